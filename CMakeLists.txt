@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(Heddle VERSION 0.1.0 DESCRIPTION "Tuned kernels for Kokkos codes" LANGUAGES CXX)
+
+option(HEDDLE_BUILD_EXAMPLES "Build the heddle-* programs" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_BUILD_TESTS "Build the tests (needs Catch2 3)" OFF)
+option(HEDDLE_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+option(HEDDLE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+
+add_library(heddle INTERFACE)
+add_library(heddle::heddle ALIAS heddle)
+target_compile_features(heddle INTERFACE cxx_std_20)
+target_link_libraries(heddle INTERFACE Kokkos::kokkos)
+# include/heddle/backends is a link to backends/, so both trees have one include root.
+target_include_directories(heddle INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+if(HEDDLE_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+
+if(HEDDLE_BUILD_EXAMPLES OR HEDDLE_BUILD_TESTS OR HEDDLE_BUILD_BENCHMARKS)
+  include(cmake/Programs.cmake)
+endif()
+if(HEDDLE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(HEDDLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(HEDDLE_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

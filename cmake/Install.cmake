@@ -1,0 +1,16 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/Heddle)
+
+install(DIRECTORY include/heddle TYPE INCLUDE PATTERN backends EXCLUDE)
+install(DIRECTORY backends DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/heddle)
+install(FILES LICENSE TYPE DOC)
+install(TARGETS heddle EXPORT HeddleTargets)
+install(EXPORT HeddleTargets NAMESPACE heddle:: DESTINATION ${package_dir})
+
+configure_package_config_file(cmake/HeddleConfig.cmake.in HeddleConfig.cmake
+  INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(HeddleConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES ${PROJECT_BINARY_DIR}/HeddleConfig.cmake ${PROJECT_BINARY_DIR}/HeddleConfigVersion.cmake
+  DESTINATION ${package_dir})

@@ -1,0 +1,14 @@
+# What Heddle's own programs, tests and benchmarks share. None of it reaches a user's targets.
+
+set(HEDDLE_ARCH_FLAGS "-march=native" CACHE STRING "Instruction-set flags of Heddle's own programs")
+option(HEDDLE_WERROR "Treat warnings in Heddle's own programs as errors" OFF)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+separate_arguments(arch_flags NATIVE_COMMAND "${HEDDLE_ARCH_FLAGS}")
+add_library(heddle_options INTERFACE)
+target_link_libraries(heddle_options INTERFACE heddle::heddle)
+target_compile_options(heddle_options INTERFACE
+  ${arch_flags} -Wall -Wextra $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)

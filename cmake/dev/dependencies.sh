@@ -1,0 +1,44 @@
+# shellcheck shell=bash disable=SC2154  # $deps comes from packages.sh
+# What each verb of ./dev needs. A use_* function adds to `cmake_options`.
+
+cmake_options=()
+
+use_toolchain() {
+  need "g++:${CXX:-c++}" cmake:cmake ninja-build:ninja ccache:ccache
+  need 'libcli11-dev:<CLI/Version.hpp>' 'nlohmann-json3-dev:<nlohmann/json_fwd.hpp>'
+}
+
+# Debian 12 packages Kokkos without threads, so build it from the source of that package.
+build_kokkos() {
+  local work=$1/work
+  on_debian_12 || die "please install Kokkos 3.4 or later and set Kokkos_ROOT to its prefix"
+  need xz-utils:xz
+  say "building Kokkos (Serial and OpenMP) from Debian's trilinos source, a 166 MB download"
+  mkdir "$work"
+  (cd "$work" && quietly suite_apt deb-src bookworm source --download-only trilinos)
+  tar -xf "$work"/trilinos_*.orig.tar.* -C "$work" --strip-components=2 --wildcards \
+    --no-wildcards-match-slash '*/packages/kokkos'
+  quietly cmake -S "$work/kokkos" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_CXX_STANDARD=17 -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON \
+    -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX="$1"
+  quietly cmake --build "$work/build" --target install
+  rm -r "$work"
+}
+
+use_kokkos() {
+  [[ ${Kokkos_ROOT:-} ]] || once kokkos build_kokkos
+  cmake_options+=("-DKokkos_ROOT=${Kokkos_ROOT:-$deps/kokkos}" -UKokkos_DIR)
+}
+
+unpack_catch2() {
+  say "unpacking Catch2 3 from bookworm-backports"
+  unpack bookworm-backports "$1" libcatch2-dev
+}
+
+use_catch2() {
+  cmake_options+=(-DHEDDLE_BUILD_TESTS=ON)
+  if [[ ${Catch2_ROOT:-} ]] || have_header catch2/catch_version_macros.hpp; then return; fi
+  on_debian_12 || die "please install Catch2 3, or set Catch2_ROOT to its prefix"
+  once catch2 unpack_catch2
+  cmake_options+=("-DCatch2_ROOT=$deps/catch2/usr")
+}

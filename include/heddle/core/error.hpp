@@ -1,0 +1,24 @@
+#pragma once
+
+#include <stdexcept>
+
+#include <heddle/core/text.hpp>
+
+namespace heddle {
+
+/// What Heddle throws on bad input. The message is one sentence that names the cause.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+/// Throws an Error whose message is the parts, printed one after another.
+template <Printable... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
+  throw Error(concat(parts...));
+}
+
+}  // namespace detail
+}  // namespace heddle

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <concepts>
+#include <locale>
+#include <ostream>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+namespace heddle::detail {
+
+template <class T>
+concept Printable = requires(std::ostream& out, const T& value) { out << value; };
+
+/// The parts, printed one after another, whatever the program's locale.
+template <Printable... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  (out << ... << parts);
+  return out.str();
+}
+
+template <class Range>
+  requires Printable<typename Range::value_type>
+std::string join(const Range& items, std::string_view separator = ", ") {
+  std::string text;
+  std::string_view gap;
+  for (const auto& item : items) {
+    text += concat(gap, item);
+    gap = separator;
+  }
+  return text;
+}
+
+inline std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n\f\v";
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+inline std::string upper_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = std::toupper(c, std::locale::classic());
+  return result;
+}
+
+}  // namespace heddle::detail
