@@ -1,0 +1,6 @@
+#pragma once
+
+// Hexahedral meshes: a box generator, file readers and global numbering. Needs no Kokkos.
+
+#include <heddle/mesh/box.hpp>
+#include <heddle/mesh/mesh.hpp>

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <heddle/mesh/detail/seams.hpp>
+#include <heddle/mesh/detail/validity.hpp>
+#include <heddle/mesh/mesh.hpp>
+
+namespace heddle::mesh::detail {
+
+/// Makes a Mesh from elements, then labels and periodic seams. Every source goes through it.
+class Builder {
+ public:
+  /// Takes valid shapes, and for each its eight vertices, in [0, id_limit).
+  Builder(std::vector<Shape> shapes, std::span<const CornerIds> ids, std::int64_t id_limit) {
+    mesh_.shapes_ = std::move(shapes);
+    for (std::int64_t e = 0; e < mesh_.elements(); ++e) {
+      CornerIds sorted = ids[e];
+      std::sort(sorted.begin(), sorted.end());
+      if (std::adjacent_find(sorted.begin(), sorted.end()) != sorted.end()) {
+        fail("element ", name(e), " uses one vertex twice");
+      }
+    }
+    mesh_.apart_ = number_mesh(ids, id_limit);
+    find_neighbours();
+  }
+
+  std::span<const Shape> shapes() const { return mesh_.shapes_; }
+
+  /// Whether no other element has this face, and no seam has claimed it.
+  bool is_open(Side side) const { return kinds_[side.index()] == Kind::open; }
+
+  void add_label(BoundaryFace label) { mesh_.labels_.push_back(std::move(label)); }
+
+  /// Joins the seams' faces. `maps` is what the seams' entries `map` refer to.
+  void add_seams(std::vector<Seam> seams, std::vector<RigidMap> maps) {
+    if (seams.empty()) return;
+    std::sort(seams.begin(), seams.end(),
+              [](const Seam& a, const Seam& b) { return a.from.index() < b.from.index(); });
+    for (const auto& [from, to, turn, map] : seams) {
+      for (const Side side : {from, to}) {
+        if (!is_open(side)) {
+          fail("a periodic face of element ", name(side.element), " has two neighbours");
+        }
+        kinds_[side.index()] = Kind::periodic;
+      }
+      mesh_.periodic_.push_back({from.element, from.face, to.element, to.face, map});
+    }
+    mesh_.maps_ = std::move(maps);
+    mesh_.joined_ = join_seams(mesh_.apart_, seams);
+  }
+
+  Mesh finish() && {
+    auto& labels = mesh_.labels_;
+    const auto index = [](const BoundaryFace& f) { return Side{f.element, f.face}.index(); };
+    std::stable_sort(labels.begin(), labels.end(),
+                     [&](const auto& a, const auto& b) { return index(a) < index(b); });
+    labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+
+    auto label = labels.begin();
+    for (std::int64_t side = 0; side < std::ssize(kinds_); ++side) {
+      while (label != labels.end() && index(*label) < side) ++label;
+      const bool labelled = label != labels.end() && index(*label) == side;
+      if (kinds_[side] == Kind::open) {
+        mesh_.boundary_.push_back(
+            labelled ? *label : BoundaryFace{side / 6, static_cast<int>(side % 6), 0, {}});
+      } else if (kinds_[side] == Kind::shared && labelled) {
+        mesh_.interfaces_.push_back(*label);
+      }
+    }
+    return std::move(mesh_);
+  }
+
+ private:
+  enum class Kind : char { open, shared, periodic };
+
+  std::int64_t name(std::int64_t element) const { return mesh_.element_label(element); }
+  Link link(Side side) const { return mesh_.apart_.elements[side.element].faces[side.face]; }
+
+  void find_neighbours() {
+    kinds_.assign(6 * mesh_.elements(), Kind::open);
+    std::vector<std::int64_t> first_user(mesh_.apart_.faces, -1);
+    for (std::int64_t e = 0; e < mesh_.elements(); ++e) {
+      std::array<std::int64_t, 6> neighbours{-1, -1, -1, -1, -1, -1};
+      for (int f = 0; f < 6; ++f) {
+        const Side side{e, f};
+        std::int64_t& first = first_user[link(side).number()];
+        if (first < 0) {
+          first = side.index();
+          continue;
+        }
+        const Side other{first / 6, static_cast<int>(first % 6)};
+        const Orientation turn = link(side).turn().after_undoing(link(other).turn());
+        if (!is_open(other) || !back_to_back(f, other.face, turn)) {
+          fail("element ", name(e), " overlaps another at a face of element ", name(other.element));
+        }
+        if (neighbours[f ^ 1] == other.element) {
+          fail("elements ", name(other.element), " and ", name(e),
+               " form a ring, which takes at least three");
+        }
+        neighbours[f] = other.element;
+        kinds_[first] = kinds_[side.index()] = Kind::shared;
+      }
+    }
+  }
+
+  Mesh mesh_;
+  std::vector<Kind> kinds_;  // by Side::index()
+};
+
+}  // namespace heddle::mesh::detail
