@@ -15,7 +15,7 @@ namespace heddle::mesh::detail {
 /// Makes a Mesh from elements, then labels and periodic seams. Every source goes through it.
 class Builder {
  public:
-  /// Takes valid shapes, and for each its eight vertices, in [0, id_limit).
+  /// Takes shapes that passed check_shape, and for each its eight vertices, in [0, id_limit).
   Builder(std::vector<Shape> shapes, std::span<const CornerIds> ids, std::int64_t id_limit) {
     mesh_.shapes_ = std::move(shapes);
     for (std::int64_t e = 0; e < mesh_.elements(); ++e) {
@@ -66,8 +66,8 @@ class Builder {
       while (label != labels.end() && index(*label) < side) ++label;
       const bool labelled = label != labels.end() && index(*label) == side;
       if (kinds_[side] == Kind::open) {
-        mesh_.boundary_.push_back(
-            labelled ? *label : BoundaryFace{side / 6, static_cast<int>(side % 6), 0, {}});
+        mesh_.boundary_.push_back(labelled ? *label
+                                           : BoundaryFace{side / 6, Side::at(side).face, 0, {}});
       } else if (kinds_[side] == Kind::shared && labelled) {
         mesh_.interfaces_.push_back(*label);
       }
@@ -93,7 +93,7 @@ class Builder {
           first = side.index();
           continue;
         }
-        const Side other{first / 6, static_cast<int>(first % 6)};
+        const Side other = Side::at(first);
         const Orientation turn = link(side).turn().after_undoing(link(other).turn());
         if (!is_open(other) || !back_to_back(f, other.face, turn)) {
           fail("element ", name(e), " overlaps another at a face of element ", name(other.element));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -18,6 +19,14 @@ constexpr Point trilinear(const Corners& c, Point q) {
     return along(along(c[i], c[i + 4], q.z), along(c[i + 2], c[i + 6], q.z), q.y);
   };
   return along(at_end(0), at_end(1), q.x);
+}
+
+/// How far a node lies from its place in a straight element. The rounding errors of a mesh
+/// generator count as zero, so that they do not make a straight element a curved one.
+inline Point departure(const Corners& c, Point node, Point straight) {
+  const double size = std::min({norm(c[1] - c[0]), norm(c[2] - c[0]), norm(c[4] - c[0])});
+  const Point offset = node - straight;
+  return norm(offset) <= 1e-10 * size + 2e-15 * norm(straight) ? Point{} : offset;
 }
 
 /// The linear weight that is 1 on one side of [-1, 1] and 0 on the other.

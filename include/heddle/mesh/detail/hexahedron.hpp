@@ -91,6 +91,7 @@ struct Side {
   std::int64_t element = 0;
   int face = 0;
 
+  static constexpr Side at(std::int64_t index) { return {index / 6, static_cast<int>(index % 6)}; }
   constexpr std::int64_t index() const { return 6 * element + face; }
   friend constexpr bool operator==(Side, Side) = default;
 };

@@ -14,16 +14,27 @@ namespace heddle::mesh::detail {
 /// across the element: first the parabolas, then the spheres, then the arcs.
 class NekCurves {
  public:
-  /// Makes one of Nek's edges (0 to 11) the parabola through a midpoint.
-  void add_midpoint(const Corners& corners, int nek_edge, Point midpoint) {
-    const auto [p, q] = ends(nek_edge);
-    put(parabolas_, {edge_between(p, q), midpoint - along(corners[p], corners[q], 0)});
+  /// The corners at which an edge starts and ends.
+  using Ends = std::array<int, 2>;
+
+  /// Nek's edges 0 to 3 go round the bottom, 4 to 7 round the top, and 8 to 11 rise.
+  static Ends nek_edge(int edge) {
+    const int first = edge % 8;
+    const int second = edge < 8 ? first / 4 * 4 + (first + 1) % 4 : first + 4;
+    return {corner_from_file[first], corner_from_file[second]};
   }
 
-  /// Makes one of Nek's edges (0 to 7) an arc in the x-y plane, which bulges to the right if the
-  /// radius is positive. Returns false if no arc of this radius joins the edge's ends.
-  bool add_arc(const Corners& corners, int nek_edge, double radius) {
-    const auto [p, q] = ends(nek_edge);
+  /// Makes an edge the parabola through a midpoint.
+  void add_midpoint(const Corners& corners, Ends ends, Point midpoint) {
+    const auto [p, q] = ends;
+    const Point bulge = departure(corners, midpoint, along(corners[p], corners[q], 0));
+    if (bulge != Point{}) put(parabolas_, {edge_between(p, q), bulge});
+  }
+
+  /// Makes an edge an arc in the x-y plane, which bulges to the right if the radius is positive.
+  /// Returns false if no arc of this radius joins the edge's ends.
+  bool add_arc(const Corners& corners, Ends ends, double radius) {
+    const auto [p, q] = ends;
     const Point chord = corners[std::max(p, q)] - corners[std::min(p, q)];
     const Point flat{chord.x, chord.y, 0};
     const double sine = norm(flat) / (2 * std::abs(radius));
@@ -37,12 +48,14 @@ class NekCurves {
   bool add_sphere(const Corners& corners, int face, Point centre, double radius) {
     Sphere sphere{face, centre, radius, on_face(corners, face)};
     for (Point& ray : sphere.rays) {
-      if (!(std::abs(norm(ray - centre) - radius) < 0.05 * radius)) return false;
+      if (!(std::abs(norm(ray - centre) - radius) < 0.01 * radius)) return false;
       ray = unit(ray - centre);
     }
     put(spheres_, sphere);
     return true;
   }
+
+  bool empty() const { return parabolas_.empty() && spheres_.empty() && arcs_.empty(); }
 
   /// Adds the curvature to a grid that holds the trilinear map.
   void bend(const Corners& corners, const Grid& grid) const {
@@ -95,13 +108,6 @@ class NekCurves {
       return centre + std::copysign(radius, dot(ray, left + right)) * ray;
     }
   };
-
-  /// The corners at which one of Nek's edges starts and ends.
-  static std::array<int, 2> ends(int nek_edge) {
-    const int first = nek_edge % 8;
-    const int second = nek_edge < 8 ? first / 4 * 4 + (first + 1) % 4 : first + 4;
-    return {corner_from_file[first], corner_from_file[second]};
-  }
 
   /// A later curve replaces an earlier one of its kind in the same place.
   template <std::copyable Curve>

@@ -13,17 +13,15 @@ namespace heddle::mesh::detail {
 /// Beyond this, the product of a few lengths overflows.
 inline constexpr double max_coordinate = 1e50;
 
-inline bool in_range(Point p) { return norm(p) <= max_coordinate; }
+inline bool in_range(Point p) { return dot(p, p) <= max_coordinate * max_coordinate; }
 
 inline void check_element_count(std::int64_t count) {
-  if (count < 1) fail("it has no hexahedra");
-  if (count > max_elements) fail("it has ", count, " elements, and the limit is ", max_elements);
+  if (count < 1) fail("there are no hexahedra");
+  if (count > max_elements) fail(count, " elements exceed the limit of ", max_elements);
 }
 
-inline void check_range(Point p, std::int64_t label) {
-  if (!in_range(p)) {
-    fail("element ", label, " has a coordinate that is not finite or exceeds ", max_coordinate);
-  }
+[[noreturn]] inline void out_of_range(const char* what, std::int64_t label) {
+  fail(what, label, " has a coordinate that is not finite or exceeds ", max_coordinate);
 }
 
 /// Refuses an element whose Jacobian is not positive at its corners or, if it is curved, at the
@@ -33,10 +31,12 @@ inline void check_shape(const Shape& shape) {
   static constexpr std::array<double, 6> curved{-1, -0.999, 0, 0.001, 1, 0.999};
   std::array<double, 216> x, y, z;
   const Grid grid{shape.curvature ? std::span<const double>(curved) : straight, x, y, z};
-  for (const Point& p : shape.corners) check_range(p, shape.label);
   shape.evaluate(grid);
 
   const int n = grid.size();
+  for (int at = 0; at < n * n * n; ++at) {
+    if (!in_range(grid[at])) out_of_range("element ", shape.label);
+  }
   const int step = shape.curvature ? 2 : 1;
   for (int k = 0; k < n; k += step) {
     for (int j = 0; j < n; j += step) {
@@ -46,7 +46,6 @@ inline void check_shape(const Shape& shape) {
           return (grid[at + ((m ^ 1) - m) * grid.stride(axis)] - grid[at]) /
                  (grid.nodes[m ^ 1] - grid.nodes[m]);
         };
-        check_range(grid[at], shape.label);
         const double jacobian = dot(slope(0, i), cross(slope(1, j), slope(2, k)));
         if (!(jacobian > 0)) {
           fail("element ", shape.label, " is inverted or flat: its Jacobian is not positive");

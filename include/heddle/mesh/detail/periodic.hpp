@@ -1,0 +1,173 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <heddle/mesh/detail/builder.hpp>
+#include <heddle/mesh/detail/rigid_fit.hpp>
+
+namespace heddle::mesh::detail {
+
+inline void check_map_count(std::size_t count) {
+  constexpr std::size_t limit = 1000;
+  if (count > limit) fail("its periodic faces need more than ", limit, " different rigid motions");
+}
+
+/// Two faces that a file calls periodic, and how their corners match if it says so.
+struct FacePair {
+  Side from, to;
+  std::optional<Orientation> turn;
+};
+
+/// The corners of a face.
+struct Quad {
+  std::array<Point, 4> corners;
+  int face;
+
+  Quad(std::span<const Shape> shapes, Side side)
+      : corners(on_face(shapes[side.element].corners, side.face)), face(side.face) {}
+
+  Point centre() const { return (corners[0] + corners[1] + corners[2] + corners[3]) / 4; }
+  double diameter() const { return norm(corners[3] - corners[0]); }
+  /// The outward normal times the area.
+  Point area() const {
+    return (faces_outward(face) ? 0.5 : -0.5) *
+           cross(corners[3] - corners[0], corners[2] - corners[1]);
+  }
+};
+
+/// A way to lay one face on another, and the root mean square of the gaps between their corners.
+struct Overlay {
+  Orientation turn;
+  double gap = HUGE_VAL;
+};
+
+/// The best overlay, back to back, of a moved face on another; only `turn` is tried if it is given.
+inline Overlay overlay(const RigidMap& map, const Quad& from, const Quad& to,
+                       std::optional<Orientation> turn = {}) {
+  Overlay best;
+  if (!(dot(map.rotate(unit(from.area())), unit(to.area())) < -0.9)) return best;
+  for (int bits = 0; bits < 8; ++bits) {
+    const Orientation trial{bits};
+    if (!back_to_back(from.face, to.face, trial) || (turn && turn->bits != bits)) continue;
+    double sum = 0;
+    for (int c = 0; c < 4; ++c) {
+      const Point gap = map(from.corners[c]) - to.corners[trial(c)];
+      sum += dot(gap, gap);
+    }
+    if (std::sqrt(sum / 4) < best.gap) best = {trial, std::sqrt(sum / 4)};
+  }
+  return best;
+}
+
+/// Finds the rigid motions behind periodic pairs, and from them how the faces' corners match.
+/// One pair leaves up to four motions open, so the motion that explains most pairs is taken.
+class SeamFinder {
+ public:
+  SeamFinder(std::span<const Shape> shapes, std::vector<FacePair> pairs) : shapes_(shapes) {
+    while (!pairs.empty()) {
+      const FacePair seed =
+          *std::max_element(pairs.begin(), pairs.end(), [&](const FacePair& a, const FacePair& b) {
+            return norm(quad(a.from).area()) < norm(quad(b.from).area());
+          });
+      Group group = best_group(seed, pairs);
+      if (group.seams.empty()) {
+        fail("the periodic faces of elements ", shapes[seed.from.element].label, " and ",
+             shapes[seed.to.element].label, " differ in shape");
+      }
+      maps.push_back(fit(group.seams));
+      check_map_count(maps.size());
+      seams.insert(seams.end(), group.seams.begin(), group.seams.end());
+      pairs = std::move(group.rest);
+    }
+  }
+
+  std::vector<Seam> seams;
+  std::vector<RigidMap> maps;
+
+ private:
+  /// The pairs that one motion explains, and the others.
+  struct Group {
+    std::vector<Seam> seams;
+    std::vector<FacePair> rest;
+  };
+
+  Quad quad(Side side) const { return {shapes_, side}; }
+
+  RigidMap fit(std::span<const Seam> group) const {
+    std::vector<PointPair> points;
+    for (const Seam& seam : group) {
+      const Quad from = quad(seam.from), to = quad(seam.to);
+      for (int c = 0; c < 4; ++c) points.push_back({from.corners[c], to.corners[seam.turn(c)]});
+    }
+    return fit_rigid(points);
+  }
+
+  Group explain(const RigidMap& map, std::span<const FacePair> pairs, double tolerance) const {
+    Group group;
+    const int number = static_cast<int>(maps.size());
+    for (const FacePair& pair : pairs) {
+      const auto undo = pair.turn ? Orientation{}.after_undoing(*pair.turn) : pair.turn;
+      const Overlay forth = overlay(map, quad(pair.from), quad(pair.to), pair.turn);
+      const Overlay back = overlay(map, quad(pair.to), quad(pair.from), undo);
+      if (std::min(forth.gap, back.gap) > tolerance) {
+        group.rest.push_back(pair);
+      } else if (forth.gap <= back.gap) {
+        group.seams.push_back({pair.from, pair.to, forth.turn, number});
+      } else {
+        group.seams.push_back({pair.to, pair.from, back.turn, number});
+      }
+    }
+    return group;
+  }
+
+  /// Ties go to the smallest rotation, and among half turns to the one that is no screw.
+  Group best_group(const FacePair& seed, std::span<const FacePair> pairs) const {
+    const Quad from = quad(seed.from), to = quad(seed.to);
+    const double tolerance = 0.02 * from.diameter();
+    const Point shift = to.centre() - from.centre();
+    Group best;
+    double best_score = 0;
+    for (int bits = 0; bits < 8; ++bits) {
+      if (seed.turn && seed.turn->bits != bits) continue;
+      const Seam seam{seed.from, seed.to, {bits}};
+      const RigidMap map = fit({&seam, 1});
+      if (overlay(map, from, to, seam.turn).gap > tolerance) continue;
+      Group group = explain(map, pairs, tolerance);
+      const double screw = norm(shift + map.rotate(shift)) / (norm(shift) + tolerance);
+      const double score = 8 * static_cast<double>(group.seams.size()) + trace(map) - screw / 100;
+      if (score > best_score) {
+        best = std::move(group);
+        best_score = score;
+      }
+    }
+    return best;
+  }
+
+  std::span<const Shape> shapes_;
+};
+
+/// Joins periodic pairs, which may be listed more than once and from either side.
+/// A pair whose faces both have a neighbour already, as where a ring closes, needs no joining.
+inline void join_periodic(Builder& builder, std::vector<FacePair> pairs) {
+  const auto key = [](const FacePair& pair) {
+    const std::int64_t a = pair.from.index(), b = pair.to.index();
+    return std::pair{std::min(a, b), std::max(a, b)};
+  };
+  std::erase_if(pairs, [&](const FacePair& pair) {
+    return !builder.is_open(pair.from) && !builder.is_open(pair.to);
+  });
+  std::stable_sort(pairs.begin(), pairs.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
+  pairs.erase(
+      std::unique(pairs.begin(), pairs.end(), [&](auto& a, auto& b) { return key(a) == key(b); }),
+      pairs.end());
+  SeamFinder found(builder.shapes(), std::move(pairs));
+  builder.add_seams(std::move(found.seams), std::move(found.maps));
+}
+
+}  // namespace heddle::mesh::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <heddle/mesh/detail/builder.hpp>
+#include <heddle/mesh/detail/point_tree.hpp>
+
+namespace heddle::mesh::detail {
+
+/// How far another copy of each corner (8 e + c) may lie: what six printed digits lose at the
+/// scale of the mesh, kept between 1/1000 and 1/10 of the way to the element's nearest corner.
+inline std::vector<double> corner_tolerances(std::span<const Shape> shapes) {
+  Bounds bounds;
+  for (const Shape& shape : shapes) {
+    for (const Point& p : shape.corners) bounds.include(p);
+  }
+  const double noise = 2e-5 * std::max(norm(bounds.lower), norm(bounds.upper));
+  std::vector<double> tolerances;
+  tolerances.reserve(8 * shapes.size());
+  for (const Shape& shape : shapes) {
+    for (int c = 0; c < 8; ++c) {
+      double nearest = HUGE_VAL;
+      for (int other = 1; other < 8; ++other) {
+        nearest = std::min(nearest, norm(shape.corners[c ^ other] - shape.corners[c]));
+      }
+      tolerances.push_back(std::clamp(noise, nearest / 1000, nearest / 10));
+    }
+  }
+  return tolerances;
+}
+
+/// Checks the shapes and connects them where corners coincide. If `marks` is not empty, it holds
+/// a number for each corner (8 e + c), and corners whose numbers differ stay apart.
+inline Builder connect_by_position(std::vector<Shape> shapes,
+                                   std::span<const std::int32_t> marks = {}) {
+  std::vector<PointTree::Item> corners;
+  corners.reserve(8 * shapes.size());
+  for (const Shape& shape : shapes) {
+    check_shape(shape);
+    for (const Point& p : shape.corners) corners.push_back({p, std::ssize(corners)});
+  }
+  std::vector<CornerIds> ids(shapes.size(), {-1, -1, -1, -1, -1, -1, -1, -1});
+  {
+    // A vertex takes the number of its first corner, whatever order the tree has.
+    const PointTree tree(std::move(corners));
+    const std::vector<double> tolerance = corner_tolerances(shapes);
+    for (std::int64_t first = 0; first < std::ssize(tolerance); ++first) {
+      if (ids[first / 8][first % 8] >= 0) continue;
+      tree.near(shapes[first / 8].corners[first % 8], tolerance[first],
+                [&](const PointTree::Item& copy, double distance) {
+                  std::int64_t& id = ids[copy.id / 8][copy.id % 8];
+                  const bool apart = !marks.empty() && marks[copy.id] != marks[first];
+                  if (id < 0 && !apart && distance <= tolerance[copy.id]) id = first;
+                });
+    }
+  }
+  return {std::move(shapes), ids, 8 * std::ssize(ids)};
+}
+
+}  // namespace heddle::mesh::detail

@@ -1,0 +1,104 @@
+#pragma once
+
+// $Periodic relates entities and some of their nodes, and how many nodes depends on the writer.
+// So the faces are paired by position, under the motions that the section gives or implies.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <heddle/mesh/detail/periodic.hpp>
+#include <heddle/mesh/detail/point_tree.hpp>
+#include <heddle/mesh/formats/gmsh_parser.hpp>
+#include <heddle/mesh/formats/id_index.hpp>
+
+namespace heddle::mesh::detail {
+
+/// The motion from a copy to its original; none if the matrix mirrors or stretches.
+inline std::optional<RigidMap> undo_affine(std::span<const double> m) {
+  RigidMap map;
+  auto& rows = map.rotation;
+  for (int i = 0; i < 3; ++i) rows[i] = {m[i], m[4 + i], m[8 + i]};
+  map.translation = Point{} - map.rotate({m[3], m[7], m[11]});
+  for (int i = 0; i < 3; ++i) {
+    if (!(norm(cross(rows[i], rows[(i + 1) % 3]) - rows[(i + 2) % 3]) < 1e-3)) return std::nullopt;
+  }
+  return map;
+}
+
+/// The distinct motions from copied surfaces to their originals. Copied curves and points stand in
+/// if a surface has neither a matrix nor enough nodes.
+inline std::vector<RigidMap> copy_motions(const GmshFile& file, const IdIndex& index) {
+  Bounds bounds;
+  for (const Point& p : file.nodes) bounds.include(p);
+  const Point size = bounds.upper - bounds.lower;
+  std::vector<RigidMap> maps;
+  const auto add = [&](const RigidMap& map) {
+    std::array<PointPair, 4> probes{{{bounds.lower, map(bounds.lower)}}};
+    for (int a = 0; a < 3; ++a) {
+      Point p = bounds.lower;
+      p[a] += norm(size);
+      probes[a + 1] = {p, map(p)};
+    }
+    const auto same = [&](const RigidMap& old) { return misfit(old, probes) <= 1e-9 * norm(size); };
+    if (std::none_of(maps.begin(), maps.end(), same)) maps.push_back(map);
+    check_map_count(maps.size());
+  };
+
+  bool complete = true;
+  for (const bool surfaces : {true, false}) {
+    for (const GmshFile::Copy& copy : file.copies) {
+      if ((copy.dimension == 2) != surfaces || (!surfaces && complete)) continue;
+      if (copy.affine.size() >= 12) {
+        if (const auto map = undo_affine(copy.affine)) add(*map);
+        continue;
+      }
+      std::vector<PointPair> points;
+      for (const auto& [from, to] : copy.nodes) {
+        const auto p = index.find(from), q = index.find(to);
+        if (p && q) points.push_back({file.nodes[*p], file.nodes[*q]});
+      }
+      complete = complete && points.size() >= 3;
+      if (!points.empty()) add(fit_rigid(points));
+    }
+  }
+  return maps;
+}
+
+/// Pairs each of the given faces with the open face on which one of the motions lays it, if any.
+inline std::vector<FacePair> pair_by_motion(const Builder& builder, std::span<const Side> faces,
+                                            std::span<const RigidMap> maps) {
+  const std::span<const Shape> shapes = builder.shapes();
+  std::vector<PointTree::Item> centres;
+  for (std::int64_t n = 0; n < 6 * std::ssize(shapes); ++n) {
+    if (builder.is_open(Side::at(n))) centres.push_back({Quad(shapes, Side::at(n)).centre(), n});
+  }
+  const PointTree tree(std::move(centres));
+
+  std::vector<FacePair> pairs;
+  std::vector<bool> taken(6 * shapes.size());
+  for (const RigidMap& map : maps) {
+    for (const Side side : faces) {
+      if (taken[side.index()]) continue;
+      const Quad quad(shapes, side);
+      FacePair pair{side, side, {}};
+      double gap = 0.1 * norm(quad.area()) / quad.diameter();
+      tree.near(map(quad.centre()), gap, [&](const PointTree::Item& item, double /*distance*/) {
+        const Overlay fit = overlay(map, quad, Quad(shapes, Side::at(item.id)));
+        if (taken[item.id] || fit.gap > gap) return;
+        pair = {side, Side::at(item.id), fit.turn};
+        gap = fit.gap;
+      });
+      if (pair.to == side) continue;
+      taken[side.index()] = taken[pair.to.index()] = true;
+      pairs.push_back(pair);
+    }
+  }
+  return pairs;
+}
+
+}  // namespace heddle::mesh::detail

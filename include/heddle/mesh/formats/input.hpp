@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <type_traits>
+
+#include <heddle/core/text.hpp>
+#include <heddle/mesh/detail/hexahedron.hpp>
+
+namespace heddle::mesh::detail {
+
+using heddle::detail::trim;
+
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+
+template <Number T>
+T swap_bytes(T value) {
+  auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
+  std::reverse(bytes.begin(), bytes.end());
+  return std::bit_cast<T>(bytes);
+}
+
+/// The number that is all of the text, outer spaces aside.
+template <Number T>
+std::optional<T> parse(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  T value{};
+  const char* const first = text.data();
+  const auto [end, error] = std::from_chars(first, first + text.size(), value);
+  return error == std::errc{} && end == first + text.size() ? std::optional(value) : std::nullopt;
+}
+
+/// The start of some text from a file, quoted and fit for a message.
+inline std::string excerpt(std::string_view text) {
+  std::string result(text.substr(0, 32));
+  std::replace_if(result.begin(), result.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  return "'" + result + "'";
+}
+
+/// A file that is read once from its start, as text or as binary. Reading past its end throws.
+class Input {
+ public:
+  explicit Input(const std::filesystem::path& path) {
+    std::error_code error;
+    const auto status = std::filesystem::status(path, error);
+    if (status.type() == std::filesystem::file_type::not_found) fail("the file does not exist");
+    if (is_directory(status)) fail("it is a directory");
+    if (!error && !is_regular_file(status)) fail("it is not a regular file");
+    left_ = static_cast<std::int64_t>(std::filesystem::file_size(path, error));
+    if (error || !file_.open(path, std::ios::in | std::ios::binary)) {
+      fail("the file cannot be opened");
+    }
+    if (left_ == 0) fail("the file is empty");
+  }
+
+  bool swapped = false;  ///< whether binary numbers have the other byte order
+
+  bool at_end() const { return left_ == 0; }
+  std::int64_t line_number() const { return line_number_; }
+
+  /// The first bytes, without moving on.
+  std::string head(std::int64_t count) {
+    std::string text = bytes(std::min(count, left_));
+    left_ += std::ssize(text);
+    file_.pubseekpos(0);
+    return text;
+  }
+
+  std::string bytes(std::int64_t count) {
+    std::string text(count, '\0');
+    take(text.data(), count);
+    return text;
+  }
+
+  template <Number T>
+  T binary() {
+    std::array<char, sizeof(T)> raw;
+    take(raw.data(), sizeof(T));
+    return swapped ? swap_bytes(std::bit_cast<T>(raw)) : std::bit_cast<T>(raw);
+  }
+
+  /// Returns `count` if the rest of the file has room for so many records of at least `size` bytes.
+  std::int64_t checked_count(std::int64_t count, std::int64_t size, std::string_view what) const {
+    if (count < 0) fail("the file is damaged: it declares ", count, " ", what);
+    if (count > left_ / size) {
+      fail("the file is truncated or damaged: it is too short for the ", count, " ", what,
+           " that it declares");
+    }
+    return count;
+  }
+
+  /// Skips white space, and returns whether anything follows.
+  bool skip_blanks() {
+    while (!at_end() && is_blank(file_.sgetc())) next();
+    return !at_end();
+  }
+
+  /// The next run of characters that are not blank. It is valid until the next read.
+  std::string_view word() {
+    if (!skip_blanks()) truncated();
+    text_.clear();
+    while (!at_end() && !is_blank(file_.sgetc())) keep(next());
+    return text_;
+  }
+
+  /// The rest of the line, trimmed. It is valid until the next read.
+  std::string_view line() {
+    text_.clear();
+    for (char c = next(); c != '\n'; c = at_end() ? '\n' : next()) keep(c);
+    return trim(text_);
+  }
+
+  [[noreturn]] static void truncated() { fail("the file is truncated"); }
+
+ private:
+  static bool is_blank(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+  void take(char* out, std::int64_t count) {
+    if (count > left_ || file_.sgetn(out, count) != count) truncated();
+    left_ -= count;
+  }
+
+  char next() {
+    const int c = file_.sbumpc();
+    if (at_end() || c == std::filebuf::traits_type::eof()) truncated();
+    --left_;
+    if (c == '\n') ++line_number_;
+    return static_cast<char>(c);
+  }
+
+  void keep(char c) {
+    if (text_.size() < 4096) text_ += c;
+  }
+
+  std::filebuf file_;
+  std::int64_t left_ = 0, line_number_ = 1;
+  std::string text_;
+};
+
+}  // namespace heddle::mesh::detail
