@@ -104,8 +104,8 @@ struct Axis {
       return std::nullopt;
     }
     const double shift = dot(moved, along);
-    const bool shifts = map.is_translation() || std::abs(shift) > slack * distance;
-    return Screw{angle(map.rotate(first)), shifts ? shift : 0};
+    if (map.is_translation()) return Screw{0, shift};
+    return Screw{angle(map.rotate(first)), std::abs(shift) > slack * distance ? shift : 0};
   }
 };
 

@@ -17,7 +17,7 @@ struct BoxOptions {
   std::array<double, 3> lower{0, 0, 0};
   std::array<double, 3> upper{1, 1, 1};
   std::array<bool, 3> periodic{};
-  /// The size of a smooth displacement of the inside, relative to the box's; at most 0.2.
+  /// The size of a smooth displacement of the inside, relative to the box's; at most 0.15.
   double deformation = 0;
   /// Whether the displacement moves every point, or the corners only (trilinear elements).
   bool curved = true;
@@ -38,8 +38,8 @@ inline void check_box(const BoxOptions& options) {
     count *= static_cast<double>(options.elements[a]);
   }
   if (count > max_elements) fail("a box may have ", max_elements, " elements, not ", count);
-  if (!(std::abs(options.deformation) <= 0.2)) {
-    fail("a box's deformation must be from -0.2 to 0.2, not ", options.deformation);
+  if (!(std::abs(options.deformation) <= 0.15)) {
+    fail("a box's deformation must be from -0.15 to 0.15, not ", options.deformation);
   }
 }
 

@@ -123,27 +123,35 @@ class GmshReader {
   }
 
   /// The open faces that may be copies: those on a copied surface or, where the file does not tell
-  /// their surface, those whose corners are all named in $Periodic.
+  /// their surface, those whose corners $Periodic names. Gmsh names no nodes of a structured
+  /// surface; if such a surface has no quadrilaterals either, any face without one may be on it.
   std::vector<Side> copied_faces(const Builder& builder,
                                  const std::map<std::int64_t, int>& surfaces) const {
-    std::set<int> copied;
+    std::set<int> covered, copied;
+    for (const auto& [side, surface] : surfaces) covered.insert(surface);
     std::vector<bool> named(file_.nodes.size());
+    bool unlocated = false;
     for (const GmshFile::Copy& copy : file_.copies) {
-      if (copy.dimension == 2) copied.insert(copy.entity);
+      if (copy.dimension == 2 && covered.contains(copy.entity)) {
+        copied.insert(copy.entity);
+      } else if (copy.dimension == 2 && copy.nodes.empty()) {
+        unlocated = true;
+      }
       for (const auto& pair : copy.nodes) {
         for (const std::int64_t tag : pair) {
           if (const auto node = index_.find(tag)) named[*node] = true;
         }
       }
     }
-    const auto is_copy = [&](const auto& entry) { return copied.contains(entry.second); };
-    const bool surfaces_tell = std::any_of(surfaces.begin(), surfaces.end(), is_copy);
     std::vector<Side> faces;
     for (std::int64_t n = 0; n < 6 * std::ssize(ids_); ++n) {
       const Side side = Side::at(n);
       if (!builder.is_open(side)) continue;
-      const auto surface = surfaces_tell ? surfaces.find(n) : surfaces.end();
-      if (surface != surfaces.end() ? is_copy(*surface) : all_marked(named, face_nodes(side))) {
+      const auto surface = surfaces.find(n);
+      const bool has_surface = surface != surfaces.end();
+      if (has_surface && !copied.empty()
+              ? copied.contains(surface->second)
+              : (unlocated && !has_surface) || all_marked(named, face_nodes(side))) {
         faces.push_back(side);
       }
     }

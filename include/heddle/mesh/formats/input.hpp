@@ -118,7 +118,7 @@ class Input {
   /// The rest of the line, trimmed. It is valid until the next read.
   std::string_view line() {
     text_.clear();
-    for (char c = next(); c != '\n'; c = at_end() ? '\n' : next()) keep(c);
+    for (char c = next(); !ends_line(c); c = at_end() ? '\n' : next()) keep(c);
     return trim(text_);
   }
 
@@ -126,6 +126,9 @@ class Input {
 
  private:
   static bool is_blank(int c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+  /// For the character just read.
+  bool ends_line(int c) { return c == '\n' || (c == '\r' && file_.sgetc() != '\n'); }
 
   void take(char* out, std::int64_t count) {
     if (count > left_ || file_.sgetn(out, count) != count) truncated();
@@ -136,7 +139,7 @@ class Input {
     const int c = file_.sbumpc();
     if (at_end() || c == std::filebuf::traits_type::eof()) truncated();
     --left_;
-    if (c == '\n') ++line_number_;
+    if (ends_line(c)) ++line_number_;
     return static_cast<char>(c);
   }
 

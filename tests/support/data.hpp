@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdlib>
+#include <filesystem>
+#include <string_view>
+
+#include <catch2/catch_test_macros.hpp>
+
+/// The path of a third-party mesh, $HEDDLE_TEST_DATA/meshes/NAME. Skips the test if the variable is
+/// not set.
+inline std::filesystem::path test_mesh(std::string_view name) {
+  const char* root = std::getenv("HEDDLE_TEST_DATA");
+  if (root == nullptr || *root == '\0') SKIP("HEDDLE_TEST_DATA is not set");
+  return std::filesystem::path(root) / "meshes" / name;
+}
