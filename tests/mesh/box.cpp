@@ -109,9 +109,8 @@ TEST_CASE("a subset keeps ids, coordinates, labels and boundary") {
 }
 
 TEST_CASE("a mesh is built from the user's connectivity") {
-  std::vector<Point> vertices;
-  for (int n = 0; n < 12; ++n)
-    vertices.push_back({1.0 * (n % 3), n % 6 < 3 ? 0.0 : 1, n < 6 ? 0.0 : 1});
+  std::vector<Point> vertices(12);
+  for (int n = 0; n < 12; ++n) vertices[n] = {1.0 * (n % 3), n % 6 < 3 ? 0.0 : 1, n < 6 ? 0.0 : 1};
   std::vector<std::array<std::int64_t, 8>> cells{{0, 1, 4, 3, 6, 7, 10, 9},
                                                  {1, 2, 5, 4, 7, 8, 11, 10}};
   const auto build = [&] { return heddle::mesh::from_connectivity(vertices, cells); };

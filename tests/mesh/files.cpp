@@ -59,8 +59,8 @@ TEST_CASE("real meshes have the known volumes, points and labels") {
        60856,
        60856,
        378.274954317,
-       378.25893734,
-       1e-5,
+       378.258937312,
+       2e-7,
        {{"0 O", 38}, {"0 SYM", 736}, {"0 W", 428}, {"0 v", 30}}},
       {"tgv512.nmsh", 512, 15625, 13824, 512, 512, 1e-14, {}},
       {"periodic-torus-sector.msh",
@@ -81,8 +81,7 @@ TEST_CASE("real meshes have the known volumes, points and labels") {
     CHECK(largest_gap(mesh, 5) < known.gap);
     CHECK(largest_periodic_gap(mesh, 5) < known.gap);
     CHECK(census(mesh.boundary()) == known.boundary);
-    CHECK(std::abs(corner_volume(mesh) / known.corner_volume - 1) <
-          std::max(1e-10, known.gap / 100));
+    CHECK(std::abs(corner_volume(mesh) / known.corner_volume - 1) < 1e-10);
   }
 }
 

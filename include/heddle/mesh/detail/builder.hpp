@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <utility>
 #include <vector>
@@ -34,7 +35,10 @@ class Builder {
   /// Whether no other element has this face, and no seam has claimed it.
   bool is_open(Side side) const { return kinds_[side.index()] == Kind::open; }
 
-  void add_label(BoundaryFace label) { mesh_.labels_.push_back(std::move(label)); }
+  void add_label(BoundaryFace label) {
+    const Side side{label.element, label.face};
+    labels_.emplace(side.index(), std::move(label));
+  }
 
   /// Joins the seams' faces. `maps` is what the seams' entries `map` refer to.
   void add_seams(std::vector<Seam> seams, std::vector<RigidMap> maps) {
@@ -57,8 +61,7 @@ class Builder {
   Mesh finish() && {
     auto& labels = mesh_.labels_;
     const auto index = [](const BoundaryFace& f) { return Side{f.element, f.face}.index(); };
-    std::stable_sort(labels.begin(), labels.end(),
-                     [&](const auto& a, const auto& b) { return index(a) < index(b); });
+    for (auto& entry : labels_) labels.push_back(std::move(entry.second));
     labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
 
     auto label = labels.begin();
@@ -109,7 +112,9 @@ class Builder {
   }
 
   Mesh mesh_;
-  std::vector<Kind> kinds_;  // by Side::index()
+  // By Side::index(); the labels of one face stay in the order of their arrival.
+  std::vector<Kind> kinds_;
+  std::multimap<std::int64_t, BoundaryFace> labels_;
 };
 
 }  // namespace heddle::mesh::detail

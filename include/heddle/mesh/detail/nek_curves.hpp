@@ -164,7 +164,14 @@ class NekCurves {
       before += fade(earlier % 2, q[earlier / 2]) * sphere_offset(corners, n, q);
     }
     const auto [a, b] = other_axes(face / 2);
-    return spheres_[sphere].at(q[a], q[b]) - before;
+    const Sphere& own = spheres_[sphere];
+    Point offset = own.at(q[a], q[b]) - before;
+    // Corners that are slightly off the sphere stay, since elements without this face share them.
+    for (int c = 0; c < 4; ++c) {
+      const Point miss = corners[face_corner(face, c)] - own.centre - own.radius * own.rays[c];
+      offset += fade(c & 1, q[a]) * fade(c & 2, q[b]) * miss;
+    }
+    return offset;
   }
 
   std::vector<Parabola> parabolas_;

@@ -162,7 +162,9 @@ inline void join_periodic(Builder& builder, std::vector<FacePair> pairs) {
   std::erase_if(pairs, [&](const FacePair& pair) {
     return !builder.is_open(pair.from) && !builder.is_open(pair.to);
   });
-  std::stable_sort(pairs.begin(), pairs.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
+  std::sort(pairs.begin(), pairs.end(), [&](const FacePair& a, const FacePair& b) {
+    return std::pair{key(a), a.from.index()} < std::pair{key(b), b.from.index()};
+  });
   pairs.erase(
       std::unique(pairs.begin(), pairs.end(), [&](auto& a, auto& b) { return key(a) == key(b); }),
       pairs.end());
