@@ -86,7 +86,8 @@ TEST_CASE("real meshes have the known volumes, points and labels") {
 }
 
 TEST_CASE("the wall between fluid and solid is an interface") {
-  CHECK(census(load_file(test_mesh("conj_ht.re2")).interfaces()) == Census{{"0 W", 48}});
+  const Mesh mesh = load_file(test_mesh("conj_ht.re2"));
+  CHECK(census(mesh.interfaces()) == Census{{"0 W", 48}});
 }
 
 TEST_CASE("real files that are no hexahedral meshes are refused") {
