@@ -1,0 +1,94 @@
+// From global ids to lists of the local points that share one.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+#include <span>
+#include <vector>
+
+namespace heddle::comm::detail {
+
+/// The position of a point in this process. Half the width is half the index traffic.
+using Local = std::uint32_t;
+inline constexpr Local none = std::numeric_limits<Local>::max();
+
+/// The copies of each id as linked lists in ascending order, found by hashing in linear time.
+struct Copies {
+  std::vector<Local> next;     ///< the next point with the same id, or none
+  std::vector<bool> is_first;  ///< false for id 0
+
+  explicit Copies(std::span<const std::int64_t> ids) : next(ids.size(), none), is_first(ids.size()) {
+    // Neighbouring ids stay neighbours in the table, which keeps a mesh's accesses in the cache.
+    const std::uint64_t mask = std::bit_ceil(ids.size() + 1) - 1;
+    const auto bucket = [mask](std::uint64_t id) {
+      std::uint64_t mixed = (id >> 8) * 0x9E3779B97F4A7C15ULL;
+      mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93ULL;
+      return ((mixed >> 32) + (id & 255)) & mask;
+    };
+    std::vector<Local> heads(mask + 1, none);
+    std::vector<Local> chain(ids.size());  // the next first copy in the same bucket
+    for (auto p = static_cast<Local>(ids.size()); p-- > 0;) {
+      if (ids[p] == 0) continue;
+      Local* link = &heads[bucket(std::abs(ids[p]))];
+      while (*link != none && std::abs(ids[*link]) != std::abs(ids[p])) link = &chain[*link];
+      next[p] = *link;
+      chain[p] = *link == none ? none : chain[*link];
+      if (*link != none) is_first[*link] = false;
+      is_first[p] = true;
+      *link = p;
+    }
+  }
+};
+
+/// Groups of points in compressed rows.
+struct GroupList {
+  std::vector<Local> start{0};
+  std::vector<Local> points;
+  std::vector<unsigned char> negative;  ///< for each of the points, where signs matter
+
+  Local size() const { return static_cast<Local>(start.size() - 1); }
+
+  /// Adds the group that begins at `first`. Signs are kept if the ids are given.
+  void add(Local first, const Copies& copies, std::span<const std::int64_t> ids = {}) {
+    for (Local p = first; p != none; p = copies.next[p]) {
+      points.push_back(p);
+      if (!ids.empty()) negative.push_back(ids[p] < 0);
+    }
+    start.push_back(static_cast<Local>(points.size()));
+  }
+};
+
+/// The groups that lie wholly in this process, cut into blocks by their first points, so that one
+/// pass over the blocks is one pass through the field.
+struct LocalGroups {
+  std::vector<Local> pairs;  ///< the commonest case, a face between two elements
+  GroupList plain;           ///< larger groups of positive ids
+  GroupList signs;           ///< groups with a negative id
+  std::vector<Local> blocks;  ///< where each block starts in the three lists
+
+  LocalGroups(std::span<const std::int64_t> ids, const Copies& copies,
+              const std::vector<bool>& is_shared, std::size_t block_points) {
+    const auto mark = [&] {
+      blocks.insert(blocks.end(), {static_cast<Local>(pairs.size() / 2), plain.size(), signs.size()});
+    };
+    for (Local first = 0; first < ids.size(); ++first) {
+      if (first % block_points == 0) mark();
+      if (!copies.is_first[first] || is_shared[first]) continue;
+      Local count = 0;
+      bool any_negative = false;
+      for (Local p = first; p != none; p = copies.next[p], ++count) any_negative |= ids[p] < 0;
+      if (any_negative) {
+        signs.add(first, copies, ids);
+      } else if (count == 2) {
+        pairs.insert(pairs.end(), {first, copies.next[first]});
+      } else if (count > 2) {
+        plain.add(first, copies);
+      }
+    }
+    mark();
+  }
+};
+
+}  // namespace heddle::comm::detail

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include <heddle/comm/communicator.hpp>
+#include <heddle/comm/detail/groups.hpp>
+#include <heddle/core/kokkos.hpp>
+#include <heddle/simd/target.hpp>
+
+namespace heddle::comm::detail {
+
+template <class T>
+concept Number = std::is_arithmetic_v<T> && !std::is_const_v<T> && !std::same_as<T, bool>;
+
+template <Op Which, Number T>
+struct Reducer {
+  using Value = T;
+  using Limits = std::numeric_limits<T>;
+  static constexpr T highest = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  static constexpr T lowest = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+  static constexpr T identity = Which == Op::add   ? T(0)
+                                : Which == Op::mul ? T(1)
+                                : Which == Op::min ? highest
+                                                   : lowest;
+
+  /// A NaN on either side gives NaN.
+  KOKKOS_INLINE_FUNCTION static T combine(T a, T b) {
+    if constexpr (Which == Op::add) return static_cast<T>(a + b);
+    if constexpr (Which == Op::mul) return static_cast<T>(a * b);
+    if constexpr (std::is_floating_point_v<T>) {
+      if (b != b) return b;  // NOLINT(misc-redundant-expression)
+    }
+    return (Which == Op::min ? b < a : b > a) ? b : a;
+  }
+};
+
+template <class R>
+concept AnyReducer = Number<typename R::Value>;
+
+/// Up to this many separate arrays go through in one pass.
+inline constexpr int max_arrays = 16;
+
+/// Arrays with evenly spaced components in each.
+template <Number T>
+struct Components {
+  T* array[max_arrays] = {};
+  int arrays = 1;
+  int per_array = 1;
+  std::int64_t component_stride = 0;
+  std::int64_t point_stride = 1;
+
+  KOKKOS_FUNCTION int size() const { return arrays * per_array; }
+
+  /// Calls f(component's data, component's number).
+  template <class F>
+  KOKKOS_FUNCTION void for_each(const F& f) const {
+    for (int a = 0; a < arrays; ++a) {
+      for (int c = 0; c < per_array; ++c) f(array[a] + c * component_stride, a * per_array + c);
+    }
+  }
+};
+
+/// A GroupList as kernels see it.
+struct GroupRows {
+  const Local* start;
+  const Local* points;
+  const unsigned char* negative;
+
+  /// The contributing copies combined in ascending order. Negative ones contribute if `transpose`.
+  template <AnyReducer R, Number T>
+  KOKKOS_FUNCTION T gather(Local group, const T* u, std::int64_t stride, bool transpose) const {
+    T total = R::identity;
+    for (Local n = start[group]; n < start[group + 1]; ++n) {
+      if (transpose || !negative[n]) total = R::combine(total, u[points[n] * stride]);
+    }
+    return total;
+  }
+
+  template <Number T>
+  KOKKOS_FUNCTION void scatter(Local group, T total, T* u, std::int64_t stride, bool transpose) const {
+    for (Local n = start[group]; n < start[group + 1]; ++n) {
+      if (!transpose || !negative[n]) u[points[n] * stride] = total;
+    }
+  }
+};
+
+template <AnyReducer R, simd::InstructionSet Isa>
+struct CombineLocal {
+  using T = typename R::Value;
+  Components<T> fields;
+  const Local* blocks;
+  const Local* pairs;
+  GroupRows plain, signs;
+  bool transpose;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t block) const {
+    const Local* from = blocks + 3 * block;
+    const Local* to = from + 3;
+    const std::int64_t stride = fields.point_stride;
+    fields.for_each([&](T* u, int) {
+      for (const Local *pair = pairs + 2 * std::int64_t{from[0]}, *end = pairs + 2 * std::int64_t{to[0]};
+           pair != end; pair += 2) {
+        T& a = u[pair[0] * stride];
+        T& b = u[pair[1] * stride];
+        a = b = R::combine(a, b);
+      }
+      for (Local group = from[1], last = to[1]; group < last; ++group) {
+        const Local* first = plain.points + plain.start[group];
+        const Local* end = plain.points + plain.start[group + 1];
+        T total = u[*first * stride];
+        for (const Local* p = first + 1; p != end; ++p) total = R::combine(total, u[*p * stride]);
+        for (const Local* p = first; p != end; ++p) u[*p * stride] = total;
+      }
+      for (Local group = from[2]; group < to[2]; ++group) {
+        signs.scatter(group, signs.gather<R>(group, u, stride, transpose), u, stride, transpose);
+      }
+    });
+  }
+};
+
+/// Before an exchange, fills the send buffer. After it, combines all ranks' parts in rank order.
+template <AnyReducer R, simd::InstructionSet Isa>
+struct CombineShared {
+  using T = typename R::Value;
+  Components<T> fields;
+  GroupRows groups, slots;
+  bool transpose;
+  bool sending;
+  T* buffer;  // [slot][component]
+
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
+    const auto group = static_cast<Local>(index);
+    fields.for_each([&](T* u, int component) {
+      const T own = groups.gather<R>(group, u, fields.point_stride, transpose);
+      T total = R::identity;
+      for (Local n = slots.start[group]; n < slots.start[group + 1]; ++n) {
+        const std::int64_t slot = slots.points[n];
+        if (!sending) {
+          total = R::combine(total, slot == none ? own : buffer[slot * fields.size() + component]);
+        } else if (slot != none) {
+          buffer[slot * fields.size() + component] = own;
+        }
+      }
+      if (!sending) groups.scatter(group, total, u, fields.point_stride, transpose);
+    });
+  }
+};
+
+}  // namespace heddle::comm::detail

@@ -1,0 +1,76 @@
+// What Heddle asks of Kokkos, in spellings that hold from version 3.4 to 5.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+
+namespace heddle {
+
+template <class S>
+concept ExecutionSpace = Kokkos::is_execution_space<S>::value;
+
+template <class V>
+concept AnyView = Kokkos::is_view<V>::value;
+
+namespace detail {
+
+/// Whether the space runs on the CPU's own threads.
+template <ExecutionSpace Space>
+inline constexpr bool on_host = std::same_as<typename Space::memory_space, Kokkos::HostSpace>;
+
+template <AnyView View>
+inline constexpr int rank_of = View::traits::rank;
+
+/// A contiguous array in the memory of a space.
+template <ExecutionSpace Space, class T>
+using Array = Kokkos::View<T*, Kokkos::Device<Space, typename Space::memory_space>>;
+
+template <class T, ExecutionSpace Space>
+Array<Space, T> uninitialised(const Space&, const std::string& label, std::int64_t size) {
+  return Array<Space, T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
+                         static_cast<std::size_t>(size));
+}
+
+template <class T, ExecutionSpace Space>
+Array<Space, T> upload(const Space& space, const std::string& label, std::span<const T> values) {
+  auto array = uninitialised<T>(space, label, static_cast<std::int64_t>(values.size()));
+  Kokkos::deep_copy(space, array,
+                    Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
+  space.fence();
+  return array;
+}
+
+/// The view's values on the host, once the space has written them: itself, if it is there.
+template <ExecutionSpace Space, AnyView View>
+auto download(const Space& space, const View& view) {
+  space.fence();
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, view);
+}
+
+template <ExecutionSpace Space>
+Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> range(const Space& space,
+                                                                  std::int64_t size) {
+  return {space, 0, size};
+}
+
+/// Runs body(i) for i < size, without allocating: Kokkos 3 would for a long label.
+template <ExecutionSpace Space, std::invocable<std::int64_t> Body>
+void launch(const char* short_label, const Space& space, std::int64_t size, const Body& body) {
+  if (size > 0) Kokkos::parallel_for(short_label, range(space, size), body);
+}
+
+inline std::string kokkos_version() {
+  return std::to_string(KOKKOS_VERSION / 10000) + '.' + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         '.' + std::to_string(KOKKOS_VERSION % 100);
+}
+
+/// Whether several host threads may launch kernels at the same time.
+inline constexpr bool launches_from_any_thread = KOKKOS_VERSION >= 40000;
+
+}  // namespace detail
+}  // namespace heddle

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <charconv>
+#include <concepts>
+#include <cstdlib>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <heddle/core/error.hpp>
+
+namespace heddle {
+
+/// One HEDDLE_* variable: a row of its family's table.
+struct Setting {
+  enum class Type { integer, keyword, text };
+
+  std::string_view name;
+  Type type;
+  int min = 0;  ///< of an integer
+  int max = 0;
+  std::span<const std::string_view> keywords = {};  ///< in upper case
+  std::string_view fallback;                        ///< the default
+  std::string_view help;
+
+  /// What the variable accepts, in words.
+  std::string accepted() const {
+    if (type == Type::integer) return detail::concat("an integer from ", min, " to ", max);
+    return type == Type::keyword ? "one of " + detail::join(keywords) : "any text";
+  }
+};
+
+/// Values given from code, to a plan or a SettingsScope. They win over the environment.
+class Settings {
+ public:
+  struct Entry {
+    template <detail::Printable Value>
+    Entry(const Setting& setting, const Value& given)
+        : name(setting.name), value(detail::concat(given)) {}
+    std::string name;
+    std::string value;
+  };
+
+  Settings() = default;
+  Settings(std::initializer_list<Entry> entries) {
+    for (const Entry& entry : entries) values_[entry.name] = entry.value;
+  }
+
+  std::optional<std::string> find(const Setting& setting) const {
+    const auto entry = values_.find(setting.name);
+    return entry == values_.end() ? std::nullopt : std::optional(entry->second);
+  }
+
+ private:
+  std::map<std::string, std::string, std::less<>> values_;
+};
+
+/// While it lives, its values hold on the thread that made it. An inner scope wins.
+class SettingsScope {
+ public:
+  explicit SettingsScope(Settings settings)
+      : settings_(std::move(settings)), outer_(std::exchange(innermost(), this)) {}
+  SettingsScope(std::initializer_list<Settings::Entry> entries)
+      : SettingsScope(Settings(entries)) {}
+  SettingsScope(const SettingsScope&) = delete;
+  SettingsScope& operator=(const SettingsScope&) = delete;
+  ~SettingsScope() { innermost() = outer_; }
+
+  /// The value of the innermost scope on this thread that has one.
+  static std::optional<std::string> find(const Setting& setting) {
+    for (const SettingsScope* scope = innermost(); scope; scope = scope->outer_) {
+      if (auto value = scope->settings_.find(setting)) return value;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static const SettingsScope*& innermost() {
+    thread_local const SettingsScope* scope = nullptr;
+    return scope;
+  }
+
+  Settings settings_;
+  const SettingsScope* outer_;
+};
+
+/// A setting's value, checked and in its canonical spelling.
+struct SettingValue {
+  std::string text;
+  int integer = 0;
+  std::string_view origin;  ///< "code", "environment" or "default"
+};
+
+namespace detail {
+
+/// A blank variable counts as unset.
+inline SettingValue look_up(const Setting& setting) {
+  if (auto given = SettingsScope::find(setting)) return {*given, 0, "code"};
+  const char* variable = std::getenv(std::string(setting.name).c_str());
+  if (variable && !trim(variable).empty()) return {variable, 0, "environment"};
+  return {std::string(setting.fallback), 0, "default"};
+}
+
+}  // namespace detail
+
+/// The value in force, or an Error that names the variable and what it accepts.
+/// `more_keywords` extends the table's, for choices that users plug in.
+inline SettingValue read(const Setting& setting, std::span<const std::string> more_keywords = {}) {
+  SettingValue value = detail::look_up(setting);
+  std::string_view word = detail::trim(value.text);
+  if (setting.type == Setting::Type::text) return value;
+
+  if (setting.type == Setting::Type::integer) {
+    if (word.starts_with('+')) word.remove_prefix(1);
+    const char* end = word.data() + word.size();
+    const auto [stop, error] = std::from_chars(word.data(), end, value.integer);
+    if (error == std::errc{} && stop == end && value.integer >= setting.min &&
+        value.integer <= setting.max) {
+      return {std::to_string(value.integer), value.integer, value.origin};
+    }
+  } else {
+    std::vector<std::string> keywords(setting.keywords.begin(), setting.keywords.end());
+    keywords.insert(keywords.end(), more_keywords.begin(), more_keywords.end());
+    for (const std::string& keyword : keywords) {
+      if (detail::upper_case(keyword) == detail::upper_case(word)) {
+        return {keyword, 0, value.origin};
+      }
+    }
+  }
+  detail::fail(setting.name, " is \"", value.text, "\", but must be ", setting.accepted());
+}
+
+}  // namespace heddle

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+
+#include <heddle/core/setting.hpp>
+
+namespace heddle::settings {
+
+inline constexpr Setting log_level{
+    .name = "HEDDLE_LOG_LEVEL",
+    .type = Setting::Type::integer,
+    .max = 10,
+    .fallback = "1",
+    .help = "0 quiet, 1 warnings and information, 2 verbose, 10 debug"};
+
+inline constexpr Setting log_file{.name = "HEDDLE_LOG_FILE",
+                                  .type = Setting::Type::text,
+                                  .fallback = "",
+                                  .help = "File that the log is appended to, in place of stderr"};
+
+inline constexpr Setting log_tab_size{.name = "HEDDLE_LOG_TAB_SIZE",
+                                      .type = Setting::Type::integer,
+                                      .max = 16,
+                                      .fallback = "2",
+                                      .help = "Spaces for each level of indentation in the log"};
+
+inline constexpr std::array core_table{log_level, log_file, log_tab_size};
+
+}  // namespace heddle::settings

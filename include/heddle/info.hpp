@@ -1,0 +1,53 @@
+// The settings of all families, for a program that lists or checks them.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <heddle/core/settings.hpp>
+#include <heddle/sem/settings.hpp>
+#include <heddle/tune/settings.hpp>
+
+namespace heddle {
+
+inline std::vector<Setting> all_settings() {
+  const std::span<const Setting> tables[] = {settings::core_table, settings::tune_table,
+                                             settings::sem_table};
+  std::vector<Setting> all;
+  for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
+  return all;
+}
+
+namespace detail {
+
+/// The fewest insertions, deletions and replacements that turn a into b.
+inline std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace detail
+
+/// The setting whose name is most like this one, in any letter case.
+inline Setting nearest_setting(std::string_view name, std::span<const Setting> known) {
+  const std::string wanted = detail::upper_case(name);
+  if (known.empty()) detail::fail("known must hold at least one setting");
+  return *std::ranges::min_element(
+      known, {}, [&](const Setting& setting) { return detail::edit_distance(wanted, setting.name); });
+}
+
+}  // namespace heddle

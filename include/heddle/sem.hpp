@@ -1,0 +1,14 @@
+// Spectral elements: bases, geometry, operators, masks and conjugate gradients.
+#pragma once
+
+#include <heddle/sem/basis.hpp>
+#include <heddle/sem/calls.hpp>
+#include <heddle/sem/conjugate_gradient.hpp>
+#include <heddle/sem/convection.hpp>
+#include <heddle/sem/geometry.hpp>
+#include <heddle/sem/helmholtz.hpp>
+#include <heddle/sem/interpolation.hpp>
+#include <heddle/sem/jacobi.hpp>
+#include <heddle/sem/mask.hpp>
+#include <heddle/sem/operators.hpp>
+#include <heddle/sem/serial.hpp>

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <heddle/sem/cpu/pipeline.hpp>
+#include <heddle/sem/cpu/workers.hpp>
+
+namespace heddle::sem::detail {
+
+/// The pointwise stages, by GeometryKind and by whether the call is plain.
+template <Real T>
+using PointwiseStages = std::array<std::array<PointwiseStage<T>, 2>, 3>;
+
+template <Form F, GeometryPolicy Kinds, Lanes V, bool Across>
+PointwiseStages<typename V::value_type> pointwise_stages() {
+  PointwiseStages<typename V::value_type> stages{};
+  for (int k = 0; k < 3; ++k) {
+    with_kind<Kinds>(static_cast<GeometryKind>(k), [&]<GeometryKind Kind>(KindConstant<Kind>) {
+      constexpr bool always_plain =
+          !F::signature.coefficients && !(F::signature.cofactors && Kind == GeometryKind::stored);
+      stages[k] = {evaluate_slab<F, Kind, V, Across, always_plain>,
+                   evaluate_slab<F, Kind, V, Across, true>};
+    });
+  }
+  return stages;
+}
+
+/// A Kernel that runs a Pipeline on every thread.
+template <ExecutionSpace Space, Real T, simd::InstructionSet Isa, bool Across>
+class SimdKernel {
+ public:
+  using Line = Pipeline<T, Isa, Across>;
+
+  SimdKernel(const Space& space, const Basis& basis, const Signature& form, const Stages<T>& stages,
+             const PointwiseStages<T>& pointwise, bool prefetch)
+      : space_(space),
+        workspace_(space, Line::workspace(form, basis.size(), stages.planes)),
+        lists_(space, prefetch ? Line::list_capacity(form, basis.size(), stages.planes) : 0),
+        pointwise_(pointwise) {
+    const auto sweep_matrix = [&](std::span<const double> a) {
+      const auto keep = [&](const std::vector<T>& values) {
+        return tables_.emplace_back(upload<T>(space, "heddle::sem matrix", values)).data();
+      };
+      return SweepMatrix<T>{basis.size(), keep({a.begin(), a.end()}),
+                            keep(fold<T, Isa>(a, basis.size()))};
+    };
+    recipe_ = {form,
+               stages,
+               sweep_matrix(basis.derivative()),
+               sweep_matrix(transposed(basis.derivative(), basis.size())),
+               nullptr,
+               prefetch};
+  }
+
+  void operator()(const Operands<T>& all) const {
+    Recipe<T> recipe = recipe_;
+    recipe.pointwise = pointwise_[static_cast<int>(all.kind)][is_plain(recipe.form, all)];
+    share_elements(space_, workspace_.workers(), all.grid.elements, Line::lanes,
+                   [this, recipe, all](std::int64_t first, std::int64_t end, std::int64_t worker) {
+                     Line(recipe, all, workspace_[worker].data(), lists_[worker]).run(first, end);
+                   });
+  }
+
+ private:
+  Space space_;
+  PerWorker<Space, T> workspace_;
+  PerWorker<Space, std::uintptr_t> lists_;
+  PointwiseStages<T> pointwise_;
+  std::vector<Array<Space, T>> tables_;
+  Recipe<T> recipe_;
+};
+
+}  // namespace heddle::sem::detail

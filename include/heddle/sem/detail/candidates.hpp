@@ -1,0 +1,59 @@
+// From a policy to its candidates. Auto's list is here: a back end adds its tags to it.
+#pragma once
+
+#include <heddle/sem/cpu/policies.hpp>
+#include <heddle/sem/detail/reference.hpp>
+
+namespace heddle::sem::detail {
+
+template <Policy Tag>
+struct Candidates : Tag {};
+
+template <simd::InstructionSet Isa>
+struct Candidates<ReferenceFor<Isa>> {
+  template <AnyProblem P>
+  static constexpr bool supports = true;
+
+  template <AnyProblem P>
+  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
+    offers.push_back({{.formulation = "REFERENCE", .fallback = true},
+                      [space = problem.space, grid = problem.grid] {
+                        return reference_kernel<typename P::Form, typename P::Kinds,
+                                                typename P::Scalar, Isa>(space, grid);
+                      }});
+  }
+};
+
+template <Policy... Tags>
+struct Candidates<OneOf<Tags...>> {
+  template <AnyProblem P>
+  static constexpr bool supports = (Candidates<Tags>::template supports<P> || ...);
+
+  template <AnyProblem P>
+  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
+    static_assert(supports<P>, "Heddle: no policy of this OneOf runs on this space, type and size");
+    (offer_if_supported<Candidates<Tags>>(problem, offers), ...);
+  }
+
+ private:
+  template <class Source, AnyProblem P>
+  static void offer_if_supported(const P& problem, Offers<typename P::Scalar>& offers) {
+    if constexpr (Source::template supports<P>) Source::offer(problem, offers);
+  }
+};
+
+/// A policy, at the specialised orders up to Last only.
+template <int Last, Policy Tag>
+struct UpTo : Tag {
+  template <AnyProblem P>
+  static constexpr bool supports =
+      P::fixed_lx != tune::dynamic && P::fixed_lx <= Last && Tag::template supports<P>;
+};
+
+/// Across loses once its elements crowd the second-level cache.
+template <simd::InstructionSet Isa>
+struct Candidates<AutoFor<Isa>>
+    : Candidates<OneOf<AlongI<Rows::tuned, Prefetch::tuned, Isa>,
+                       UpTo<12, Across<Prefetch::tuned, Isa>>, ReferenceFor<Isa>>> {};
+
+}  // namespace heddle::sem::detail

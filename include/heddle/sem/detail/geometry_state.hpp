@@ -1,0 +1,226 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <heddle/sem/detail/forms.hpp>
+#include <heddle/sem/detail/geometry_kernels.hpp>
+
+namespace heddle::sem::detail {
+
+using Slots = std::bitset<slot::count>;
+
+inline Slots slot_range(int first, int count) { return ((1ULL << count) - 1) << first; }
+
+/// The stored arrays that a form reads, for one axis or (if that is negative) for any.
+inline Slots slots_of(const Signature& form, bool with_mass, int axis) {
+  Slots slots;
+  slots[slot::mass] = form.mass || with_mass;
+  if (form.stiffness) slots |= slot_range(slot::stiffness, 6);
+  for (int n = 0; n < 9 && form.cofactors; ++n) {
+    slots[slot::cofactor + n] = !form.one_axis || axis < 0 || n % 3 == axis;
+  }
+  return slots;
+}
+
+inline const char* slot_group(int n) {
+  return n == slot::mass ? "mass" : n < slot::cofactor ? "stiffness" : "cofactors";
+}
+
+/// A field, and whatever keeps its memory alive.
+template <Real T>
+struct HeldField {
+  StridedField<const T> field;
+  std::shared_ptr<const void> owner;
+};
+
+/// What a Geometry and the plans built on it share.
+template <ExecutionSpace Space, Real T>
+class GeometryState {
+ public:
+  using Coordinates = std::array<HeldField<T>, 3>;
+  using Arrays = std::array<HeldField<T>, slot::count>;
+
+  GeometryState(const Space& space, Basis basis, std::int64_t elements)
+      : space_(space),
+        basis_(std::move(basis)),
+        tables_(upload<T>(space, "heddle::sem basis", Tables<T>::values(basis_))) {
+    base_.grid = {elements, basis_.size()};
+    base_.tables = {tables_.data(), basis_.size()};
+  }
+
+  const Space& space() const { return space_; }
+  const Basis& basis() const { return basis_; }
+  Grid grid() const { return base_.grid; }
+  GeometryKind kind() const { return base_.kind; }
+  bool has_coordinates() const { return has_coordinates_; }
+  const Coordinates& coordinates() const { return coordinates_; }
+
+  /// Changes whenever the factors may have.
+  std::int64_t version() const { return version_; }
+  void touch() { ++version_; }
+
+  /// The numbers by which errors name the elements, if not by index.
+  void set_labels(std::vector<std::int64_t> labels) { labels_ = std::move(labels); }
+
+  /// Recomputes the factors. It changes nothing if it throws for an element.
+  template <GeometryPolicy Kinds, simd::InstructionSet Isa>
+  void set_coordinates(const Coordinates& coordinates) {
+    Operands<T> all = with_coordinates(coordinates);
+    all.kind = cheapest_kind<Kinds, Isa>(all);
+    coordinates_ = coordinates;
+    has_coordinates_ = true;
+    base_.kind = all.kind;
+    touch();
+
+    const auto count = static_cast<std::size_t>(grid().elements * element_value_count(kind()));
+    if (element_values_.size() != count) {
+      element_values_ = uninitialised<T>(space_, "heddle::sem element values", count);
+    }
+    base_.element_values = element_values_.data();
+    if (kind() == GeometryKind::stored) {
+      compute<Isa>(wanted_);
+    } else {
+      arrays_ = {};
+      launch("heddle::corners", space_, grid().elements,
+             StoreElementValues<T, Isa>{all, element_values_.data()});
+      space_.fence();
+    }
+  }
+
+  /// Uses arrays that were computed elsewhere.
+  void set_arrays(const Arrays& arrays, bool derivatives) {
+    arrays_ = arrays;
+    base_.kind = GeometryKind::stored;
+    base_.stores_derivatives = derivatives;
+    touch();
+  }
+
+  /// Describes the same affine or trilinear elements as `other`, on this state's basis.
+  void share_elements(const GeometryState& other) {
+    arrays_ = {};
+    element_values_ = other.element_values_;
+    base_.element_values = element_values_.data();
+    base_.kind = other.kind();
+  }
+
+  /// Keeps these arrays up to date from now on, whenever the geometry is a stored one.
+  template <simd::InstructionSet Isa>
+  void require(Slots slots) {
+    const std::lock_guard lock(mutex_);
+    const Slots added = slots & ~wanted_;
+    wanted_ |= slots;
+    if (has_coordinates_ && kind() == GeometryKind::stored) compute<Isa>(added);
+  }
+
+  bool provides(int n) const {
+    return kind() != GeometryKind::stored || arrays_[n].field.data || grid().elements == 0;
+  }
+
+  /// Operands that hold the geometry, with those of its arrays that `user` reads.
+  Operands<T> bind(Slots slots, std::string_view user) const {
+    Operands<T> all = base_;
+    if (kind() != GeometryKind::stored) return all;
+    if (all.stores_derivatives && (slots >> slot::cofactor).any()) slots[slot::mass] = true;
+    for (int n = slot::mass; n < slot::count; ++n) {
+      if (!slots[n]) continue;
+      if (!provides(n)) fail(user, " needs the geometry's ", slot_group(n), ", which was not given");
+      all.pointwise[n] = arrays_[n].field;
+    }
+    return all;
+  }
+
+  /// Writes one factor at every point into a dense array, and waits for it.
+  template <GeometryPolicy Kinds, simd::InstructionSet Isa>
+  void copy_factor(int n, T* to) const {
+    FactorTargets<T> targets;
+    targets.array[n] = to;
+    if (has_coordinates_ && kind() == GeometryKind::stored && !provides(n)) {
+      store_nodal<Isa>(targets);
+      return;
+    }
+    const Operands<T> all = bind(slot_range(n, 1), "this call");
+    with_kind<Kinds>(kind(), [&](auto constant) {
+      launch("heddle::factor", space_, grid().points(),
+             CopyFactors<decltype(constant)::value, T, Isa>{all, targets});
+    });
+    space_.fence();
+  }
+
+ private:
+  Operands<T> with_coordinates(const Coordinates& coordinates) const {
+    Operands<T> all = base_;
+    for (int m = 0; m < 3; ++m) all.differentiated[m] = coordinates[m].field;
+    return all;
+  }
+
+  std::string name_of(std::int64_t e) const {
+    return labels_.empty() ? concat("the element at index ", e) : concat("element ", labels_[e]);
+  }
+
+  template <GeometryPolicy Kinds, simd::InstructionSet Isa>
+  GeometryKind cheapest_kind(const Operands<T>& all) const {
+    const auto found = uninitialised<signed char>(space_, "heddle::sem kinds", grid().elements);
+    launch("heddle::kind", space_, grid().elements, ClassifyElement<T, Isa>{all, found.data()});
+    const auto verdicts = download(space_, found);
+    const signed char* worst = std::max_element(verdicts.data(), verdicts.data() + verdicts.size());
+    const int needed = verdicts.size() == 0 ? 0 : *worst;
+    if (needed == inverted) {
+      fail(name_of(worst - verdicts.data()), " is inverted or degenerate: at lx = ", grid().lx,
+           " its Jacobian is not positive and finite at every point");
+    }
+    for (int k = needed; k < inverted; ++k) {
+      if (Kinds::allows(static_cast<GeometryKind>(k))) return static_cast<GeometryKind>(k);
+    }
+    fail(name_of(worst - verdicts.data()), " needs ", to_string(static_cast<GeometryKind>(needed)),
+         " geometry, which the geometry's policy does not allow");
+  }
+
+  template <simd::InstructionSet Isa>
+  void store_nodal(const FactorTargets<T>& targets) const {
+    launch("heddle::nodal", space_, grid().points(),
+           StoreNodalFactors<T, Isa>{with_coordinates(coordinates_), targets});
+    space_.fence();
+  }
+
+  /// Arrays start at different offsets within a page, or they would compete for the same sets of
+  /// a cache.
+  template <simd::InstructionSet Isa>
+  void compute(Slots slots) {
+    if (slots.none()) return;
+    FactorTargets<T> targets;
+    for (int n = slot::mass; n < slot::count; ++n) {
+      if (!slots[n]) continue;
+      if (!arrays_[n].owner) {
+        const std::int64_t stagger = (n * 448) % 4096 / static_cast<int>(sizeof(T));
+        const auto array = std::make_shared<Array<Space, T>>(
+            uninitialised<T>(space_, "heddle::sem factor", grid().points() + stagger));
+        arrays_[n] = {StridedField<const T>::dense(array->data() + stagger, grid().lx), array};
+      }
+      targets.array[n] = const_cast<T*>(arrays_[n].field.data);
+    }
+    store_nodal<Isa>(targets);
+  }
+
+  Space space_;
+  Basis basis_;
+  Array<Space, T> tables_;
+  Operands<T> base_;
+  bool has_coordinates_ = false;
+  Coordinates coordinates_;
+  Array<Space, T> element_values_;
+  Arrays arrays_;
+  Slots wanted_;
+  std::vector<std::int64_t> labels_;
+  std::int64_t version_ = 0;
+  std::mutex mutex_;  // plans may be built on one geometry from several threads
+};
+
+}  // namespace heddle::sem::detail

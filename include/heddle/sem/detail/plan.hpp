@@ -1,0 +1,158 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <heddle/sem/arguments.hpp>
+#include <heddle/sem/detail/candidates.hpp>
+#include <heddle/sem/detail/selection.hpp>
+#include <heddle/sem/geometry.hpp>
+
+namespace heddle::sem {
+
+/// The orders that get specialised kernels, unless a plan names others.
+inline constexpr Sizes usual_sizes{2, 16};
+
+namespace detail {
+
+/// The fields of one argument, and its name in errors.
+template <ExecutionSpace Space, MaybeConstReal T>
+struct Argument {
+  std::string_view name;
+  std::span<const ViewRef<Space, T>> fields;
+
+  Argument() = default;
+  Argument(std::string_view called, const ViewRef<Space, T>& one) : name(called), fields(&one, 1) {}
+  Argument(std::string_view called, const VectorRef<Space, T>& vector)
+      : name(called), fields(vector.component) {}
+};
+
+/// The arguments of a call. They refer to the caller's own, so they last for one expression.
+template <ExecutionSpace Space, Real T>
+struct Call {
+  Argument<Space, const T> differentiated = {};
+  Argument<Space, const T> pointwise = {};
+  Argument<Space, T> out = {};
+  const Coefficients<Space, T>* coefficients = nullptr;
+  Axis axis = Axis::x;
+};
+
+/// Checks a call's arguments, and adds them to the geometry's.
+template <ExecutionSpace Space, Real T>
+Operands<T> bind_call(const GeometryState<Space, T>& geometry, const Signature& form,
+                      const Call<Space, T>& call) {
+  const Coefficients<Space, T>* h = call.coefficients;
+  const bool with_mass = h && (h->h2.field.rank > 0 || h->h2.constant != 0);
+  const int axis = static_cast<int>(call.axis);
+  if (axis < 0 || axis > 2) fail("axis must be x, y or z, but is number ", axis);
+  Operands<T> all = geometry.bind(slots_of(form, with_mass, axis), form.name);
+  all.with_mass = with_mass;
+  all.axis = axis;
+
+  const auto bind = [&](const auto& argument, auto* to) {
+    for (const auto& view : argument.fields) *to++ = field_of(view, argument.name, all.grid);
+  };
+  bind(call.differentiated, all.differentiated);
+  bind(call.pointwise, all.pointwise);
+  bind(call.out, all.out);
+  constexpr std::string_view h_names[] = {"h1", "h2"};
+  for (int n = 0; n < 2 && h; ++n) {
+    const Coefficient<Space, T>& given = n == 0 ? h->h1 : h->h2;
+    all.constant[n] = given.constant;
+    if (given.field.rank > 0) all.pointwise[n] = field_of(given.field, h_names[n], all.grid);
+  }
+
+  for (int n = 0; n < form.outputs(); ++n) {
+    const auto apart = [&](const StridedField<const T>& other, std::string_view name) {
+      check_apart(all.out[n], call.out.name, other, name, all.grid, all.grid);
+    };
+    for (int m = 0; m < form.gradients; ++m) apart(all.differentiated[m], call.differentiated.name);
+    for (int m = 0; m < form.inputs; ++m) apart(all.pointwise[m], h ? h_names[m] : call.pointwise.name);
+    for (int m = 0; m < n; ++m) apart(all.out[m], "another of its own components");
+  }
+  return all;
+}
+
+template <Sizes Lx>
+void check_lx(int lx) {
+  if (Lx.exclusive && lx != Lx.first) {
+    fail("geometry must have lx = ", Lx.first, " for this plan, but has lx = ", lx);
+  }
+}
+
+/// What all operators' plans are made of: a geometry, and the kernel that was chosen for a form.
+template <Form F, ExecutionSpace Space, Real T, Sizes Lx, Policy Tag>
+class Plan {
+  static_assert(Lx.count() == 0 || (Lx.first >= 2 && Lx.last <= 24),
+                "Heddle: specialised orders run from 2 to 24; use any_size for others");
+
+ public:
+  using In = ViewRef<Space, const T>;
+  using Out = ViewRef<Space, T>;
+  using VectorIn = VectorRef<Space, const T>;
+  using VectorOut = VectorRef<Space, T>;
+
+  /// Chooses the kernel. Calls run on `space`, allocate nothing and do not fence.
+  template <GeometryPolicy Kinds, simd::InstructionSet Isa>
+  Plan(const Space& space, const Geometry<Space, T, Kinds, Isa>& geometry,
+       const PlanOptions& options = {})
+      : Plan(space, state_of(geometry), Kinds{}, Isa{}, options) {}
+
+  template <GeometryPolicy Kinds, simd::InstructionSet Isa>
+  Plan(const Space& space, std::shared_ptr<GeometryState<Space, T>> geometry, Kinds, Isa,
+       const PlanOptions& options)
+      : space_(space), geometry_(std::move(geometry)) {
+    const SettingsScope scope(options.settings);
+    const Grid grid = geometry_->grid();
+    check_lx<Lx>(grid.lx);
+    geometry_->template require<Isa>(slots_of(F::signature, F::signature.coefficients, -1));
+    reference_ = reference_kernel<F, Kinds, T, Isa>(space, grid);
+    Offers<T> offers;
+    tune::with_size<Lx>(grid.lx, [&](auto lx) {
+      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{space, geometry_->basis(), grid,
+                                                                     geometry_->kind()};
+      Candidates<Tag>::offer(problem, offers);
+    });
+    selection_ = select(space, *geometry_, F::signature, offers, reference_, options.search);
+  }
+
+  // A copy would share the workspace.
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  Plan(Plan&&) noexcept = default;
+  Plan& operator=(Plan&&) noexcept = default;
+  ~Plan() = default;
+
+  const tune::Choice& choice() const { return selection_.choice; }
+
+  /// Which kernel runs, and why.
+  std::string describe() const { return choice().describe(); }
+
+ protected:
+  void run(const Call<Space, T>& call) const {
+    const Operands<T> all = bind_call(*geometry_, F::signature, call);
+    if (all.grid.elements == 0) return;
+    (all.has_dense_elements() ? selection_.kernel : reference_)(all);
+  }
+
+  /// Runs a form that is needed too seldom to be tuned or to have workspace kept for it.
+  template <Form Other>
+  void run_once(const Call<Space, T>& call) const {
+    const Operands<T> all = bind_call(*geometry_, Other::signature, call);
+    reference_kernel<Other, Cheapest, T, simd::Native>(space_, all.grid)(all);
+    space_.fence();
+  }
+
+ private:
+  Space space_;
+  std::shared_ptr<GeometryState<Space, T>> geometry_;
+  Kernel<T> reference_;  // also serves fields whose elements are not contiguous
+  Selection<T> selection_;
+};
+
+}  // namespace detail
+}  // namespace heddle::sem

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+
+#include <heddle/core/view_ref.hpp>
+#include <heddle/simd/scalar.hpp>
+
+namespace heddle::sem::detail {
+
+using heddle::detail::Array;
+using heddle::detail::concat;
+using heddle::detail::download;
+using heddle::detail::fail;
+using heddle::detail::launch;
+using heddle::detail::on_host;
+using heddle::detail::uninitialised;
+using heddle::detail::upload;
+
+template <class T>
+concept MaybeConstReal = Real<std::remove_const_t<T>>;
+
+/// A point of an element.
+struct Index {
+  std::int64_t e;
+  int k, j, i;
+
+  /// The point with this number in a dense field.
+  KOKKOS_FUNCTION static Index of(std::int64_t point, int lx) {
+    const int cube = lx * lx * lx;
+    const auto p = static_cast<int>(point % cube);
+    return {point / cube, p / (lx * lx), p / lx % lx, p % lx};
+  }
+
+  /// The position along r, s or t.
+  KOKKOS_FUNCTION int along(int a) const { return a == 0 ? i : a == 1 ? j : k; }
+
+  KOKKOS_FUNCTION Index moved(int a, int to) const {
+    return {e, a == 2 ? to : k, a == 1 ? to : j, a == 0 ? to : i};
+  }
+};
+
+/// How many elements a field has, of how many points along an edge.
+struct Grid {
+  std::int64_t elements = 0;
+  int lx = 0;
+
+  KOKKOS_FUNCTION int cube() const { return lx * lx * lx; }
+  KOKKOS_FUNCTION std::int64_t points() const { return elements * cube(); }
+};
+
+/// A field as kernels see it.
+template <MaybeConstReal T>
+struct StridedField {
+  T* data = nullptr;
+  std::int64_t e = 0, k = 0, j = 0, i = 0;  // strides
+
+  KOKKOS_FUNCTION static StridedField dense(T* data, int lx) {
+    const std::int64_t n = lx;
+    return {data, n * n * n, n * n, n, 1};
+  }
+
+  KOKKOS_FUNCTION T& operator[](const Index& at) const {
+    return data[at.e * e + at.k * k + at.j * j + at.i * i];
+  }
+  KOKKOS_FUNCTION T* element(std::int64_t index) const { return data + index * e; }
+  StridedField from(std::int64_t first) const { return {element(first), e, k, j, i}; }
+  KOKKOS_FUNCTION operator StridedField<const T>() const
+    requires(!std::is_const_v<T>)
+  {
+    return {data, e, k, j, i};
+  }
+
+  /// Whether each element's points are contiguous, as SIMD kernels need. True of no field at all.
+  bool has_dense_elements(int lx) const { return !data || (i == 1 && j == lx && k == j * lx); }
+};
+
+template <Real T>
+struct CopyField {
+  StridedField<const T> from;
+  T* to;
+  int lx;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t point) const {
+    to[point] = from[Index::of(point, lx)];
+  }
+};
+
+/// Checks a view against the grid. It may be u(e, k, j, i), u(e, point) or flat.
+template <ExecutionSpace Space, MaybeConstReal T>
+StridedField<T> field_of(const ViewRef<Space, T>& view, std::string_view name, Grid grid) {
+  view.check_memory(name);
+  const auto& [extent, stride] = std::tie(view.extent, view.stride);
+  const std::int64_t n = grid.lx;
+  if (view.rank == 1 && extent[0] == grid.points()) {
+    return {view.data, n * n * n * stride[0], n * n * stride[0], n * stride[0], stride[0]};
+  }
+  StridedField<T> field;
+  if (view.rank == 2 && extent[0] == grid.elements && extent[1] == grid.cube()) {
+    field = {view.data, stride[0], n * n * stride[1], n * stride[1], stride[1]};
+  } else if (view.rank == 4 && extent[0] == grid.elements && extent[1] == n && extent[2] == n &&
+             extent[3] == n) {
+    field = {view.data, stride[0], stride[1], stride[2], stride[3]};
+  } else {
+    fail(name, " must have extents (", grid.elements, ", ", n, ", ", n, ", ", n, "), (",
+         grid.elements, ", ", grid.cube(), ") or (", grid.points(), "), but has ", view.shape());
+  }
+  if (grid.elements > 0 && (field.i > field.j || (grid.elements > 1 && field.i > field.e))) {
+    fail(name, " must have its last index fastest in memory, as in LayoutRight, but that index ",
+         "has stride ", field.i);
+  }
+  return field;
+}
+
+/// Throws if an output shares memory with another argument. Strided fields may interleave, so
+/// for them only a common start counts.
+template <Real T>
+void check_apart(const StridedField<T>& out, std::string_view out_name,
+                 const StridedField<const T>& other, std::string_view other_name, Grid out_grid,
+                 Grid other_grid) {
+  if (!other.data || out_grid.elements == 0) return;
+  const std::less<const T*> less;
+  const bool both_dense = out.e == out_grid.cube() && other.e == other_grid.cube();
+  const bool overlap = both_dense ? less(out.data, other.data + other_grid.points()) &&
+                                        less(other.data, out.data + out_grid.points())
+                                  : out.data == other.data;
+  if (overlap) fail(out_name, " must not share memory with ", other_name);
+}
+
+}  // namespace heddle::sem::detail

@@ -1,0 +1,90 @@
+// out = (M x M x M) u on each element, for a rectangular matrix M(i, l) at i + to * l.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include <heddle/sem/cpu/product.hpp>
+#include <heddle/sem/cpu/workers.hpp>
+#include <heddle/sem/detail/reference.hpp>
+
+namespace heddle::sem::detail {
+
+template <Real T>
+using TensorMap = std::function<void(const StridedField<const T>& u, const StridedField<T>& out)>;
+
+/// The matrix along one direction, a thread for each output.
+template <Real T, simd::InstructionSet Isa>
+struct ContractPoint {
+  const T* matrix;
+  int from, to;
+  int direction;  // those below it are done, and have `to` points
+  StridedField<const T> in;
+  StridedField<T> out;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t point) const {
+    const int nj = direction > 0 ? to : from;
+    const int nk = direction > 1 ? to : from;
+    const auto p = static_cast<int>(point % (nk * nj * to));
+    const Index at{point / (nk * nj * to), p / (nj * to), p / to % nj, p % to};
+    T sum = 0;
+    for (int l = 0; l < from; ++l) {
+      sum = mul_add(matrix[at.along(direction) + to * l], in[at.moved(direction, l)], sum);
+    }
+    out[at] = sum;
+  }
+};
+
+template <Real T, simd::InstructionSet Isa, ExecutionSpace Space>
+TensorMap<T> reference_tensor_map(const Space& space, const Array<Space, T>& matrix, Grid from, int to) {
+  const Grid work{chunk_elements(space, {from.elements, std::max(from.lx, to)}), std::max(from.lx, to)};
+  const auto workspace = uninitialised<T>(space, "heddle::sem halves", 2 * work.points());
+
+  return [=](const StridedField<const T>& u, const StridedField<T>& out) {
+    const auto first_half = StridedField<T>::dense(workspace.data(), work.lx);
+    const auto second_half = StridedField<T>::dense(workspace.data() + work.points(), work.lx);
+    for (std::int64_t e = 0; e < from.elements; e += work.elements) {
+      const StridedField<const T> ins[] = {u.from(e), first_half, second_half};
+      const StridedField<T> outs[] = {first_half, second_half, out.from(e)};
+      std::int64_t points = std::min(work.elements, from.elements - e) * from.cube();
+      for (int a = 0; a < 3; ++a) {
+        points = points / from.lx * to;
+        launch("heddle::interp", space, points,
+               ContractPoint<T, Isa>{matrix.data(), from.lx, to, a, ins[a], outs[a]});
+      }
+    }
+  };
+}
+
+/// The pass along i is the least efficient, so it is done on the coarser grid.
+template <Real T, simd::InstructionSet Isa, ExecutionSpace Space>
+TensorMap<T> simd_tensor_map(const Space& space, const Array<Space, T>& matrix, Grid from, int to) {
+  const int half = Grid{1, std::max(from.lx, to)}.cube();
+  const PerWorker<Space, T> workspace(space, 2 * half);
+
+  return [=](const StridedField<const T>& u, const StridedField<T>& out) {
+    const auto work = [&](std::int64_t first, std::int64_t end, std::int64_t worker) {
+      const T* m = matrix.data();
+      const int n = from.lx;
+      T* const a = workspace[worker].data();
+      T* const b = a + half;
+      for (std::int64_t e = first; e < end; ++e) {
+        if (to > n) {
+          contract<Isa, T>(m, to, n, n * n, 1, u.element(e), nullptr, a);
+          contract<Isa, T>(m, to, n, n, to, a, nullptr, b);
+          contract<Isa, T>(m, to, n, 1, to * to, b, nullptr, out.element(e));
+        } else {
+          contract<Isa, T>(m, to, n, 1, n * n, u.element(e), nullptr, a);
+          contract<Isa, T>(m, to, n, to, n, a, nullptr, b);
+          contract<Isa, T>(m, to, n, to * to, 1, b, nullptr, out.element(e));
+        }
+      }
+    };
+    share_elements(space, workspace.workers(), from.elements, 1, work);
+  };
+}
+
+}  // namespace heddle::sem::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <heddle/sem/detail/geometry_state.hpp>
+#include <heddle/tune/search.hpp>
+
+namespace heddle::sem::detail {
+
+/// Numbers in [0.5, 1.5) that look random.
+template <Real T>
+struct FillNoise {
+  T* to;
+  std::uint64_t seed;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    std::uint64_t bits = (static_cast<std::uint64_t>(n) + (seed << 40)) * 0x9E3779B97F4A7C15ULL;
+    bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93ULL;
+    to[n] = T(0.5) + static_cast<T>(static_cast<int>(bits >> 41)) / (1 << 23);
+  }
+};
+
+/// Fields of the search's own on the plan's geometry, to check and time kernels on.
+template <ExecutionSpace Space, Real T>
+class Trial {
+ public:
+  Trial(const Space& space, const GeometryState<Space, T>& geometry, const Signature& form,
+        const Kernel<T>& reference)
+      : space_(space), form_(form) {
+    // Enough points to leave the caches as the real problem does, and no more.
+    const Grid grid = geometry.grid();
+    const std::int64_t budget = (std::int64_t{3} << 20) / std::max(1, form.gradients) *
+                                (on_host<Space> ? std::max(1, space.concurrency() / 8) : 4);
+    timed_ = geometry.bind(slots_of(form, false, 0), form.name);
+    timed_.grid.elements = std::min(grid.elements, std::max<std::int64_t>(1, budget / grid.cube()));
+    for (int n = 0; n < form.gradients; ++n) timed_.differentiated[n] = noise(timed_.grid);
+    for (int n = 0; n < form.inputs && !form.coefficients; ++n) timed_.pointwise[n] = noise(timed_.grid);
+    for (int n = 0; n < form.outputs(); ++n) timed_.out[n] = noise(timed_.grid);
+
+    // A prime number of elements leaves the last vector or block partly filled.
+    Operands<T> plain = timed_;
+    plain.grid.elements = std::min<std::int64_t>(timed_.grid.elements, grid.lx <= 16 ? 37 : 3);
+    plain.constant[0] = 1.25;
+    add_case(plain, reference);
+    if (!form.coefficients && !form.one_axis) return;
+
+    const bool with_mass = form.coefficients && geometry.provides(slot::mass);
+    Operands<T> full = geometry.bind(slots_of(form, with_mass, 2), form.name);
+    full.grid = plain.grid;
+    full.axis = 2;
+    full.with_mass = with_mass;
+    std::ranges::copy(plain.differentiated, full.differentiated);
+    std::ranges::copy(plain.out, full.out);
+    for (int n = 0; n < form.inputs; ++n) {
+      if (n == 0 || !form.coefficients || with_mass) full.pointwise[n] = noise(full.grid);
+    }
+    add_case(full, reference);
+  }
+
+  /// Compares with the reference, relative to the largest value in each element.
+  std::optional<std::string> check(const Kernel<T>& kernel) const {
+    for (const auto& [all, expected] : cases_) {
+      const std::vector<T> found = outputs(kernel, all);
+      const std::size_t cube = all.grid.cube();
+      for (std::size_t first = 0; first < found.size(); first += cube) {
+        T scale = 0;
+        for (std::size_t p = first; p < first + cube; ++p) scale = std::max(scale, std::abs(expected[p]));
+        const T tolerance = 256 * all.grid.lx * std::numeric_limits<T>::epsilon() * scale;
+        for (std::size_t p = first; p < first + cube; ++p) {
+          if (std::abs(found[p] - expected[p]) <= tolerance) continue;
+          return concat("it gave ", found[p], " where the reference gives ", expected[p]);
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  double time(const Kernel<T>& kernel, int calls) const {
+    space_.fence();
+    return tune::seconds_of([&] {
+      for (int call = 0; call < calls; ++call) kernel(timed_);
+      space_.fence();
+    });
+  }
+
+ private:
+  struct Case {
+    Operands<T> all;
+    std::vector<T> expected;
+  };
+
+  StridedField<T> noise(Grid grid) {
+    T* data = fields_.emplace_back(uninitialised<T>(space_, "heddle::sem trial", grid.points())).data();
+    launch("heddle::noise", space_, grid.points(), FillNoise<T>{data, fields_.size()});
+    return StridedField<T>::dense(data, grid.lx);
+  }
+
+  void add_case(const Operands<T>& all, const Kernel<T>& reference) {
+    cases_.push_back({all, outputs(reference, all)});
+  }
+
+  /// Outputs start as NaN, so a kernel that writes nothing is wrong.
+  std::vector<T> outputs(const Kernel<T>& kernel, const Operands<T>& all) const {
+    const auto view = [&](int n) { return Array<Space, T>(all.out[n].data, all.grid.points()); };
+    for (int n = 0; n < form_.outputs(); ++n) {
+      Kokkos::deep_copy(space_, view(n), std::numeric_limits<T>::quiet_NaN());
+    }
+    kernel(all);
+    std::vector<T> values;
+    for (int n = 0; n < form_.outputs(); ++n) {
+      const auto host = download(space_, view(n));
+      values.insert(values.end(), host.data(), host.data() + host.size());
+    }
+    return values;
+  }
+
+  Space space_;
+  Signature form_;
+  std::vector<Array<Space, T>> fields_;
+  Operands<T> timed_;
+  std::vector<Case> cases_;
+};
+
+}  // namespace heddle::sem::detail

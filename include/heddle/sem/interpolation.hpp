@@ -1,0 +1,74 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <heddle/sem/arguments.hpp>
+#include <heddle/sem/detail/tensor_map.hpp>
+#include <heddle/tune/policy.hpp>
+
+namespace heddle::sem {
+
+/// Takes fields from the nodes of one basis to those of another: exactly, if that is no coarser.
+template <ExecutionSpace Space, Real T, Policy Tag = Auto>
+class Interpolation {
+  static_assert(std::same_as<Tag, Auto> || std::same_as<Tag, Reference>,
+                "Heddle: Interpolation takes the policy Auto or Reference");
+
+ public:
+  Interpolation(const Space& space, std::int64_t elements, const Basis& from, const Basis& to)
+      : forward_(space, from.interpolation(to.nodes()), {checked(elements), from.size()}, to.size()),
+        backward_(space, detail::transposed(from.interpolation(to.nodes()), to.size()),
+                  {elements, to.size()}, from.size()) {}
+
+  /// out = J u.
+  void operator()(const ViewRef<Space, const T>& u, const ViewRef<Space, T>& out) const {
+    forward_(u, out);
+  }
+
+  /// out = J' u, which takes a weak form back to the first basis.
+  void transpose(const ViewRef<Space, const T>& u, const ViewRef<Space, T>& out) const {
+    backward_(u, out);
+  }
+
+ private:
+  class Direction {
+   public:
+    Direction(const Space& space, const std::vector<double>& matrix, detail::Grid from, int to)
+        : from_(from), to_{from.elements, to} {
+      const auto table = detail::upload<T>(space, "heddle::sem matrix",
+                                           std::vector<T>(matrix.begin(), matrix.end()));
+      general_ = dense_ = detail::reference_tensor_map<T, simd::Native>(space, table, from, to);
+      if constexpr (detail::on_host<Space> && std::same_as<Tag, Auto>) {
+        dense_ = detail::simd_tensor_map<T, simd::Native>(space, table, from, to);
+      }
+    }
+
+    // A copy would share the workspace.
+    Direction(Direction&&) noexcept = default;
+    Direction& operator=(Direction&&) noexcept = default;
+
+    void operator()(const ViewRef<Space, const T>& u, const ViewRef<Space, T>& out) const {
+      const auto source = detail::field_of(u, "u", from_);
+      const auto target = detail::field_of(out, "out", to_);
+      detail::check_apart(target, "out", source, "u", to_, from_);
+      const bool dense = source.has_dense_elements(from_.lx) && target.has_dense_elements(to_.lx);
+      (dense ? dense_ : general_)(source, target);
+    }
+
+   private:
+    detail::Grid from_, to_;
+    detail::TensorMap<T> dense_, general_;
+  };
+
+  static std::int64_t checked(std::int64_t elements) {
+    if (elements < 0) detail::fail("elements must not be negative, but is ", elements);
+    return elements;
+  }
+
+  Direction forward_, backward_;
+};
+
+}  // namespace heddle::sem

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include <heddle/comm/gather_scatter.hpp>
+#include <heddle/sem/detail/vector_pass.hpp>
+
+namespace heddle::sem {
+
+/// The preconditioner that divides by the assembled diagonal.
+template <ExecutionSpace Space, Real T, simd::InstructionSet Isa = simd::Native>
+class Jacobi {
+ public:
+  /// From the elements' diagonals, as an operator's `diagonal` gives them. Collective.
+  template <comm::Communicator Comm>
+  Jacobi(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
+         const ViewRef<Space, const T>& diagonal)
+      : inverse_(detail::uninitialised<T>(space, "heddle::sem jacobi", diagonal.size())),
+        pass_(space, diagonal.size()) {
+    diagonal.check_dense("diagonal", size());
+    const std::int64_t components = detail::components_in(size(), gs.points(), "diagonal");
+    Kokkos::deep_copy(space, inverse_, detail::Array<Space, const T>(diagonal.data, size()));
+    gs(detail::as_components<Space>(inverse_.data(), components, gs.points()));
+    pass_(detail::Invert<T>{inverse_.data()});
+    space.fence();
+  }
+
+  void operator()(const ViewRef<Space, const T>& r, const ViewRef<Space, T>& z) const {
+    r.check_dense("r", size());
+    z.check_dense("z", size());
+    pass_(detail::Multiply<T>{r.data, inverse_.data(), z.data});
+  }
+
+  /// Lets a solver fold the preconditioner into its own passes.
+  detail::Array<Space, const T> inverse_diagonal() const { return inverse_; }
+
+ private:
+  std::int64_t size() const { return static_cast<std::int64_t>(inverse_.size()); }
+
+  detail::Array<Space, T> inverse_;
+  detail::VectorPass<Space, T, Isa> pass_;
+};
+
+}  // namespace heddle::sem

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <heddle/comm/gather_scatter.hpp>
+#include <heddle/mesh/mesh.hpp>
+#include <heddle/sem/detail/vector_pass.hpp>
+
+namespace heddle::sem {
+namespace detail {
+
+template <Real T>
+struct SetListed {
+  const std::int64_t* points;
+  const T* from;  // or zeros
+  T* to;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const { to[points[n]] = from ? from[points[n]] : 0; }
+};
+
+}  // namespace detail
+
+/// The points at which a solution is prescribed, in one field or several that follow one another.
+template <ExecutionSpace Space>
+class Mask {
+ public:
+  /// Nothing is masked.
+  template <comm::Communicator Comm, simd::InstructionSet Isa>
+  Mask(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs, int components = 1)
+      : Mask(space, gs, std::span<const std::int64_t>{}, components) {}
+
+  /// The listed local points, where point p of component c is p + c * gs.points(). It is enough to
+  /// list one copy of a point, on any rank. Collective, like the other constructors.
+  template <comm::Communicator Comm, simd::InstructionSet Isa>
+  Mask(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
+       std::span<const std::int64_t> points, int components = 1)
+      : space_(space), size_(gs.points() * components), components_(components) {
+    if (components < 1) detail::fail("components must be at least 1, but is ", components);
+    std::vector<signed char> flags(size_);
+    for (const std::int64_t p : points) {
+      if (p < 0 || p >= size_) detail::fail("points must be from 0 to ", size_ - 1, ", but hold ", p);
+      flags[p] = 1;
+    }
+    const auto marks = detail::upload<signed char>(space, "heddle::sem marks", flags);
+    gs(detail::as_components<Space>(marks.data(), components, gs.points()), {.op = comm::Op::max});
+
+    const auto marked = detail::download(space, marks);
+    std::vector<std::int64_t> all;
+    for (std::int64_t p = 0; p < size_; ++p) {
+      if (marked(p)) all.push_back(p);
+    }
+    points_ = detail::upload<std::int64_t>(space, "heddle::sem mask", all);
+    std::array<double, 1> most{static_cast<double>(all.size())};
+    gs.communicator().all_reduce(most, comm::Op::max);
+    empty_ = most[0] == 0;
+  }
+
+  /// All components, on the given faces: `mesh.boundary()`, or some of them.
+  template <comm::Communicator Comm, simd::InstructionSet Isa>
+  Mask(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs, int lx,
+       std::span<const mesh::BoundaryFace> faces, int components = 1)
+      : Mask(space, gs, points_on(faces, lx, gs.points(), components), components) {}
+
+  /// Whether no rank masks anything.
+  bool empty() const { return empty_; }
+  int components() const { return components_; }
+
+  /// The length of the vectors that it applies to.
+  std::int64_t size() const { return size_; }
+
+  /// The masked local points, in ascending order.
+  detail::Array<Space, const std::int64_t> points() const { return points_; }
+
+  /// Sets the masked points to zero.
+  template <AnyView View>
+  void operator()(const View& u) const {
+    set<typename View::non_const_value_type>(nullptr, u);
+  }
+
+  /// Copies the masked points only.
+  template <AnyView From, AnyView To>
+  void copy(const From& from, const To& to) const {
+    using T = typename To::non_const_value_type;
+    const ViewRef<Space, const T> source(from);
+    source.check_dense("from", size_);
+    set<T>(source.data, to);
+  }
+
+ private:
+  static std::vector<std::int64_t> points_on(std::span<const mesh::BoundaryFace> faces, int lx,
+                                             std::int64_t points, int components) {
+    const std::int64_t n = lx;
+    if (lx < 2 || points % (n * n * n) != 0) {
+      detail::fail("gs must hold whole elements of lx = ", lx, ", but has ", points, " points");
+    }
+    const std::int64_t stride[] = {1, n, n * n};
+    std::vector<std::int64_t> list;
+    for (const mesh::BoundaryFace& face : faces) {
+      if (face.face < 0 || face.face > 5 || face.element < 0 || face.element * n * n * n >= points) {
+        detail::fail("faces must belong to gs's elements, but hold face ", face.face,
+                     " of the element at index ", face.element);
+      }
+      const int normal = face.face / 2;
+      const std::int64_t corner = face.element * n * n * n + face.face % 2 * (n - 1) * stride[normal];
+      for (std::int64_t p = 0; p < n * n * components; ++p) {
+        list.push_back(corner + p % n * stride[(normal + 1) % 3] +
+                       p / n % n * stride[(normal + 2) % 3] + p / (n * n) * points);
+      }
+    }
+    return list;
+  }
+
+  template <Real T>
+  void set(const T* from, const ViewRef<Space, T>& to) const {
+    to.check_dense("u", size_);
+    detail::launch("heddle::mask", space_, static_cast<std::int64_t>(points_.size()),
+                   detail::SetListed<T>{points_.data(), from, to.data});
+  }
+
+  Space space_;
+  std::int64_t size_;
+  int components_;
+  detail::Array<Space, std::int64_t> points_;
+  bool empty_ = true;
+};
+
+}  // namespace heddle::sem

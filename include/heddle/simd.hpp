@@ -1,0 +1,5 @@
+// The CPU vocabulary: instruction-set tags, Pack and Mask. It does not need Kokkos.
+#pragma once
+
+#include <heddle/simd/pack.hpp>
+#include <heddle/simd/transpose.hpp>

@@ -1,0 +1,63 @@
+// Selection header: the only one in simd/ that asks what is being compiled for.
+#pragma once
+
+#include <heddle/simd/isa.hpp>
+
+#if defined(__AVX512F__) && defined(__AVX512VL__) && defined(__FMA__)
+#include <heddle/backends/x86/avx512.hpp>
+#define HEDDLE_DETAIL_NATIVE Avx512
+#elif defined(__AVX2__) && defined(__FMA__)
+#include <heddle/backends/x86/avx2.hpp>
+#define HEDDLE_DETAIL_NATIVE Avx2
+#elif defined(__aarch64__) && defined(__ARM_NEON)
+#include <heddle/backends/arm/neon.hpp>
+#define HEDDLE_DETAIL_NATIVE Neon
+#elif defined(__AVX__)
+#define HEDDLE_DETAIL_NATIVE Portable<32>
+#elif defined(__FP_FAST_FMA)
+#define HEDDLE_DETAIL_NATIVE Portable<16, true>
+#else
+#define HEDDLE_DETAIL_NATIVE Portable<>
+#endif
+
+// HEDDLE_INLINE marks a small function that both host and device code may call.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define HEDDLE_INLINE __attribute__((host, device, always_inline)) inline
+#else
+#define HEDDLE_INLINE __attribute__((always_inline)) inline
+#endif
+#define HEDDLE_LAMBDA_INLINE __attribute__((always_inline))
+
+// HEDDLE_UNROLL unrolls the next loop fully, which keeps the arrays it indexes in registers.
+// Device compilers reject vector types, so Pack holds an array in their pass.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define HEDDLE_DETAIL_DEVICE_PASS true
+#define HEDDLE_UNROLL _Pragma("unroll")
+#elif defined(__clang__)
+#define HEDDLE_DETAIL_DEVICE_PASS false
+#define HEDDLE_UNROLL _Pragma("unroll")
+#elif defined(__NVCC__)
+#define HEDDLE_DETAIL_DEVICE_PASS false
+#define HEDDLE_UNROLL _Pragma("nv_diag_suppress 1675") _Pragma("GCC unroll 64")
+#else
+#define HEDDLE_DETAIL_DEVICE_PASS false
+#define HEDDLE_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+// Lanes of two vectors, picked by a pack of indices. nvcc loses the pack in clang's spelling.
+#if defined(__clang__)
+#define HEDDLE_DETAIL_SHUFFLE(Indices, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define HEDDLE_DETAIL_SHUFFLE(Indices, a, b, ...) __builtin_shuffle(a, b, Indices{__VA_ARGS__})
+#endif
+
+namespace heddle::simd {
+
+/// The best instruction set that this translation unit's flags allow.
+using Native = HEDDLE_DETAIL_NATIVE;
+
+namespace detail {
+constexpr bool device_pass = HEDDLE_DETAIL_DEVICE_PASS;
+}
+
+}  // namespace heddle::simd

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <iomanip>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <heddle/core/text.hpp>
+
+namespace heddle::tune {
+
+/// One parameter of a formulation's shape.
+struct Knob {
+  std::string name;
+  std::string value;
+  bool operator==(const Knob&) const = default;
+};
+
+struct Candidate {
+  std::string formulation;
+  std::vector<Knob> knobs = {};
+  int preference = 0;     ///< the highest is taken where nothing may be timed
+  bool fallback = false;  ///< taken only when it is pinned, or no other is right
+
+  /// As in "ALONG_I(rows=TRANSPOSE, prefetch=1)".
+  std::string name() const {
+    std::vector<std::string> parts;
+    parts.reserve(knobs.size());
+    for (const Knob& knob : knobs) parts.push_back(knob.name + '=' + knob.value);
+    return parts.empty() ? formulation : formulation + '(' + heddle::detail::join(parts) + ')';
+  }
+};
+
+/// What a search learnt of one candidate.
+struct Score {
+  std::string name;
+  double seconds = 0;                     ///< for one call, in its best round
+  std::optional<std::string> fault = {};  ///< why it was dropped
+
+  std::string describe() const {
+    if (fault) return name + ": dropped, because " + *fault;
+    return heddle::detail::concat(name, ": ", std::fixed, std::setprecision(2), 1e6 * seconds,
+                                  " us");
+  }
+};
+
+/// The outcome of a search.
+struct Choice {
+  enum class Origin { search, cache, pin, only, preference, fallback };
+
+  std::string key;
+  std::size_t index = 0;  ///< into the candidates
+  std::string name;
+  Origin origin = Origin::only;
+  std::vector<Score> scores = {};
+
+  /// One line: the kernel, and why.
+  std::string summary() const {
+    constexpr const char* reasons[] = {"the fastest in a search",   "the fastest in an earlier search",
+                                       "pinned",                    "the only candidate",
+                                       "the usual winner, untimed", "no other candidate is right"};
+    return key + ": " + name + ", " + reasons[static_cast<int>(origin)];
+  }
+
+  /// The summary, then a line for each score.
+  std::string describe() const {
+    std::string text = summary() + '\n';
+    for (const Score& score : scores) text += "  " + score.describe() + '\n';
+    return text;
+  }
+};
+
+}  // namespace heddle::tune

@@ -1,0 +1,192 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <heddle/core/log.hpp>
+#include <heddle/tune/cache.hpp>
+#include <heddle/tune/candidate.hpp>
+#include <heddle/tune/settings.hpp>
+
+namespace heddle::tune {
+
+/// What the user has fixed. A knob's pin applies to the candidates that have that knob.
+struct Pins {
+  std::string formulation = {};
+  std::vector<Knob> knobs = {};
+};
+
+/// A question for the tuner. Callbacks get a candidate's index, and work on the caller's own
+/// trial data; they are not called when the answer is pinned or cached.
+struct Search {
+  std::string key;  ///< stable text that holds all that the winner depends on
+  std::vector<Candidate> candidates;
+  Pins pins = {};
+
+  /// What is wrong with the candidate's output, if anything. An Error counts as a fault too.
+  std::function<std::optional<std::string>(std::size_t)> check = {};
+  /// The seconds that a number of calls take. Without a timer the choice goes by preference.
+  std::function<double(std::size_t, int)> time = {};
+  /// Replaces each number by one that all ranks share, such as their maximum. A fault is infinity.
+  std::function<void(std::span<double>)> agree = {};
+};
+
+/// The wall-clock seconds that `work` takes.
+template <std::invocable Work>
+double seconds_of(Work&& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+namespace detail {
+
+using Field = std::vector<std::size_t>;  // the candidates that are still in the race
+
+inline constexpr double never = std::numeric_limits<double>::infinity();
+inline constexpr double round_seconds = 2e-3;
+
+/// Drops the candidates that the pins rule out. A pin that would leave none gives a warning.
+inline void apply_pins(const Search& search, Field& field) {
+  const auto narrow = [&](const std::string& pin, auto&& conflicts) {
+    Field kept = field;
+    std::erase_if(kept, [&](std::size_t c) { return conflicts(search.candidates[c]); });
+    if (kept.empty()) {
+      log::warn(pin, " is not available for ", search.key, ", so it is ignored there");
+    } else {
+      field = kept;
+    }
+  };
+  if (const std::string& name = search.pins.formulation; !name.empty()) {
+    narrow(name, [&](const Candidate& c) { return c.formulation != name; });
+  }
+  for (const Knob& pin : search.pins.knobs) {
+    narrow(pin.name + '=' + pin.value, [&](const Candidate& c) {
+      return std::ranges::any_of(c.knobs,
+                                 [&](const Knob& k) { return k.name == pin.name && k != pin; });
+    });
+  }
+}
+
+/// Sets the scores' faults, and returns the positions of those that have none.
+inline Field verify(const Search& search, const Field& field, std::vector<Score>& scores) {
+  std::vector<double> verdicts(field.size());
+  for (std::size_t n = 0; n < field.size(); ++n) {
+    try {
+      scores[n].fault = search.check(field[n]);
+    } catch (const Error& error) {
+      scores[n].fault = error.what();
+    }
+    verdicts[n] = scores[n].fault ? never : 0;
+  }
+  if (search.agree) search.agree(verdicts);
+  Field right;
+  for (std::size_t n = 0; n < field.size(); ++n) {
+    if (verdicts[n] == 0) {
+      right.push_back(n);
+    } else {
+      if (!scores[n].fault) scores[n].fault = "it failed on another rank";
+      log::warn(search.key, ": ", scores[n].describe());
+    }
+  }
+  return right;
+}
+
+/// Each candidate's best time for a call. Rounds are interleaved, so that a change in the
+/// machine's load meets all candidates alike.
+inline std::vector<double> race(const Search& search, const Field& field) {
+  std::vector<double> best(field.size(), never);
+  const auto run_round = [&](int calls) {
+    for (std::size_t n = 0; n < field.size(); ++n) {
+      best[n] = std::min(best[n], search.time(field[n], calls) / calls);
+    }
+    if (search.agree) search.agree(best);
+  };
+  const int rounds = read(settings::tune_rounds).integer;
+  int calls = read(settings::tune_iters).integer;
+  if (calls == 0) {
+    run_round(1);
+    const double slowest = *std::ranges::max_element(best);
+    calls = static_cast<int>(std::clamp(std::ceil(round_seconds / slowest), 1.0, 1e4));
+    if (calls > 1) std::ranges::fill(best, never);
+  }
+  for (int round = 0; round < rounds; ++round) run_round(calls);
+  return best;
+}
+
+inline Choice pick(const Search& search, std::size_t index, Choice::Origin origin,
+                   const std::vector<Score>& scores = {}) {
+  return {search.key, index, search.candidates[index].name(), origin, scores};
+}
+
+inline Choice verify_and_race(const Search& search, const Field& field) {
+  std::vector<Score> scores;
+  for (const std::size_t c : field) scores.push_back({search.candidates[c].name()});
+  const Field right = verify(search, field, scores);
+  if (right.empty()) {
+    for (std::size_t c = 0; c < search.candidates.size(); ++c) {
+      if (search.candidates[c].fallback) return pick(search, c, Choice::Origin::fallback, scores);
+    }
+    heddle::detail::fail("no candidate for ", search.key, " is right; ", scores[0].describe());
+  }
+  Field runners;
+  for (const std::size_t n : right) runners.push_back(field[n]);
+  const std::vector<double> seconds = race(search, runners);
+  for (std::size_t n = 0; n < right.size(); ++n) scores[right[n]].seconds = seconds[n];
+  const auto winner = std::ranges::min_element(seconds) - seconds.begin();
+  return pick(search, runners[winner], Choice::Origin::search, scores);
+}
+
+inline Choice decide(const Search& search) {
+  using Origin = Choice::Origin;
+  const auto& candidates = search.candidates;
+  if (candidates.empty()) heddle::detail::fail("there is no candidate for ", search.key);
+
+  Field field;
+  for (std::size_t c = 0; c < candidates.size(); ++c) field.push_back(c);
+  if (field.size() > 1) apply_pins(search, field);
+  const bool pinned = field.size() < candidates.size();
+  const auto is_fallback = [&](std::size_t c) { return candidates[c].fallback; };
+  if (!std::ranges::all_of(field, is_fallback)) std::erase_if(field, is_fallback);
+
+  if (field.size() == 1) return pick(search, field[0], pinned ? Origin::pin : Origin::only);
+  if (!search.time) {
+    const auto preference = [&](std::size_t c) { return candidates[c].preference; };
+    return pick(search, *std::ranges::max_element(field, {}, preference), Origin::preference);
+  }
+
+  std::string entry = search.key;
+  for (const std::size_t c : field) entry += heddle::detail::concat('|', c, candidates[c].name());
+  if (auto known = Cache::instance().find(entry)) {
+    known->origin = Origin::cache;
+    return *known;
+  }
+  const Choice choice = verify_and_race(search, field);
+  return choice.origin == Origin::search ? Cache::instance().insert(entry, choice) : choice;
+}
+
+}  // namespace detail
+
+/// Narrows the candidates by the pins, drops those whose output is wrong, times the rest and
+/// remembers the winner for the run. One candidate left by the pins is taken as it is.
+inline Choice choose(const Search& search) {
+  Choice choice = detail::decide(search);
+  const bool searched = choice.origin == Choice::Origin::search;
+  log::write(searched ? log::Level::information : log::Level::debug, choice.summary());
+  if (searched) {
+    const log::Indent indent;
+    for (const Score& score : choice.scores) log::write(log::Level::verbose, score.describe());
+  }
+  return choice;
+}
+
+}  // namespace heddle::tune
