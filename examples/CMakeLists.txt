@@ -1,0 +1,25 @@
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+# What the programs share, compiled once.
+add_library(heddle_program STATIC common/program.cpp)
+target_include_directories(heddle_program PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(heddle_program PUBLIC heddle_options CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_custom_target(programs)
+
+# heddle_add_program(NAME SOURCE...): the program heddle-NAME.
+function(heddle_add_program name)
+  add_executable(heddle-${name} ${ARGN})
+  target_link_libraries(heddle-${name} PRIVATE heddle_program)
+  add_dependencies(programs heddle-${name})
+endfunction()
+
+heddle_add_program(poisson poisson/solve.cpp poisson/main.cpp)
+heddle_add_program(info info/main.cpp)
+heddle_add_program(quickstart quickstart/main.cpp)
+heddle_add_program(custom-policy custom_policy/main.cpp)
+
+target_compile_definitions(heddle-info PRIVATE
+  "HEDDLE_BUILD_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\""
+  "HEDDLE_BUILD_FLAGS=\"$<CONFIG> ${HEDDLE_ARCH_FLAGS}\"")

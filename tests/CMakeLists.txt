@@ -5,16 +5,38 @@ add_library(heddle_test_options INTERFACE)
 target_include_directories(heddle_test_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_test_options INTERFACE heddle_options Catch2::Catch2)
 
+add_custom_target(tests)
+
+# Waiting threads sleep, because several tests share the cores.
+set(test_environment OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false)
+
 add_library(heddle_test_main OBJECT support/main.cpp)
 target_link_libraries(heddle_test_main PUBLIC heddle_test_options)
 
 # heddle_add_test(NAME SOURCE...): the program test-NAME, each of whose cases is a CTest test.
 function(heddle_add_test name)
   add_executable(test-${name} ${ARGN})
+  add_dependencies(tests test-${name})
   target_link_libraries(test-${name} PRIVATE heddle_test_main)
-  set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  set_target_properties(test-${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
+    CROSSCOMPILING_EMULATOR "${CMAKE_COMMAND};-E;env;${test_environment}")
   catch_discover_tests(test-${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
-    PROPERTIES SKIP_RETURN_CODE 4)
+    PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 900)
 endfunction()
 
+# The slowest to compile comes first.
+add_subdirectory(sem)
+heddle_add_test(core core/settings.cpp core/log.cpp)
+heddle_add_test(simd simd/pack.cpp)
+heddle_add_test(tune tune/search.cpp)
+heddle_add_test(comm comm/gather_scatter.cpp)
 add_subdirectory(mesh)
+add_subdirectory(project)
+if(HEDDLE_BUILD_EXAMPLES)
+  add_subdirectory(programs)
+endif()
+
+# These tests use vectors that are wider than this CPU's, whose calling convention g++ remarks on.
+target_compile_options(test-simd PRIVATE -Wno-psabi)
+target_compile_options(test-sem PRIVATE -Wno-psabi)

@@ -42,3 +42,23 @@ use_catch2() {
   once catch2 unpack_catch2
   cmake_options+=("-DCatch2_ROOT=$deps/catch2/usr")
 }
+
+use_benchmark() {
+  need 'libbenchmark-dev:<benchmark/benchmark.h>'
+  cmake_options+=(-DHEDDLE_BUILD_BENCHMARKS=ON)
+}
+
+# libCEED's wheels hold its C library and headers, each compiled for the CPU that built it:
+# 0.12.0 needs AVX-512 and 0.11.0 needs AVX2. A peer that cannot be had is reported as missing.
+use_sem_peers() {
+  local version=0.11.0 folder
+  if grep -qsw avx512vl /proc/cpuinfo; then version=0.12.0; fi
+  folder=$deps/libceed-$version
+  if [[ ! ${libceed_ROOT:-} && ! -e $folder ]] && grep -qsw avx2 /proc/cpuinfo; then
+    say "unpacking libCEED $version from PyPI"
+    (need python3-pip:pip3 &&
+      quietly pip3 install --no-deps --only-binary :all: --target "$folder" "libceed==$version") ||
+      say "going on without libCEED"
+  fi
+  cmake_options+=("-Dlibceed_ROOT=${libceed_ROOT:-$folder/libceed}" '-ULIBCEED_*')
+}

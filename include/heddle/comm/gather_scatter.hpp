@@ -59,7 +59,7 @@ class GatherScatter {
   const Comm& communicator() const { return comm_; }
 
   /// In place, on a view of real numbers or integers. It holds one field, flat or contiguous of any
-  /// rank; or several, as u(component, point) in any layout or contiguous one after another.
+  /// rank; or several, as u(component, point) in any layout or as u(component, e, k, j, i).
   template <AnyView View>
   void operator()(const View& u, const GatherScatterOptions& options = {}) const {
     apply(components(Ref<View>(u)), options);

@@ -61,7 +61,8 @@ inline void apply_pins(const Search& search, Field& field) {
     Field kept = field;
     std::erase_if(kept, [&](std::size_t c) { return conflicts(search.candidates[c]); });
     if (kept.empty()) {
-      log::warn(pin, " is not available for ", search.key, ", so it is ignored there");
+      log::warn(pin, " is not available for every kernel, and is ignored where it is not");
+      log::write(log::Level::verbose, search.key, ": ", pin, " is ignored");
     } else {
       field = kept;
     }
@@ -82,7 +83,7 @@ inline Field verify(const Search& search, const Field& field, std::vector<Score>
   std::vector<double> verdicts(field.size());
   for (std::size_t n = 0; n < field.size(); ++n) {
     try {
-      scores[n].fault = search.check(field[n]);
+      if (search.check) scores[n].fault = search.check(field[n]);
     } catch (const Error& error) {
       scores[n].fault = error.what();
     }

@@ -1,0 +1,27 @@
+find_package(benchmark REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+add_library(heddle_bench STATIC harness/contest.cpp)
+target_include_directories(heddle_bench PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(heddle_bench
+  PUBLIC heddle_options PRIVATE benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(bench-sem sem/main.cpp sem/helmholtz.cpp sem/operators.cpp sem/solver.cpp)
+target_link_libraries(bench-sem PRIVATE heddle_bench)
+set_target_properties(bench-sem PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+
+find_path(LIBCEED_INCLUDE_DIR ceed.h HINTS ${libceed_ROOT} PATH_SUFFIXES include)
+find_library(LIBCEED_LIBRARY ceed HINTS ${libceed_ROOT} PATH_SUFFIXES lib)
+if(LIBCEED_INCLUDE_DIR AND LIBCEED_LIBRARY)
+  add_library(libceed SHARED IMPORTED)
+  set_target_properties(libceed PROPERTIES IMPORTED_LOCATION ${LIBCEED_LIBRARY} IMPORTED_NO_SONAME ON
+    INTERFACE_INCLUDE_DIRECTORIES ${LIBCEED_INCLUDE_DIR})
+  target_sources(bench-sem PRIVATE sem/libceed.cpp)
+  target_link_libraries(bench-sem PRIVATE libceed)
+  target_compile_definitions(bench-sem PRIVATE HEDDLE_BENCH_LIBCEED)
+endif()
+
+# Peers get the optimisation that their own users would give them.
+set_source_files_properties(sem/libceed.cpp sem/plain_kokkos.cpp PROPERTIES COMPILE_OPTIONS -O3)
+target_sources(bench-sem PRIVATE sem/plain_kokkos.cpp)

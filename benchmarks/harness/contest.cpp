@@ -1,0 +1,149 @@
+#include "harness/contest.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <CLI/CLI.hpp>
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include <heddle/tune/search.hpp>
+
+namespace bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Targets = std::map<std::string, double>;
+
+struct Case {
+  std::string name;
+  std::function<Contest()> make;
+  Targets targets;
+};
+
+std::vector<Case>& cases() {
+  static std::vector<Case> all;
+  return all;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+/// Checks every side, then times each once in every round. Returns a row for each peer.
+std::vector<Json> hold(benchmark::State& state, const Case& entry) {
+  const Contest contest = entry.make();
+  std::vector<const Runner*> runners{&contest.heddle};
+  for (const Peer& peer : contest.peers) {
+    for (const Runner& variant : peer.variants) runners.push_back(&variant);
+  }
+  for (const Runner* runner : runners) {
+    try {
+      runner->check();
+    } catch (const heddle::Error& error) {
+      heddle::detail::fail(runner->name, " is wrong: ", error.what());
+    }
+  }
+
+  std::map<const Runner*, std::vector<double>> seconds;
+  while (state.KeepRunning()) {
+    for (const Runner* runner : runners) seconds[runner].push_back(heddle::tune::seconds_of(runner->run));
+    state.SetIterationTime(seconds[&contest.heddle].back());
+  }
+
+  const auto typical = [&](const Runner& runner) { return median(seconds[&runner]); };
+  std::vector<Json> rows;
+  for (const Peer& peer : contest.peers) {
+    Json& row = rows.emplace_back(Json{{"case", entry.name}, {"peer", peer.name}, {"ratio", nullptr}});
+    if (entry.targets.contains(peer.name)) row["target"] = entry.targets.at(peer.name);
+    row["points"] = contest.points;
+    row["seconds"] = typical(contest.heddle);
+    row["kernel"] = contest.heddle.name;
+    if (peer.variants.empty()) continue;
+    const Runner& best = *std::ranges::min_element(peer.variants, {}, typical);
+    row["ratio"] = typical(best) / typical(contest.heddle);
+    row["peer_seconds"] = typical(best);
+    row["peer_kernel"] = best.name;
+  }
+  return rows;
+}
+
+void print(const Json& row) {
+  const auto rate = [&](const char* key) { return row["points"].get<double>() / row[key].get<double>() / 1e6; };
+  std::printf("%-34s %-10s %7.0f ", row["case"].get<std::string>().c_str(),
+              row["peer"].get<std::string>().c_str(), rate("seconds"));
+  if (row["ratio"].is_null()) {
+    std::printf("%7s\n", "missing");
+    return;
+  }
+  const double ratio = row["ratio"];
+  const double target = row.value("target", 0.0);
+  std::printf("%7.0f %6.2f %6s %-5s %s | %s\n", rate("peer_seconds"), ratio,
+              target > 0 ? heddle::detail::concat(target).c_str() : "", ratio < target ? "below" : "",
+              row["kernel"].get<std::string>().c_str(), row["peer_kernel"].get<std::string>().c_str());
+  std::fflush(stdout);
+}
+
+/// The rows are printed as they come, in place of Google Benchmark's own table.
+class TableHead : public benchmark::BenchmarkReporter {
+  bool ReportContext(const Context& context) override {
+    PrintBasicContext(&GetOutputStream(), context);
+    std::printf("\nRates in million points a second; ratio = peer's time / Heddle's time\n");
+    std::printf("%-34s %-10s %7s %7s %6s %6s       %s\n", "case", "peer", "heddle", "peer", "ratio",
+                "target", "kernels");
+    return true;
+  }
+  void ReportRuns(const std::vector<Run>&) override {}
+};
+
+}  // namespace
+
+void add_case(const std::string& name, const std::function<Contest()>& make, const Targets& targets) {
+  cases().push_back({name, make, targets});
+}
+
+int run_cases(int argc, char** argv, int threads) {
+  CLI::App app("Times Heddle beside its peers.");
+  std::string json_file;
+  std::string filter = ".";
+  int rounds = 21;
+  app.add_option("--json", json_file, "Write the rows to this file");
+  app.add_option("--filter", filter, "Run the cases that match this regular expression");
+  app.add_option("--rounds", rounds, "Turns of each side")->check(CLI::Range(1, 10000));
+  CLI11_PARSE(app, argc, argv);
+
+  int program_name_only = 1;
+  setenv("KOKKOS_NUM_THREADS", std::to_string(threads).c_str(), 1);
+  setenv("HEDDLE_LOG_LEVEL", "0", 0);
+  const Kokkos::ScopeGuard kokkos(program_name_only, argv);
+  benchmark::Initialize(&program_name_only, argv);
+
+  Json rows = Json::array();
+  bool failed = false;
+  for (const Case& entry : cases()) {
+    const auto run = [&](benchmark::State& state) {
+      try {
+        for (const Json& row : hold(state, entry)) print(rows.emplace_back(row));
+      } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s: %s\n", entry.name.c_str(), error.what());
+        state.SkipWithError(error.what());
+        failed = true;
+      }
+    };
+    benchmark::RegisterBenchmark(entry.name.c_str(), run)->Iterations(rounds)->UseManualTime();
+  }
+  TableHead head;
+  benchmark::RunSpecifiedBenchmarks(&head, filter);
+
+  if (!json_file.empty() && !(std::ofstream(json_file) << rows.dump(1) << std::endl)) {
+    std::fprintf(stderr, "%s cannot be written\n", json_file.c_str());
+    failed = true;
+  }
+  return failed ? 1 : 0;
+}
+
+}  // namespace bench

@@ -1,0 +1,89 @@
+#include <map>
+
+#include "sem/common.hpp"
+#include "sem/peers.hpp"
+
+namespace bench {
+namespace {
+
+using Kind = sem::GeometryKind;
+
+/// An affine box is sheared, so that none of its factors is zero.
+template <heddle::ExecutionSpace Space, heddle::Real T>
+auto coordinates(int lx, Kind kind) {
+  const sem::Geometry<Space, T> geometry(Space{}, box(lx, kind), lx);
+  const std::array xyz{geometry.coordinate(sem::Axis::x), geometry.coordinate(sem::Axis::y),
+                       geometry.coordinate(sem::Axis::z)};
+  for (std::int64_t p = 0; p < geometry.points() && kind == Kind::affine; ++p) {
+    xyz[0].data()[p] += xyz[1].data()[p] / 3 + xyz[2].data()[p] / 5;
+    xyz[1].data()[p] += xyz[2].data()[p] / 7;
+  }
+  return xyz;
+}
+
+template <heddle::ExecutionSpace Space, heddle::Real T, heddle::Sizes Lx>
+Contest helmholtz(int lx, Kind kind) {
+  const Space space;
+  const auto [x, y, z] = coordinates<Space, T>(lx, kind);
+  const sem::Geometry<Space, T> geometry(space, lx, x, y, z);
+  if (geometry.kind() != kind) heddle::detail::fail("the geometry is ", to_string(geometry.kind()));
+  const auto u = random_field<Space, T>(geometry.elements(), lx, 1);
+  const auto out = geometry.make_field();
+
+  const sem::Helmholtz<Space, T, heddle::any_size, heddle::Reference> reference(space, geometry);
+  reference(u, out);
+  const auto expected = snapshot(out);
+  const auto plan = std::make_shared<sem::Helmholtz<Space, T, Lx>>(space, geometry);
+  const auto run = [=] {
+    (*plan)(u, out, {.h1 = 1.0});
+    space.fence();
+  };
+  Contest contest{static_cast<double>(geometry.points()),
+                  checked(plan->choice().name, run, values(out), expected), {}};
+
+  // Every kind of geometry meets the same roof: that of the stored factors.
+  const auto copy = kind == Kind::stored ? nullptr
+                                         : std::make_shared<sem::Geometry<Space, T, sem::Stored>>(space, lx, x, y, z);
+  constexpr int slot = sem::detail::slot::stiffness;
+  const auto g = copy ? stored_arrays<6>(*copy, slot) : stored_arrays<6>(geometry, slot);
+  const Streams<T, 7, 1> streams{{u.data(), g[0], g[1], g[2], g[3], g[4], g[5]}, {out.data()}, geometry.points()};
+  contest.peers.push_back(roof<Space>(streams, copy));
+
+  if constexpr (std::same_as<Space, OneThread> && std::same_as<T, double>) {
+    if (kind != Kind::stored) return contest;
+    const PoissonData data{geometry.elements(), lx, geometry.basis().derivative(), g, u.data(), out.data()};
+    const auto add_peer = [&](const char* name, const NamedCalls& calls) {
+      Peer& peer = contest.peers.emplace_back(Peer{name, {}});
+      for (const auto& [variant, call] : calls) peer.variants.push_back(checked(variant, call, values(out), expected));
+    };
+#ifdef HEDDLE_BENCH_LIBCEED
+    add_peer("libceed", libceed_calls(data));
+#else
+    add_peer("libceed", {});
+#endif
+    add_peer("kokkos", plain_kokkos_calls(data));
+  }
+  return contest;
+}
+
+std::map<std::string, double> targets(int lx, Kind kind) {
+  if (lx < 6 || kind == Kind::trilinear) return {};
+  if (kind == Kind::affine) return {{"roof", lx <= 8 ? 0.9 : 0.8}};
+  return {{"roof", lx <= 8 ? 0.6 : 0.55}, {"libceed", 1.5}};
+}
+
+}  // namespace
+
+void add_helmholtz_cases() {
+  for (const Kind kind : {Kind::stored, Kind::affine, Kind::trilinear}) {
+    const auto name = [kind](int lx) { return concat("helmholtz/", to_string(kind), "/lx", lx); };
+    for (const int lx : {4, 6, 8, 10, 12}) {
+      add_case(name(lx), [=] { return helmholtz<OneThread, double, heddle::Sizes{4, 12}>(lx, kind); },
+               targets(lx, kind));
+    }
+    if (kind != Kind::trilinear) add_case(name(8) + "/f32", [=] { return helmholtz<OneThread, float, 8>(8, kind); });
+    if (has_two_threads) add_case(name(8) + "/2threads", [=] { return helmholtz<TwoThreads, double, 8>(8, kind); });
+  }
+}
+
+}  // namespace bench

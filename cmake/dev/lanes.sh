@@ -1,0 +1,67 @@
+# shellcheck shell=bash disable=SC2154  # $deps comes from packages.sh
+# The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
+
+# shellcheck disable=SC2034  # read by ./dev
+lanes=(lint clang sanitize kokkos5 isa)
+
+use_clang() { need clang-19:clang++-19 libomp-19-dev; }
+
+lane_lint() {
+  use_toolchain
+  need clang-format-19:clang-format-19 clang-tidy-19:run-clang-tidy-19 shellcheck:shellcheck
+  use_clang
+  use_kokkos
+  use_catch2
+  use_benchmark
+  shellcheck --external-sources dev .ci/run cmake/dev/*.sh
+  find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
+    xargs -0 clang-format-19 --dry-run -Werror
+  quietly cmake --preset lint "${cmake_options[@]}"
+  # clang-tidy also reports the compiler's warnings, and the preset makes those errors.
+  quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" "^$PWD/(examples|tests|benchmarks)/"
+  # The back ends that this CPU's flags leave out.
+  need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++
+  local target
+  for target in -march=x86-64-v3 -march=x86-64-v4 --target=aarch64-linux-gnu; do
+    quietly clang-tidy-19 --quiet tests/isa/main.cpp -- -std=c++20 -Wall -Wextra -Iinclude -Itests "$target"
+  done
+}
+
+lane_clang() {
+  use_toolchain
+  use_clang
+  use_kokkos
+  run_tests clang
+}
+
+lane_sanitize() {
+  use_toolchain
+  use_kokkos
+  run_tests sanitize
+}
+
+# Debian unstable's Kokkos needs a newer C library, so its programs get that suite's loader.
+unpack_kokkos5() {
+  on_debian_12 || die "the kokkos5 lane needs Debian 12; elsewhere, run ./dev test with Kokkos_ROOT"
+  say "unpacking Kokkos 5 and its C library from Debian unstable"
+  unpack unstable "$1" libkokkos-dev libc6 libstdc++6 libgcc-s1 libgomp1 '?name(^libkokkos[0-9.]+$)'
+}
+
+lane_kokkos5() {
+  use_toolchain
+  once kokkos5 unpack_kokkos5
+  local libraries
+  libraries=$deps/kokkos5/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH 2>/dev/null || c++ -dumpmachine)
+  cmake_options+=("-DKokkos_ROOT=$deps/kokkos5/usr" "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
+    -Wl,--dynamic-linker=$(echo "$libraries"/ld-linux-*) -Wl,--disable-new-dtags,-rpath,$libraries")
+  run_tests kokkos5
+}
+
+# The vector operations and the sweeps, which need no Kokkos, on each instruction set.
+lane_isa() {
+  use_toolchain
+  need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
+  quietly cmake -S tests/isa -B build/isa -G Ninja
+  cmake --build build/isa
+  ctest --test-dir build/isa --output-on-failure --no-tests=error
+}

@@ -1,0 +1,56 @@
+// heddle-info: the build, the back ends and the settings.
+#include <CLI/CLI.hpp>
+#include <iomanip>
+#include <iostream>
+#include <string>
+#include <string_view>
+
+#include <heddle/core.hpp>
+#include <heddle/info.hpp>
+#include <heddle/simd.hpp>
+
+#include "common/program.hpp"
+
+namespace {
+
+using heddle::detail::concat;
+
+void row(std::string_view name, std::string_view value) {
+  std::cout << "  " << std::left << std::setw(22) << name << value << '\n';
+}
+
+void print_build() {
+  std::cout << "Heddle " << heddle::version << "\n\nBuild\n";
+  row("compiler", HEDDLE_BUILD_COMPILER);
+  row("configuration", HEDDLE_BUILD_FLAGS);
+  row("Kokkos", heddle::detail::kokkos_version());
+}
+
+void print_back_ends() {
+  using Isa = heddle::simd::Native;
+  const Kokkos::DefaultExecutionSpace space;
+  std::cout << "\nBack ends\n";
+  row("execution space", concat(space.name(), ", concurrency ", space.concurrency()));
+  row("simd", concat(Isa::name, ", ", 8 * Isa::vector_bytes, " bits"));
+  row("communicator", "single process");
+}
+
+void print_settings() {
+  std::cout << "\nSettings\n";
+  for (const heddle::Setting& setting : heddle::all_settings()) {
+    const heddle::SettingValue value = heddle::read(setting);
+    row(setting.name, concat(value.text.empty() ? "unset" : value.text, " (", value.origin, ')'));
+    std::cout << "      " << setting.help << ".\n      Takes " << setting.accepted() << ".\n";
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("Lists Heddle's build, its back ends and every setting with its value.", "heddle-info");
+  return examples::run_program(app, argc, argv, [] {
+    print_build();
+    print_back_ends();
+    print_settings();
+  });
+}

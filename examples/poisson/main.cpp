@@ -1,0 +1,137 @@
+// heddle-poisson: solves a Poisson problem with a known solution, and reports error and speed.
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include <heddle/mesh.hpp>
+#include <heddle/sem/basis.hpp>
+
+#include "common/program.hpp"
+#include "solve.hpp"
+
+namespace {
+
+using heddle::detail::fail;
+
+/// One line of a terminal that is rewritten as the work goes on, and cleared at the end.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() { (*this)(""); }
+
+  void operator()(const std::string& text) const {
+    if (terminal_) std::cerr << "\r\033[K" << text << std::flush;
+  }
+
+ private:
+  bool terminal_ = isatty(STDERR_FILENO) != 0;
+};
+
+/// Refuses a problem that cannot fit, before the system has to end the program for it.
+void check_memory(double elements, int lx) {
+  constexpr double bytes_per_point = 170;
+  constexpr double bytes_per_element = 800;
+  const double needed = elements * (bytes_per_point * lx * lx * lx + bytes_per_element);
+  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (needed > present) {
+    fail(std::fixed, std::setprecision(0), elements, " elements at lx = ", lx, " need about ",
+         needed / 1e9, " GB of memory, but this machine has ", present / 1e9, " GB");
+  }
+}
+
+/// Finds out before the solve, not after it, that its result has no place to go.
+void check_output(const std::filesystem::path& output) {
+  if (output.extension() != ".vtu") fail("--output must end in .vtu, but is ", output);
+  const auto folder = std::filesystem::absolute(output).parent_path();
+  if (!std::filesystem::is_directory(folder)) fail("the folder of --output does not exist: ", folder);
+}
+
+heddle::mesh::Mesh load(const std::string& file, std::int64_t side, int lx) {
+  if (!file.empty()) {
+    auto mesh = heddle::mesh::read(file);
+    check_memory(static_cast<double>(mesh.elements()), lx);
+    return mesh;
+  }
+  check_memory(static_cast<double>(side * side * side), lx);
+  return heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1});
+}
+
+void print_json(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& report) {
+  const nlohmann::ordered_json object{{"elements", mesh.elements()},
+                                      {"lx", lx},
+                                      {"volume", report.volume},
+                                      {"unique_points", mesh.unique_points(lx)},
+                                      {"geometry", report.geometry},
+                                      {"policy", report.policy},
+                                      {"space", report.space},
+                                      {"threads", report.threads},
+                                      {"iterations", report.iterations},
+                                      {"max_error", report.max_error},
+                                      {"setup_seconds", report.setup_seconds},
+                                      {"solve_seconds", report.solve_seconds},
+                                      {"operator_points_per_second", report.operator_rate},
+                                      {"iteration_points_per_second", report.iteration_rate}};
+  std::cout << object.dump(2) << '\n';
+}
+
+void print_text(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& report) {
+  std::cout << "mesh       " << mesh.elements() << " elements at lx = " << lx << ", "
+            << mesh.unique_points(lx) << " unique points, volume " << std::setprecision(10)
+            << report.volume << "\nkernel     " << report.policy << " on " << report.geometry
+            << " geometry\nspace      " << report.space << ", concurrency " << report.threads
+            << std::fixed << std::setprecision(2) << "\nsolve      " << report.iterations
+            << " iterations in " << report.solve_seconds << " s, after " << report.setup_seconds
+            << " s of set-up\nmax error  " << std::scientific << report.max_error << std::fixed
+            << std::setprecision(0) << "\nrate       " << report.operator_rate / 1e6
+            << " million points a second in the operator, " << report.iteration_rate / 1e6
+            << " in a whole iteration\n";
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("Solves a Poisson problem with a known solution by spectral elements.", "heddle-poisson");
+  poisson::Job job;
+  std::string file;
+  std::int64_t side = 8;
+  bool json = false;
+  auto* mesh_option =
+      app.add_option("--mesh", file, "A .re2, .nmsh or .msh file, in place of a deformed box")
+          ->type_name("FILE");
+  app.add_option("--box", side, "Elements along each side of the box")
+      ->check(CLI::Range(1, 400))
+      ->excludes(mesh_option)
+      ->capture_default_str();
+  app.add_option("--lx", job.lx, "Points along each edge of an element")
+      ->check(CLI::Range(2, heddle::sem::max_lx))
+      ->capture_default_str();
+  app.add_option("--tolerance", job.tolerance, "Of the residual, relative to the first")
+      ->check(CLI::Range(1e-30, 1.0))
+      ->capture_default_str();
+  app.add_option("--max-iterations", job.max_iterations, "Fail if the solve needs more")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
+  app.add_option("--output", job.output, "Write the solution and its error for ParaView")
+      ->type_name("FILE.vtu");
+  app.add_flag("--json", json, "Print the results as one JSON object");
+
+  return examples::run_program(app, argc, argv, [&] {
+    if (*mesh_option && file.empty()) fail("--mesh must name a file, but is empty");
+    if (!job.output.empty()) check_output(job.output);
+    const ProgressLine progress;
+    job.progress = std::cref(progress);
+    progress("reading the mesh");
+    const heddle::mesh::Mesh mesh = load(file, side, job.lx);
+    const poisson::Report report = poisson::solve(mesh, job);
+    progress("");
+    (json ? print_json : print_text)(mesh, job.lx, report);
+  });
+}

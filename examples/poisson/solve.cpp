@@ -1,0 +1,146 @@
+#include "solve.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <iomanip>
+#include <span>
+
+#include <heddle/sem.hpp>
+
+#include "common/vtu.hpp"
+#include "manufactured.hpp"
+
+namespace poisson {
+namespace {
+
+namespace sem = heddle::sem;
+using heddle::detail::concat;
+using Space = Kokkos::DefaultExecutionSpace;
+using Geometry = sem::Geometry<Space, double>;
+using Field = sem::Field<Space, double>;
+
+auto on_host(const Field& field) {
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, field);
+}
+
+template <heddle::AnyView View>
+std::span<double> values(const View& host) {
+  return {host.data(), host.size()};
+}
+
+/// The exact solution at the nodes, and the weak right-hand side B f.
+struct Problem {
+  Field exact, rhs;
+
+  Problem(const Geometry& geometry, const Manufactured& u)
+      : exact(geometry.make_field("exact")), rhs(geometry.mass()) {
+    const auto x = on_host(geometry.coordinate(sem::Axis::x));
+    const auto y = on_host(geometry.coordinate(sem::Axis::y));
+    const auto z = on_host(geometry.coordinate(sem::Axis::z));
+    const auto host_exact = on_host(exact);
+    const auto host_rhs = on_host(rhs);
+    const Kokkos::DefaultHostExecutionSpace host;
+    Kokkos::parallel_for(heddle::detail::range(host, geometry.points()), [&](std::int64_t p) {
+      host_exact.data()[p] = u.solution(x.data()[p], y.data()[p], z.data()[p]);
+      host_rhs.data()[p] *= u.source(x.data()[p], y.data()[p], z.data()[p]);
+    });
+    host.fence();
+    Kokkos::deep_copy(exact, host_exact);
+    Kokkos::deep_copy(rhs, host_rhs);
+  }
+};
+
+/// Without a boundary the solution is fixed only up to a constant: take the exact one's mean.
+void match_mean(std::span<double> u, std::span<const double> exact) {
+  double offset = 0;
+  for (std::size_t p = 0; p < u.size(); ++p) offset += exact[p] - u[p];
+  for (double& value : u) value += offset / static_cast<double>(u.size());
+}
+
+void write(const Job& job, const Geometry& geometry, std::span<const double> u,
+           std::span<const double> error) {
+  examples::write_vtu(job.output, job.lx, values(on_host(geometry.coordinate(sem::Axis::x))),
+                      values(on_host(geometry.coordinate(sem::Axis::y))),
+                      values(on_host(geometry.coordinate(sem::Axis::z))),
+                      {{"u", u}, {"error", error}});
+}
+
+}  // namespace
+
+Report solve(const heddle::mesh::Mesh& mesh, const Job& job) {
+  const Space space;
+  const auto start = std::chrono::steady_clock::now();
+
+  job.progress("numbering the points");
+  const heddle::comm::GatherScatter<Space> gs(space, mesh.global_ids(job.lx));
+  const sem::Mask<Space> mask(space, gs, job.lx, mesh.boundary());
+
+  job.progress("computing the geometry");
+  const Geometry geometry(space, mesh, job.lx);
+  const Problem problem(geometry, Manufactured(mesh));
+  const double volume = geometry.volume();
+
+  job.progress("");  // the tuner writes to the log
+  const sem::Helmholtz<Space, double> laplacian(space, geometry);
+
+  job.progress("building the preconditioner");
+  const Field u = geometry.make_field("u");
+  laplacian.diagonal(u);
+  const sem::Jacobi<Space, double> jacobi(space, gs, u);
+  const sem::ConjugateGradient<Space, double> cg(space, gs, mask);
+  Kokkos::deep_copy(u, 0.0);
+  mask.copy(problem.exact, u);
+
+  Report report{.geometry = std::string(to_string(geometry.kind())),
+                .policy = laplacian.choice().name,
+                .space = Space::name(),
+                .threads = space.concurrency(),
+                .volume = volume};
+  report.setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  int calls = 0;
+  double operator_seconds = 0;
+  const auto timed_laplacian = [&](const auto& in, const auto& out) {
+    ++calls;
+    space.fence();
+    operator_seconds += heddle::tune::seconds_of([&] {
+      laplacian(in, out);
+      space.fence();
+    });
+  };
+  const auto monitor = [&](int iteration, double residual) {
+    if (iteration % 10 != 0) return;
+    job.progress(concat("iteration ", iteration, ", residual ", std::scientific,
+                        std::setprecision(1), residual, " of ", job.tolerance));
+  };
+  sem::CgResult result;
+  report.solve_seconds = heddle::tune::seconds_of([&] {
+    result = cg(timed_laplacian, jacobi, problem.rhs, u,
+                {.tolerance = job.tolerance, .max_iterations = job.max_iterations, .monitor = monitor});
+  });
+  if (!result.converged()) {
+    heddle::detail::fail("conjugate gradients stopped after ", result.iterations,
+                         " iterations at a relative residual of ",
+                         result.residual / result.initial_residual, ", above ", job.tolerance);
+  }
+  const auto points = static_cast<double>(geometry.points());
+  report.iterations = result.iterations;
+  report.operator_rate = points * calls / operator_seconds;
+  report.iteration_rate = points * result.iterations / report.solve_seconds;
+
+  const auto found = on_host(u);
+  const auto error = on_host(problem.exact);
+  if (result.removed_mean) match_mean(values(found), values(error));
+  for (std::size_t p = 0; p < error.size(); ++p) {
+    error.data()[p] = found.data()[p] - error.data()[p];
+    report.max_error = std::max(report.max_error, std::abs(error.data()[p]));
+  }
+  if (!job.output.empty()) {
+    job.progress("writing " + job.output);
+    write(job, geometry, values(found), values(error));
+  }
+  return report;
+}
+
+}  // namespace poisson

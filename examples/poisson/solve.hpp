@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include <heddle/mesh/mesh.hpp>
+
+namespace poisson {
+
+struct Job {
+  int lx = 8;
+  double tolerance = 1e-14;
+  int max_iterations = 100000;
+  std::string output;  ///< a .vtu file, or empty
+  std::function<void(const std::string&)> progress;
+};
+
+struct Report {
+  std::string geometry;
+  std::string policy;
+  std::string space;
+  int threads = 0;
+  double volume = 0;
+  int iterations = 0;
+  double max_error = 0;
+  double setup_seconds = 0;
+  double solve_seconds = 0;
+  double operator_rate = 0;  ///< local points a second
+  double iteration_rate = 0;
+};
+
+/// Solves -laplacian u = f for a manufactured u, prescribed on all of the mesh's boundary.
+Report solve(const heddle::mesh::Mesh& mesh, const Job& job);
+
+}  // namespace poisson

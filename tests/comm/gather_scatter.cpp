@@ -1,0 +1,154 @@
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <cmath>
+#include <map>
+#include <random>
+
+#include <heddle/comm.hpp>
+
+#include "support/errors.hpp"
+#include "support/thread_communicator.hpp"
+
+using heddle::comm::GatherScatter;
+using heddle::comm::GatherScatterOptions;
+using heddle::comm::Op;
+using Space = Kokkos::DefaultHostExecutionSpace;
+using Ids = std::vector<std::int64_t>;
+
+namespace {
+
+/// Groups of all sizes, zeros, and ids far beyond 32 bits.
+Ids random_ids(int count, bool signs, unsigned seed) {
+  std::mt19937 engine(seed);
+  Ids ids(count);
+  for (std::int64_t& id : ids) {
+    id = static_cast<std::int64_t>(engine() % (count / 2 + 1));
+    if (id % 3 == 0) id <<= 40;
+    if (signs && engine() % 4 == 0) id = -id;
+  }
+  return ids;
+}
+
+template <class T>
+std::vector<T> random_numbers(std::size_t count, unsigned seed) {
+  std::mt19937 engine(seed);
+  std::vector<T> values(count);
+  for (T& value : values) value = static_cast<T>(std::uniform_real_distribution<>(-4, 4)(engine));
+  return values;
+}
+
+/// The definition, with a map.
+template <class T>
+std::vector<T> by_definition(const Ids& ids, std::vector<T> u, GatherScatterOptions options) {
+  using Limits = std::numeric_limits<T>;
+  const T huge = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  const T identities[] = {0, 1, huge, Limits::has_infinity ? -huge : Limits::lowest()};
+  std::map<std::int64_t, T> totals;
+  for (std::size_t p = 0; p < ids.size(); ++p) {
+    T& total = totals.try_emplace(std::abs(ids[p]), identities[static_cast<int>(options.op)]).first->second;
+    if (ids[p] == 0 || (ids[p] < 0 && !options.transpose)) continue;
+    total = options.op == Op::add   ? total + u[p]
+            : options.op == Op::mul ? total * u[p]
+            : options.op == Op::min ? std::min(total, u[p])
+                                    : std::max(total, u[p]);
+  }
+  for (std::size_t p = 0; p < ids.size(); ++p) {
+    if (ids[p] > 0 || (ids[p] < 0 && !options.transpose)) u[p] = totals[std::abs(ids[p])];
+  }
+  return u;
+}
+
+template <class T>
+Kokkos::View<T*, Kokkos::HostSpace> view_of(std::vector<T>& values) {
+  return Kokkos::View<T*, Kokkos::HostSpace>(values.data(), values.size());
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("gather-scatter gives the bits of its definition", "", float, double, int, std::int64_t) {
+  const GatherScatterOptions options{GENERATE(Op::add, Op::mul, Op::min, Op::max), GENERATE(false, true)};
+  const Ids ids = random_ids(GENERATE(0, 1, 5000), GENERATE(false, true), 1);
+  auto u = random_numbers<TestType>(ids.size(), 2);
+  const auto expected = by_definition(ids, u, options);
+  GatherScatter<Space>(Space{}, ids)(view_of(u), options);
+  CHECK(u == expected);
+}
+
+TEST_CASE("gslib's conventions, by hand") {
+  const GatherScatter<Space> gs(Space{}, Ids{7, 0, -7, 7, 0, -9});
+  std::vector<int> u{1, 2, 4, 8, 16, 32};
+  auto v = u;
+  gs(view_of(u));
+  CHECK(u == std::vector{9, 2, 9, 9, 16, 0});
+  gs(view_of(v), {.transpose = true});
+  CHECK(v == std::vector{13, 2, 4, 13, 16, 32});
+}
+
+TEST_CASE("a NaN reaches every copy, whatever the order") {
+  const GatherScatter<Space> gs(Space{}, Ids{1, 1, 2, 2, 2});
+  const double nan = std::nan("");
+  std::vector<double> u{nan, 1, 1, nan, 2};
+  gs(view_of(u), {GENERATE(Op::min, Op::max)});
+  for (const double value : u) CHECK(std::isnan(value));
+}
+
+TEST_CASE("components go through together in any layout") {
+  constexpr int n = 3000;
+  const Ids ids = random_ids(n, true, 3);
+  const Kokkos::View<const std::int64_t*, Kokkos::HostSpace> id_view(ids.data(), n);
+  const GatherScatter<Space> gs(Space{}, id_view);
+
+  std::array<std::vector<double>, 3> apart, expected;
+  const Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace> interleaved("vec", 3, n);
+  const Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace> one_by_one("strided", 3, n);
+  const Kokkos::View<double***, Kokkos::LayoutRight, Kokkos::HostSpace> blocks("many", 3, 30, 100);
+  for (int c = 0; c < 3; ++c) {
+    apart[c] = random_numbers<double>(n, c);
+    expected[c] = by_definition(ids, apart[c], {});
+    for (int p = 0; p < n; ++p) interleaved(c, p) = one_by_one(c, p) = blocks(c, p / 100, p % 100) = apart[c][p];
+    gs(Kokkos::subview(one_by_one, c, Kokkos::ALL));
+  }
+  gs(std::array{view_of(apart[0]), view_of(apart[1]), view_of(apart[2])});
+  gs(interleaved);
+  gs(blocks);
+
+  CHECK(apart == expected);
+  int wrong = 0;
+  for (int c = 0; c < 3; ++c) {
+    for (int p = 0; p < n; ++p) {
+      const double value = expected[c][p];
+      wrong += interleaved(c, p) != value || one_by_one(c, p) != value || blocks(c, p / 100, p % 100) != value;
+    }
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("gather-scatter refuses what does not fit") {
+  const GatherScatter<Space> gs(Space{}, Ids(8, 1));
+  std::vector<double> few(7), u(8);
+  CHECK_ERROR(gs(view_of(few)), "u must hold 8 values, but has extents (7)");
+  CHECK_ERROR(gs(Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>("u", 2, 2, 2)), "last index fastest");
+  CHECK_ERROR(gs(std::array{view_of(u), view_of(u)}), "given twice");
+  CHECK_ERROR(GatherScatter<Space>(Space{}, Ids{std::numeric_limits<std::int64_t>::min()}), "magnitude");
+}
+
+TEST_CASE("ranks together give one process's answer") {
+#ifdef KOKKOS_ENABLE_SERIAL
+  using RankSpace = Kokkos::Serial;
+#else
+  using RankSpace = Space;
+#endif
+  const GatherScatterOptions options{GENERATE(Op::add, Op::max), GENERATE(false, true)};
+  const Ids ids = random_ids(900, true, 5);
+  const std::size_t cuts[] = {0, 400, 400, 650, 900};  // the second rank is empty
+  std::array u{random_numbers<int>(900, 6), random_numbers<int>(900, 7)};
+  const std::array expected{by_definition(ids, u[0], options), by_definition(ids, u[1], options)};
+
+  ThreadCommunicator::run(4, [&](const ThreadCommunicator& comm) {
+    const std::pair mine(cuts[comm.rank()], cuts[comm.rank() + 1]);
+    const GatherScatter<RankSpace, ThreadCommunicator> gs(
+        RankSpace{}, std::span(ids).subspan(mine.first, mine.second - mine.first), comm);
+    gs(std::array{Kokkos::subview(view_of(u[0]), mine), Kokkos::subview(view_of(u[1]), mine)}, options);
+  });
+  CHECK(u == expected);
+}

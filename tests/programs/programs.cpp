@@ -1,0 +1,117 @@
+// The programs, run as a user would.
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include <heddle/info.hpp>
+
+#include "support/data.hpp"
+#include "support/environment.hpp"
+
+using Catch::Matchers::ContainsSubstring;
+using heddle::detail::concat;
+
+namespace {
+
+struct Outcome {
+  int status;
+  std::string out, err;
+};
+
+/// Paths reach the shell as variables, so that no character in them needs quoting.
+Outcome run(const std::string& command, const std::filesystem::path& file = {}) {
+  const ScratchFile out(".out"), err(".err");
+  const Variable bin("BIN", HEDDLE_PROGRAM_DIR), given("FILE", file.c_str());
+  const Variable out_path("OUT", out.path.c_str()), err_path("ERR", err.path.c_str());
+  const int status = std::system(concat("\"$BIN\"/", command, " >\"$OUT\" 2>\"$ERR\"").c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(out.path), contents(err.path)};
+}
+
+nlohmann::json poisson(const std::string& arguments, const std::filesystem::path& file = {}) {
+  const Outcome outcome = run("heddle-poisson --json " + arguments, file);
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  return nlohmann::json::parse(outcome.out);
+}
+
+void check_refusal(const Outcome& outcome, const std::string& cause) {
+  CHECK(outcome.status == 1);
+  CHECK(outcome.out.empty());
+  CHECK(std::ranges::count(outcome.err, '\n') == 1);
+  CHECK_THAT(outcome.err, ContainsSubstring(cause));
+}
+
+}  // namespace
+
+TEST_CASE("heddle-poisson converges spectrally on its box") {
+  double last = 1;
+  for (const int lx : {3, 6, 9}) {
+    const auto result = poisson(concat("--box 3 --lx ", lx));
+    CHECK(result["elements"] == 27);
+    CHECK(result["unique_points"] == std::pow(3 * lx - 2, 3));
+    CHECK(std::abs(result["volume"].get<double>() - 1) < 1e-13);
+    CHECK(result["iterations"] > 5);
+    CHECK(result["policy"].get<std::string>().starts_with('A'));
+    CHECK(result["max_error"] < last / 100);
+    last = result["max_error"];
+  }
+}
+
+TEST_CASE("heddle-poisson solves on real meshes") {
+  const auto [file, elements, points] = GENERATE(table<const char*, int, int>({{"ethier.re2", 32, 997},
+                                                                               {"eddy_inside.re2", 288, 8217},
+                                                                               {"conj_ht.re2", 192, 5625},
+                                                                               {"hemi.re2", 2042, 60856},
+                                                                               {"tgv512.nmsh", 512, 13824},
+                                                                               {"periodic-torus-sector.msh", 36, 1089}}));
+  const auto coarse = poisson("--lx 4 --mesh \"$FILE\"", test_mesh(file));
+  CHECK(coarse["elements"] == elements);
+  CHECK(coarse["unique_points"] == points);
+  CHECK(coarse["max_error"] < 1e-2);
+  if (elements > 1000) return;
+  CHECK(poisson("--lx 6 --mesh \"$FILE\"", test_mesh(file))["max_error"] < coarse["max_error"].get<double>() / 30);
+}
+
+TEST_CASE("heddle-poisson prints kernel, error and rate, and writes for ParaView") {
+  const ScratchFile file(".vtu");
+  const Variable pin("HEDDLE_AUTOTUNE", "across");
+  const Outcome outcome = run("heddle-poisson --box 2 --lx 3 --output \"$FILE\"", file.path);
+  CHECK(outcome.status == 0);
+  for (const char* part : {"kernel     ACROSS", "max error", "million points a second"}) {
+    CHECK_THAT(outcome.out, ContainsSubstring(part));
+  }
+  CHECK_THAT(contents(file.path), ContainsSubstring("NumberOfCells=\"64\""));
+}
+
+TEST_CASE("heddle-poisson refuses bad input in one sentence") {
+  const ScratchFile file(".re2");
+  check_refusal(run("heddle-poisson --mesh \"$FILE\"", file.path), file.path.filename());
+  std::ofstream(file.path) << "#v002";
+  check_refusal(run("heddle-poisson --mesh \"$FILE\"", file.path), "truncated");
+  check_refusal(run("heddle-poisson --box 400 --lx 128"), "GB of memory");
+  check_refusal(run("heddle-poisson --output /no/such/folder/u.vtu"), "does not exist");
+  CHECK(run("heddle-poisson --lx 1").status != 0);
+
+  const Variable quiet("HEDDLE_LOG_LEVEL", "0");
+  check_refusal(run("heddle-poisson --box 2 --max-iterations 3"), "stopped after 3 iterations");
+  const Variable malformed("HEDDLE_TUNE_ITERS", "16x");
+  check_refusal(run("heddle-poisson"), "HEDDLE_TUNE_ITERS");
+}
+
+TEST_CASE("heddle-info lists every setting, and warns of an unknown one") {
+  const Variable known("HEDDLE_TUNE_ROUNDS", "17"), unknown("HEDDLE_LOGLEVEL", "2");
+  const Outcome outcome = run("heddle-info");
+  CHECK(outcome.status == 0);
+  for (const auto& setting : heddle::all_settings()) CHECK_THAT(outcome.out, ContainsSubstring(std::string(setting.name)));
+  CHECK_THAT(outcome.out, ContainsSubstring("17 (environment)") && ContainsSubstring("simd"));
+  CHECK(outcome.err == "heddle: warning: HEDDLE_LOGLEVEL is not a setting; the nearest is HEDDLE_LOG_LEVEL\n");
+}
+
+TEST_CASE("the README's example and the custom policy run") {
+  CHECK_THAT(run("heddle-quickstart").out, ContainsSubstring("the fastest in a search"));
+  CHECK_THAT(run("heddle-custom-policy").out, ContainsSubstring("  POINT_BY_POINT: ") && !ContainsSubstring("dropped"));
+}

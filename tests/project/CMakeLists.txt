@@ -1,0 +1,41 @@
+# Each public header must compile alone. Headers of another CPU's back end are left to the isa lane.
+set(include_root ${PROJECT_SOURCE_DIR}/include)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${include_root}
+  ${include_root}/heddle/*.hpp ${include_root}/heddle/*/*.hpp)
+foreach(header IN LISTS headers)
+  string(MAKE_C_IDENTIFIER ${header} name)
+  file(CONFIGURE OUTPUT alone/${name}.cpp CONTENT "#include <${header}>\n")
+  list(APPEND alone ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
+endforeach()
+add_library(headers-alone OBJECT ${alone})
+target_link_libraries(headers-alone PRIVATE heddle_options)
+add_dependencies(tests headers-alone)
+add_test(NAME "project: each public header compiles alone"
+  COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target headers-alone)
+set_tests_properties("project: each public header compiles alone" PROPERTIES RESOURCE_LOCK build)
+
+heddle_add_test(project layers.cpp docs.cpp)
+target_compile_definitions(test-project PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+
+# heddle_add_rejection(NAME MESSAGE): the case NAME of rejected.cpp must fail to compile, and say why.
+function(heddle_add_rejection name message)
+  add_library(rejected-${name} OBJECT EXCLUDE_FROM_ALL rejected.cpp)
+  set_target_properties(rejected-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(rejected-${name} PRIVATE heddle_options)
+  target_compile_definitions(rejected-${name} PRIVATE ${name})
+  add_test(NAME "project: ${name} does not compile"
+    COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target rejected-${name})
+  set_tests_properties("project: ${name} does not compile" PROPERTIES
+    PASS_REGULAR_EXPRESSION "error: [^\n]*Heddle: ${message}" RESOURCE_LOCK build)
+endfunction()
+
+heddle_add_rejection(CONST_OUTPUT "an output cannot be a view of const")
+heddle_add_rejection(OTHER_SCALAR "this view's scalar type is not the plan's")
+heddle_add_rejection(HUGE_ORDER "specialised orders run from 2 to 24")
+
+if(HEDDLE_INSTALL)
+  add_test(NAME "project: an installed copy is found, after a move, and solves"
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/install
+            -DKokkos_DIR=${Kokkos_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR}
+            "-DLINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
+endif()

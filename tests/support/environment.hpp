@@ -1,0 +1,61 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include <heddle/core/settings.hpp>
+
+/// Sets an environment variable while it lives.
+class Variable {
+ public:
+  Variable(std::string name, const char* value) : name_(std::move(name)) {
+    setenv(name_.c_str(), value, 1);
+  }
+  Variable(const Variable&) = delete;
+  ~Variable() { unsetenv(name_.c_str()); }
+
+ private:
+  std::string name_;
+};
+
+inline std::string contents(const std::filesystem::path& file) {
+  std::ostringstream text;
+  text << std::ifstream(file, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+/// A file name of this process's own. The file is removed at the end.
+struct ScratchFile {
+  explicit ScratchFile(const std::string& name)
+      : path(std::filesystem::temp_directory_path() / ("heddle-" + std::to_string(getpid()) + name)) {}
+  ScratchFile(const ScratchFile&) = delete;
+  ~ScratchFile() { std::filesystem::remove(path); }
+
+  std::filesystem::path path;
+};
+
+/// Collects the log while it lives.
+class CapturedLog {
+ public:
+  explicit CapturedLog(int level = 1)
+      : scope_{{heddle::settings::log_file, file_.path.string()}, {heddle::settings::log_level, level}} {}
+
+  std::string text() const { return contents(file_.path); }
+
+  int count(const std::string& part) const {
+    const std::string all = text();
+    int found = 0;
+    for (auto at = all.find(part); at != std::string::npos; at = all.find(part, at + 1)) ++found;
+    return found;
+  }
+
+ private:
+  ScratchFile file_{".log"};
+  heddle::SettingsScope scope_;
+};
