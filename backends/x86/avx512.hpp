@@ -18,8 +18,8 @@ struct Avx512 : Avx2 {
   using Avx2::join;
   using Avx2::keep;
   using Avx2::load_first;
-  using Avx2::split;
   using Avx2::mul_add;
+  using Avx2::split;
   using Avx2::sqrt;
   using Avx2::stream;
 

@@ -51,14 +51,16 @@ std::vector<Json> hold(benchmark::State& state, const Case& entry) {
 
   std::map<const Runner*, std::vector<double>> seconds;
   while (state.KeepRunning()) {
-    for (const Runner* runner : runners) seconds[runner].push_back(heddle::tune::seconds_of(runner->run));
+    for (const Runner* runner : runners)
+      seconds[runner].push_back(heddle::tune::seconds_of(runner->run));
     state.SetIterationTime(seconds[&contest.heddle].back());
   }
 
   const auto typical = [&](const Runner& runner) { return median(seconds[&runner]); };
   std::vector<Json> rows;
   for (const Peer& peer : contest.peers) {
-    Json& row = rows.emplace_back(Json{{"case", entry.name}, {"peer", peer.name}, {"ratio", nullptr}});
+    Json& row =
+        rows.emplace_back(Json{{"case", entry.name}, {"peer", peer.name}, {"ratio", nullptr}});
     if (entry.targets.contains(peer.name)) row["target"] = entry.targets.at(peer.name);
     row["points"] = contest.points;
     row["seconds"] = typical(contest.heddle);
@@ -73,7 +75,9 @@ std::vector<Json> hold(benchmark::State& state, const Case& entry) {
 }
 
 void print(const Json& row) {
-  const auto rate = [&](const char* key) { return row["points"].get<double>() / row[key].get<double>() / 1e6; };
+  const auto rate = [&](const char* key) {
+    return row["points"].get<double>() / row[key].get<double>() / 1e6;
+  };
   std::printf("%-34s %-10s %7.0f ", row["case"].get<std::string>().c_str(),
               row["peer"].get<std::string>().c_str(), rate("seconds"));
   if (row["ratio"].is_null()) {
@@ -83,8 +87,9 @@ void print(const Json& row) {
   const double ratio = row["ratio"];
   const double target = row.value("target", 0.0);
   std::printf("%7.0f %6.2f %6s %-5s %s | %s\n", rate("peer_seconds"), ratio,
-              target > 0 ? heddle::detail::concat(target).c_str() : "", ratio < target ? "below" : "",
-              row["kernel"].get<std::string>().c_str(), row["peer_kernel"].get<std::string>().c_str());
+              target > 0 ? heddle::detail::concat(target).c_str() : "",
+              ratio < target ? "below" : "", row["kernel"].get<std::string>().c_str(),
+              row["peer_kernel"].get<std::string>().c_str());
   std::fflush(stdout);
 }
 
@@ -102,7 +107,8 @@ class TableHead : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-void add_case(const std::string& name, const std::function<Contest()>& make, const Targets& targets) {
+void add_case(const std::string& name, const std::function<Contest()>& make,
+              const Targets& targets) {
   cases().push_back({name, make, targets});
 }
 

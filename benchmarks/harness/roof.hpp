@@ -68,7 +68,8 @@ Peer roof(const Streams<T, Inputs, Outputs>& streams, const std::shared_ptr<cons
       const std::int64_t threads = space.concurrency();
       const std::int64_t share = (streams.size / threads / streams.line + 1) * streams.line;
       heddle::detail::launch("roof", space, threads, [=](std::int64_t t) {
-        streams.template run<NonTemporal, LinesAhead>(t * share, std::min(streams.size, (t + 1) * share));
+        streams.template run<NonTemporal, LinesAhead>(t * share,
+                                                      std::min(streams.size, (t + 1) * share));
       });
       space.fence();
     };
@@ -83,9 +84,11 @@ Peer roof(const Streams<T, Inputs, Outputs>& streams, const std::shared_ptr<cons
                                          LinesAhead > 0 ? ", prefetch" : ""),
                   run, check};
   };
-  return {"roof",
-          {variant.template operator()<false, 0>(), variant.template operator()<false, 8>(),
-           variant.template operator()<true, 0>(), variant.template operator()<true, 8>()}};
+  return {
+    "roof",
+    {variant.template operator()<false, 0>(), variant.template operator()<false, 8>(),
+     variant.template operator()<true, 0>(), variant.template operator()<true, 8>()}
+  };
 }
 
 }  // namespace bench

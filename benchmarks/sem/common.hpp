@@ -88,7 +88,8 @@ auto values(const View& view) {
 template <heddle::AnyView View>
 auto snapshot(const View& view) {
   Kokkos::fence();
-  return std::make_shared<const std::vector<typename View::value_type>>(view.data(), view.data() + view.size());
+  return std::make_shared<const std::vector<typename View::value_type>>(view.data(),
+                                                                        view.data() + view.size());
 }
 
 }  // namespace bench

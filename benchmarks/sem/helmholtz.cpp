@@ -39,22 +39,27 @@ Contest helmholtz(int lx, Kind kind) {
     space.fence();
   };
   Contest contest{static_cast<double>(geometry.points()),
-                  checked(plan->choice().name, run, values(out), expected), {}};
+                  checked(plan->choice().name, run, values(out), expected),
+                  {}};
 
   // Every kind of geometry meets the same roof: that of the stored factors.
   const auto copy = kind == Kind::stored ? nullptr
-                                         : std::make_shared<sem::Geometry<Space, T, sem::Stored>>(space, lx, x, y, z);
+                                         : std::make_shared<sem::Geometry<Space, T, sem::Stored>>(
+                                               space, lx, x, y, z);
   constexpr int slot = sem::detail::slot::stiffness;
   const auto g = copy ? stored_arrays<6>(*copy, slot) : stored_arrays<6>(geometry, slot);
-  const Streams<T, 7, 1> streams{{u.data(), g[0], g[1], g[2], g[3], g[4], g[5]}, {out.data()}, geometry.points()};
+  const Streams<T, 7, 1> streams{
+      {u.data(), g[0], g[1], g[2], g[3], g[4], g[5]}, {out.data()}, geometry.points()};
   contest.peers.push_back(roof<Space>(streams, copy));
 
   if constexpr (std::same_as<Space, OneThread> && std::same_as<T, double>) {
     if (kind != Kind::stored) return contest;
-    const PoissonData data{geometry.elements(), lx, geometry.basis().derivative(), g, u.data(), out.data()};
+    const PoissonData data{geometry.elements(), lx, geometry.basis().derivative(), g, u.data(),
+                           out.data()};
     const auto add_peer = [&](const char* name, const NamedCalls& calls) {
       Peer& peer = contest.peers.emplace_back(Peer{name, {}});
-      for (const auto& [variant, call] : calls) peer.variants.push_back(checked(variant, call, values(out), expected));
+      for (const auto& [variant, call] : calls)
+        peer.variants.push_back(checked(variant, call, values(out), expected));
     };
 #ifdef HEDDLE_BENCH_LIBCEED
     add_peer("libceed", libceed_calls(data));
@@ -78,11 +83,14 @@ void add_helmholtz_cases() {
   for (const Kind kind : {Kind::stored, Kind::affine, Kind::trilinear}) {
     const auto name = [kind](int lx) { return concat("helmholtz/", to_string(kind), "/lx", lx); };
     for (const int lx : {4, 6, 8, 10, 12}) {
-      add_case(name(lx), [=] { return helmholtz<OneThread, double, heddle::Sizes{4, 12}>(lx, kind); },
-               targets(lx, kind));
+      add_case(
+          name(lx), [=] { return helmholtz<OneThread, double, heddle::Sizes{4, 12}>(lx, kind); },
+          targets(lx, kind));
     }
-    if (kind != Kind::trilinear) add_case(name(8) + "/f32", [=] { return helmholtz<OneThread, float, 8>(8, kind); });
-    if (has_two_threads) add_case(name(8) + "/2threads", [=] { return helmholtz<TwoThreads, double, 8>(8, kind); });
+    if (kind != Kind::trilinear)
+      add_case(name(8) + "/f32", [=] { return helmholtz<OneThread, float, 8>(8, kind); });
+    if (has_two_threads)
+      add_case(name(8) + "/2threads", [=] { return helmholtz<TwoThreads, double, 8>(8, kind); });
   }
 }
 

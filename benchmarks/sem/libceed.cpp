@@ -44,7 +44,8 @@ class Poisson {
     CeedOperatorDestroy(&operator_);
     CeedQFunctionDestroy(&function_);
     for (CeedVector* vector : {&u_, &out_, &factors_}) CeedVectorDestroy(vector);
-    for (CeedElemRestriction* layout : {&field_layout_, &factor_layout_}) CeedElemRestrictionDestroy(layout);
+    for (CeedElemRestriction* layout : {&field_layout_, &factor_layout_})
+      CeedElemRestrictionDestroy(layout);
     CeedBasisDestroy(&basis_);
     CeedDestroy(&ceed_);
   }
@@ -56,9 +57,12 @@ class Poisson {
     const CeedSize points = data.elements * cube;
     const CeedInt field_strides[] = {1, cube, cube};
     const CeedInt factor_strides[] = {1, cube, 6 * cube};
-    require(CeedBasisCreateTensorH1Lagrange(ceed_, 3, 1, data.lx, data.lx, CEED_GAUSS_LOBATTO, &basis_));
-    require(CeedElemRestrictionCreateStrided(ceed_, elements, cube, 1, points, field_strides, &field_layout_));
-    require(CeedElemRestrictionCreateStrided(ceed_, elements, cube, 6, 6 * points, factor_strides, &factor_layout_));
+    require(CeedBasisCreateTensorH1Lagrange(ceed_, 3, 1, data.lx, data.lx, CEED_GAUSS_LOBATTO,
+                                            &basis_));
+    require(CeedElemRestrictionCreateStrided(ceed_, elements, cube, 1, points, field_strides,
+                                             &field_layout_));
+    require(CeedElemRestrictionCreateStrided(ceed_, elements, cube, 6, 6 * points, factor_strides,
+                                             &factor_layout_));
 
     require(CeedVectorCreate(ceed_, points, &u_));
     require(CeedVectorCreate(ceed_, points, &out_));
@@ -72,17 +76,21 @@ class Poisson {
     }
     require(CeedVectorRestoreArray(factors_, &packed));
 
-    require(CeedQFunctionCreateInterior(ceed_, 1, apply_factors, __FILE__ ":apply_factors", &function_));
+    require(CeedQFunctionCreateInterior(ceed_, 1, apply_factors, __FILE__ ":apply_factors",
+                                        &function_));
     require(CeedQFunctionAddInput(function_, "du", 3, CEED_EVAL_GRAD));
     require(CeedQFunctionAddInput(function_, "g", 6, CEED_EVAL_NONE));
     require(CeedQFunctionAddOutput(function_, "flux", 3, CEED_EVAL_GRAD));
-    require(CeedOperatorCreate(ceed_, function_, CEED_QFUNCTION_NONE, CEED_QFUNCTION_NONE, &operator_));
+    require(
+        CeedOperatorCreate(ceed_, function_, CEED_QFUNCTION_NONE, CEED_QFUNCTION_NONE, &operator_));
     require(CeedOperatorSetField(operator_, "du", field_layout_, basis_, CEED_VECTOR_ACTIVE));
     require(CeedOperatorSetField(operator_, "g", factor_layout_, CEED_BASIS_NONE, factors_));
     require(CeedOperatorSetField(operator_, "flux", field_layout_, basis_, CEED_VECTOR_ACTIVE));
   }
 
-  void operator()() const { require(CeedOperatorApply(operator_, u_, out_, CEED_REQUEST_IMMEDIATE)); }
+  void operator()() const {
+    require(CeedOperatorApply(operator_, u_, out_, CEED_REQUEST_IMMEDIATE));
+  }
 
  private:
   Ceed ceed_ = nullptr;
@@ -104,9 +112,11 @@ std::vector<std::string> back_ends() {
   CeedDestroy(&ceed);
 
   std::vector<std::string> families{"/cpu/self/opt/"};
-  if (const auto family = best.substr(0, best.rfind('/') + 1); family != families[0]) families.push_back(family);
+  if (const auto family = best.substr(0, best.rfind('/') + 1); family != families[0])
+    families.push_back(family);
   std::vector<std::string> all;
-  for (const std::string& family : families) all.insert(all.end(), {family + "serial", family + "blocked"});
+  for (const std::string& family : families)
+    all.insert(all.end(), {family + "serial", family + "blocked"});
   return all;
 }
 

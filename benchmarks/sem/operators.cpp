@@ -27,7 +27,9 @@ struct Data {
   std::array<const double*, 1> u_array{u.data()};
   std::array<const double*, 3> v_arrays{v[0].data(), v[1].data(), v[2].data()};
 
-  Field random(unsigned seed) const { return random_field<Space, double>(mesh.elements(), lx, seed); }
+  Field random(unsigned seed) const {
+    return random_field<Space, double>(mesh.elements(), lx, seed);
+  }
 };
 
 template <std::size_t... N>
@@ -41,7 +43,8 @@ auto joined(const std::array<const double*, N>&... parts) {
 /// Heddle's side and the reference's, which writes the expected result first.
 template <heddle::AnyView View>
 Contest versus_reference(const Data& data, const View& out, const std::string& kernel,
-                         const std::function<void()>& tuned, const std::function<void()>& reference) {
+                         const std::function<void()>& tuned,
+                         const std::function<void()>& reference) {
   reference();
   const auto expected = snapshot(out);
   return {static_cast<double>(data.u.size()),
@@ -55,13 +58,17 @@ template <template <class, class, heddle::Sizes, class> class Operator, std::siz
 void add_operator(const std::string& name, const Call& call, const Reads& reads) {
   add_case(name, [=] {
     const auto data = std::make_shared<const Data>();
-    const auto tuned = std::make_shared<Operator<Space, double, Lx, heddle::Auto>>(Space{}, data->geometry);
-    const auto reference = std::make_shared<Operator<Space, double, Lx, heddle::Reference>>(Space{}, data->geometry);
-    Contest contest = versus_reference(*data, Outputs == 3 ? data->vector_out : data->out, tuned->choice().name,
-                                       [=] { call(*tuned, *data); }, [=] { call(*reference, *data); });
+    const auto tuned =
+        std::make_shared<Operator<Space, double, Lx, heddle::Auto>>(Space{}, data->geometry);
+    const auto reference =
+        std::make_shared<Operator<Space, double, Lx, heddle::Reference>>(Space{}, data->geometry);
+    Contest contest = versus_reference(
+        *data, Outputs == 3 ? data->vector_out : data->out, tuned->choice().name,
+        [=] { call(*tuned, *data); }, [=] { call(*reference, *data); });
     const auto in = reads(*data);
     Streams<double, in.size(), Outputs> streams{in, {}, data->geometry.points()};
-    for (std::size_t n = 0; n < Outputs; ++n) streams.out[n] = data->out.data() + n * data->u.size();
+    for (std::size_t n = 0; n < Outputs; ++n)
+      streams.out[n] = data->out.data() + n * data->u.size();
     contest.peers.insert(contest.peers.begin(), roof<Space>(streams, data));
     return contest;
   });
@@ -70,7 +77,8 @@ void add_operator(const std::string& name, const Call& call, const Reads& reads)
 template <heddle::Policy Tag>
 std::function<void()> convection(const std::shared_ptr<const Data>& data, std::string& kernel) {
   const heddle::comm::GatherScatter<Space> gs(Space{}, data->mesh.global_ids(lx));
-  const auto plan = std::make_shared<sem::ConvectScalar<Space, double, lx, Tag>>(Space{}, data->geometry, gs);
+  const auto plan =
+      std::make_shared<sem::ConvectScalar<Space, double, lx, Tag>>(Space{}, data->geometry, gs);
   plan->set_velocity(data->v);
   kernel = plan->choice().name;
   return [=] { (*plan)(data->u, data->out); };
@@ -88,7 +96,8 @@ std::function<void()> interpolation(const std::shared_ptr<const Data>& data, con
 void add_operator_cases() {
   using D = const Data&;
   add_operator<sem::Helmholtz, 1>(
-      "helmholtz/stored/lx8/h1h2", [](auto& a, D d) { a(d.u, d.out, {.h1 = d.v[0], .h2 = d.v[1]}); },
+      "helmholtz/stored/lx8/h1h2",
+      [](auto& a, D d) { a(d.u, d.out, {.h1 = d.v[0], .h2 = d.v[1]}); },
       [](D d) { return joined(d.v_arrays, d.g, d.b); });
   add_operator<sem::VectorHelmholtz, 3>(
       "vector-helmholtz/stored/lx8", [](auto& a, D d) { a(d.v, d.vector_out); },
@@ -97,7 +106,8 @@ void add_operator_cases() {
       "stress-helmholtz/stored/lx8", [](auto& a, D d) { a(d.v, d.vector_out); },
       [](D d) { return joined(d.v_arrays, d.c, d.b); });
   add_operator<sem::Opgrad, 3>(
-      "opgrad/stored/lx8", [](auto& a, D d) { a(d.u, d.vector_out); }, [](D d) { return joined(d.u_array, d.c); });
+      "opgrad/stored/lx8", [](auto& a, D d) { a(d.u, d.vector_out); },
+      [](D d) { return joined(d.u_array, d.c); });
   add_operator<sem::Dudxyz, 1>(
       "dudxyz/stored/lx8", [](auto& a, D d) { a(d.u, d.out, sem::Axis::y); },
       [](D d) { return joined(d.u_array, d.c_y, d.b); });
@@ -105,11 +115,14 @@ void add_operator_cases() {
       "conv1/stored/lx8", [](auto& a, D d) { a(d.v, d.u, d.out); },
       [](D d) { return joined(d.u_array, d.v_arrays, d.c, d.b); });
   add_operator<sem::Cdtp, 1>(
-      "cdtp/stored/lx8", [](auto& a, D d) { a(d.u, d.out, sem::Axis::y); }, [](D d) { return joined(d.u_array, d.c_y); });
+      "cdtp/stored/lx8", [](auto& a, D d) { a(d.u, d.out, sem::Axis::y); },
+      [](D d) { return joined(d.u_array, d.c_y); });
   add_operator<sem::Lambda2, 1>(
-      "lambda2/stored/lx8", [](auto& a, D d) { a(d.v, d.out); }, [](D d) { return joined(d.v_arrays, d.c, d.b); });
+      "lambda2/stored/lx8", [](auto& a, D d) { a(d.v, d.out); },
+      [](D d) { return joined(d.v_arrays, d.c, d.b); });
   add_operator<sem::Mass, 1, heddle::any_size>(
-      "mass/stored/lx8", [](auto& a, D d) { a(d.u, d.out); }, [](D d) { return joined(d.u_array, d.b); });
+      "mass/stored/lx8", [](auto& a, D d) { a(d.u, d.out); },
+      [](D d) { return joined(d.u_array, d.b); });
 
   add_case("convect-scalar/stored/lx8", [] {
     const auto data = std::make_shared<const Data>();

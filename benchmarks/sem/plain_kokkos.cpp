@@ -13,8 +13,10 @@ void apply(const PoissonData& data) {
   const In u = field(data.u), g11 = field(data.factors[0]), g22 = field(data.factors[1]),
            g33 = field(data.factors[2]), g12 = field(data.factors[3]), g13 = field(data.factors[4]),
            g23 = field(data.factors[5]);
-  const Kokkos::View<double* [N][N][N], Kokkos::LayoutRight, Kokkos::HostSpace> out(data.out, data.elements);
-  const Kokkos::View<const double[N][N], Kokkos::LayoutLeft, Kokkos::HostSpace> d(data.derivative.data());
+  const Kokkos::View<double* [N][N][N], Kokkos::LayoutRight, Kokkos::HostSpace> out(data.out,
+                                                                                    data.elements);
+  const Kokkos::View<const double[N][N], Kokkos::LayoutLeft, Kokkos::HostSpace> d(
+      data.derivative.data());
 
   const auto policy = Policy(static_cast<int>(data.elements), Kokkos::AUTO)
                           .set_scratch_size(0, Kokkos::PerTeam(3 * Cube::shmem_size()));
@@ -23,7 +25,8 @@ void apply(const PoissonData& data) {
     const Cube fr(team.team_scratch(0)), fs(team.team_scratch(0)), ft(team.team_scratch(0));
     const auto for_points = [&](const auto& body) {
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, N * N), [&](int row) {
-        Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, N), [&](int i) { body(row / N, row % N, i); });
+        Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, N),
+                             [&](int i) { body(row / N, row % N, i); });
       });
       team.team_barrier();
     };
@@ -40,7 +43,8 @@ void apply(const PoissonData& data) {
     });
     for_points([&](int k, int j, int i) {
       double sum = 0;
-      for (int l = 0; l < N; ++l) sum += d(l, i) * fr(k, j, l) + d(l, j) * fs(k, l, i) + d(l, k) * ft(l, j, i);
+      for (int l = 0; l < N; ++l)
+        sum += d(l, i) * fr(k, j, l) + d(l, j) * fs(k, l, i) + d(l, k) * ft(l, j, i);
       out(e, k, j, i) = sum;
     });
   });
@@ -51,9 +55,11 @@ void apply(const PoissonData& data) {
 
 NamedCalls plain_kokkos_calls(const PoissonData& data) {
   NamedCalls calls;
-  heddle::tune::with_size<heddle::Sizes{4, 12}>(data.lx, [&]<int N>(std::integral_constant<int, N>) {
-    if constexpr (N > 0 && N % 2 == 0) calls.emplace_back("team policy", [data] { apply<N>(data); });
-  });
+  heddle::tune::with_size<heddle::Sizes{4, 12}>(
+      data.lx, [&]<int N>(std::integral_constant<int, N>) {
+        if constexpr (N > 0 && N % 2 == 0)
+          calls.emplace_back("team policy", [data] { apply<N>(data); });
+      });
   return calls;
 }
 

@@ -38,7 +38,9 @@ Contest conjugate_gradient() {
   const auto mesh = box(lx, sem::GeometryKind::stored);
   const sem::Geometry<Space, double> geometry(space, mesh, lx);
   const heddle::comm::GatherScatter<Space> gs(space, mesh.global_ids(lx));
-  const auto field = [&](unsigned seed) { return random_field<Space, double>(mesh.elements(), lx, seed); };
+  const auto field = [&](unsigned seed) {
+    return random_field<Space, double>(mesh.elements(), lx, seed);
+  };
   const auto b = field(1);
   const auto x = geometry.make_field();
 
@@ -60,8 +62,10 @@ Contest conjugate_gradient() {
       std::array{field(2), field(3), field(4), field(5), field(6)});
   const auto other = [&](int n) { return (*others)[n].data(); };
   Peer peer = roof<Space>(
-      Streams<double, 10, 3>{{g[0], g[1], g[2], g[3], g[4], g[5], jacobi.inverse_diagonal().data(), b.data(), other(0), other(1)},
-                             {other(2), other(3), other(4)}, geometry.points()},
+      Streams<double, 10, 3>{{g[0], g[1], g[2], g[3], g[4], g[5], jacobi.inverse_diagonal().data(),
+                              b.data(), other(0), other(1)},
+                             {other(2), other(3), other(4)},
+                             geometry.points()},
       others);
   for (Runner& variant : peer.variants) {
     variant.run = [once = variant.run] {
@@ -69,7 +73,8 @@ Contest conjugate_gradient() {
     };
   }
   return {static_cast<double>(geometry.points()) * iterations,
-          checked(tuned->choice().name, [=] { solve(*tuned); }, values(x), snapshot(x)),
+          checked(
+              tuned->choice().name, [=] { solve(*tuned); }, values(x), snapshot(x)),
           {peer}};
 }
 

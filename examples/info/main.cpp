@@ -47,7 +47,8 @@ void print_settings() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  CLI::App app("Lists Heddle's build, its back ends and every setting with its value.", "heddle-info");
+  CLI::App app("Lists Heddle's build, its back ends and every setting with its value.",
+               "heddle-info");
   return examples::run_program(app, argc, argv, [] {
     print_build();
     print_back_ends();

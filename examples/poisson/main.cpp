@@ -51,7 +51,8 @@ void check_memory(double elements, int lx) {
 void check_output(const std::filesystem::path& output) {
   if (output.extension() != ".vtu") fail("--output must end in .vtu, but is ", output);
   const auto folder = std::filesystem::absolute(output).parent_path();
-  if (!std::filesystem::is_directory(folder)) fail("the folder of --output does not exist: ", folder);
+  if (!std::filesystem::is_directory(folder))
+    fail("the folder of --output does not exist: ", folder);
 }
 
 heddle::mesh::Mesh load(const std::string& file, std::int64_t side, int lx) {
@@ -98,7 +99,8 @@ void print_text(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& r
 }  // namespace
 
 int main(int argc, char** argv) {
-  CLI::App app("Solves a Poisson problem with a known solution by spectral elements.", "heddle-poisson");
+  CLI::App app("Solves a Poisson problem with a known solution by spectral elements.",
+               "heddle-poisson");
   poisson::Job job;
   std::string file;
   std::int64_t side = 8;

@@ -97,7 +97,8 @@ Report solve(const heddle::mesh::Mesh& mesh, const Job& job) {
                 .space = Space::name(),
                 .threads = space.concurrency(),
                 .volume = volume};
-  report.setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  report.setup_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   int calls = 0;
   double operator_seconds = 0;
@@ -116,8 +117,9 @@ Report solve(const heddle::mesh::Mesh& mesh, const Job& job) {
   };
   sem::CgResult result;
   report.solve_seconds = heddle::tune::seconds_of([&] {
-    result = cg(timed_laplacian, jacobi, problem.rhs, u,
-                {.tolerance = job.tolerance, .max_iterations = job.max_iterations, .monitor = monitor});
+    result =
+        cg(timed_laplacian, jacobi, problem.rhs, u,
+           {.tolerance = job.tolerance, .max_iterations = job.max_iterations, .monitor = monitor});
   });
   if (!result.converged()) {
     heddle::detail::fail("conjugate gradients stopped after ", result.iterations,

@@ -33,7 +33,8 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
+      const std::size_t best =
+          std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
       diagonal = std::exchange(row[j], best);
     }
   }
@@ -46,8 +47,9 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
 inline Setting nearest_setting(std::string_view name, std::span<const Setting> known) {
   const std::string wanted = detail::upper_case(name);
   if (known.empty()) detail::fail("known must hold at least one setting");
-  return *std::ranges::min_element(
-      known, {}, [&](const Setting& setting) { return detail::edit_distance(wanted, setting.name); });
+  return *std::ranges::min_element(known, {}, [&](const Setting& setting) {
+    return detail::edit_distance(wanted, setting.name);
+  });
 }
 
 }  // namespace heddle

@@ -45,7 +45,8 @@ std::vector<T> by_definition(const Ids& ids, std::vector<T> u, GatherScatterOpti
   const T identities[] = {0, 1, huge, Limits::has_infinity ? -huge : Limits::lowest()};
   std::map<std::int64_t, T> totals;
   for (std::size_t p = 0; p < ids.size(); ++p) {
-    T& total = totals.try_emplace(std::abs(ids[p]), identities[static_cast<int>(options.op)]).first->second;
+    T& total = totals.try_emplace(std::abs(ids[p]), identities[static_cast<int>(options.op)])
+                   .first->second;
     if (ids[p] == 0 || (ids[p] < 0 && !options.transpose)) continue;
     total = options.op == Op::add   ? total + u[p]
             : options.op == Op::mul ? total * u[p]
@@ -65,8 +66,10 @@ Kokkos::View<T*, Kokkos::HostSpace> view_of(std::vector<T>& values) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("gather-scatter gives the bits of its definition", "", float, double, int, std::int64_t) {
-  const GatherScatterOptions options{GENERATE(Op::add, Op::mul, Op::min, Op::max), GENERATE(false, true)};
+TEMPLATE_TEST_CASE("gather-scatter gives the bits of its definition", "", float, double, int,
+                   std::int64_t) {
+  const GatherScatterOptions options{GENERATE(Op::add, Op::mul, Op::min, Op::max),
+                                     GENERATE(false, true)};
   const Ids ids = random_ids(GENERATE(0, 1, 5000), GENERATE(false, true), 1);
   auto u = random_numbers<TestType>(ids.size(), 2);
   const auto expected = by_definition(ids, u, options);
@@ -105,7 +108,8 @@ TEST_CASE("components go through together in any layout") {
   for (int c = 0; c < 3; ++c) {
     apart[c] = random_numbers<double>(n, c);
     expected[c] = by_definition(ids, apart[c], {});
-    for (int p = 0; p < n; ++p) interleaved(c, p) = one_by_one(c, p) = blocks(c, p / 100, p % 100) = apart[c][p];
+    for (int p = 0; p < n; ++p)
+      interleaved(c, p) = one_by_one(c, p) = blocks(c, p / 100, p % 100) = apart[c][p];
     gs(Kokkos::subview(one_by_one, c, Kokkos::ALL));
   }
   gs(std::array{view_of(apart[0]), view_of(apart[1]), view_of(apart[2])});
@@ -117,7 +121,8 @@ TEST_CASE("components go through together in any layout") {
   for (int c = 0; c < 3; ++c) {
     for (int p = 0; p < n; ++p) {
       const double value = expected[c][p];
-      wrong += interleaved(c, p) != value || one_by_one(c, p) != value || blocks(c, p / 100, p % 100) != value;
+      wrong += interleaved(c, p) != value || one_by_one(c, p) != value ||
+               blocks(c, p / 100, p % 100) != value;
     }
   }
   CHECK(wrong == 0);
@@ -127,9 +132,11 @@ TEST_CASE("gather-scatter refuses what does not fit") {
   const GatherScatter<Space> gs(Space{}, Ids(8, 1));
   std::vector<double> few(7), u(8);
   CHECK_ERROR(gs(view_of(few)), "u must hold 8 values, but has extents (7)");
-  CHECK_ERROR(gs(Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>("u", 2, 2, 2)), "last index fastest");
+  CHECK_ERROR(gs(Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>("u", 2, 2, 2)),
+              "last index fastest");
   CHECK_ERROR(gs(std::array{view_of(u), view_of(u)}), "given twice");
-  CHECK_ERROR(GatherScatter<Space>(Space{}, Ids{std::numeric_limits<std::int64_t>::min()}), "magnitude");
+  CHECK_ERROR(GatherScatter<Space>(Space{}, Ids{std::numeric_limits<std::int64_t>::min()}),
+              "magnitude");
 }
 
 TEST_CASE("ranks together give one process's answer") {
@@ -148,7 +155,8 @@ TEST_CASE("ranks together give one process's answer") {
     const std::pair mine(cuts[comm.rank()], cuts[comm.rank() + 1]);
     const GatherScatter<RankSpace, ThreadCommunicator> gs(
         RankSpace{}, std::span(ids).subspan(mine.first, mine.second - mine.first), comm);
-    gs(std::array{Kokkos::subview(view_of(u[0]), mine), Kokkos::subview(view_of(u[1]), mine)}, options);
+    gs(std::array{Kokkos::subview(view_of(u[0]), mine), Kokkos::subview(view_of(u[1]), mine)},
+       options);
   });
   CHECK(u == expected);
 }

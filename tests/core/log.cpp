@@ -10,7 +10,8 @@ using heddle::log::Level;
 TEST_CASE("the log holds the lines up to its level") {
   const auto [level, lines] = GENERATE(table<int, int>({{0, 0}, {1, 1}, {2, 2}, {9, 2}, {10, 3}}));
   const CapturedLog log(level);
-  for (const Level at : {Level::information, Level::verbose, Level::debug}) heddle::log::write(at, "line ", 1);
+  for (const Level at : {Level::information, Level::verbose, Level::debug})
+    heddle::log::write(at, "line ", 1);
   CHECK(log.count("heddle: line 1\n") == lines);
 }
 

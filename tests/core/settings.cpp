@@ -37,7 +37,8 @@ TEST_CASE("a malformed integer names the variable and its range") {
   const char* value = GENERATE("16x", "0", "1001", "-3", "2.5", "1 2", "+", "99999999999999999999");
   const Variable variable("HEDDLE_TUNE_ROUNDS", value);
   CHECK_ERROR(read(settings::tune_rounds),
-              detail::concat("HEDDLE_TUNE_ROUNDS is \"", value, "\", but must be an integer from 1 to 1000"));
+              detail::concat("HEDDLE_TUNE_ROUNDS is \"", value,
+                             "\", but must be an integer from 1 to 1000"));
 }
 
 TEST_CASE("keywords ignore letter case and outer spaces") {

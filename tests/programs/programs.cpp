@@ -62,18 +62,20 @@ TEST_CASE("heddle-poisson converges spectrally on its box") {
 }
 
 TEST_CASE("heddle-poisson solves on real meshes") {
-  const auto [file, elements, points] = GENERATE(table<const char*, int, int>({{"ethier.re2", 32, 997},
-                                                                               {"eddy_inside.re2", 288, 8217},
-                                                                               {"conj_ht.re2", 192, 5625},
-                                                                               {"hemi.re2", 2042, 60856},
-                                                                               {"tgv512.nmsh", 512, 13824},
-                                                                               {"periodic-torus-sector.msh", 36, 1089}}));
+  const auto [file, elements, points] =
+      GENERATE(table<const char*, int, int>({{"ethier.re2", 32, 997},
+                                             {"eddy_inside.re2", 288, 8217},
+                                             {"conj_ht.re2", 192, 5625},
+                                             {"hemi.re2", 2042, 60856},
+                                             {"tgv512.nmsh", 512, 13824},
+                                             {"periodic-torus-sector.msh", 36, 1089}}));
   const auto coarse = poisson("--lx 4 --mesh \"$FILE\"", test_mesh(file));
   CHECK(coarse["elements"] == elements);
   CHECK(coarse["unique_points"] == points);
   CHECK(coarse["max_error"] < 1e-2);
   if (elements > 1000) return;
-  CHECK(poisson("--lx 6 --mesh \"$FILE\"", test_mesh(file))["max_error"] < coarse["max_error"].get<double>() / 30);
+  CHECK(poisson("--lx 6 --mesh \"$FILE\"", test_mesh(file))["max_error"] <
+        coarse["max_error"].get<double>() / 30);
 }
 
 TEST_CASE("heddle-poisson prints kernel, error and rate, and writes for ParaView") {
@@ -106,12 +108,15 @@ TEST_CASE("heddle-info lists every setting, and warns of an unknown one") {
   const Variable known("HEDDLE_TUNE_ROUNDS", "17"), unknown("HEDDLE_LOGLEVEL", "2");
   const Outcome outcome = run("heddle-info");
   CHECK(outcome.status == 0);
-  for (const auto& setting : heddle::all_settings()) CHECK_THAT(outcome.out, ContainsSubstring(std::string(setting.name)));
+  for (const auto& setting : heddle::all_settings())
+    CHECK_THAT(outcome.out, ContainsSubstring(std::string(setting.name)));
   CHECK_THAT(outcome.out, ContainsSubstring("17 (environment)") && ContainsSubstring("simd"));
-  CHECK(outcome.err == "heddle: warning: HEDDLE_LOGLEVEL is not a setting; the nearest is HEDDLE_LOG_LEVEL\n");
+  CHECK(outcome.err ==
+        "heddle: warning: HEDDLE_LOGLEVEL is not a setting; the nearest is HEDDLE_LOG_LEVEL\n");
 }
 
 TEST_CASE("the README's example and the custom policy run") {
   CHECK_THAT(run("heddle-quickstart").out, ContainsSubstring("the fastest in a search"));
-  CHECK_THAT(run("heddle-custom-policy").out, ContainsSubstring("  POINT_BY_POINT: ") && !ContainsSubstring("dropped"));
+  CHECK_THAT(run("heddle-custom-policy").out,
+             ContainsSubstring("  POINT_BY_POINT: ") && !ContainsSubstring("dropped"));
 }

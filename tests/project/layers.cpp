@@ -25,14 +25,17 @@ const std::map<std::string, std::set<std::string>> allowed{
 const std::set<std::string> selection_headers{"simd/target.hpp"};
 
 /// "sem" for both sem.hpp and sem/basis.hpp.
-std::string layer_of(const std::string& header) { return header.substr(0, header.find_first_of("/.")); }
+std::string layer_of(const std::string& header) {
+  return header.substr(0, header.find_first_of("/."));
+}
 
 /// Calls visit(header, line) for each line of each header.
 template <class Visit>
 int for_each_line(const Visit& visit) {
   const fs::path root = fs::path(HEDDLE_SOURCE_DIR) / "include/heddle";
   int headers = 0;
-  for (const auto& entry : fs::recursive_directory_iterator(root, fs::directory_options::follow_directory_symlink)) {
+  for (const auto& entry :
+       fs::recursive_directory_iterator(root, fs::directory_options::follow_directory_symlink)) {
     if (!entry.is_regular_file()) continue;
     ++headers;
     const std::string header = entry.path().lexically_relative(root).generic_string();

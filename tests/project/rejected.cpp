@@ -3,7 +3,8 @@
 
 using Space = Kokkos::DefaultHostExecutionSpace;
 
-void mistake(const heddle::sem::Helmholtz<Space, double>& plan, const Kokkos::View<double*, Space>& u) {
+void mistake(const heddle::sem::Helmholtz<Space, double>& plan,
+             const Kokkos::View<double*, Space>& u) {
 #if defined(CONST_OUTPUT)
   plan(u, Kokkos::View<const double*, Space>(u));
 #elif defined(OTHER_SCALAR)

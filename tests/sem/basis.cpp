@@ -40,7 +40,8 @@ TEST_CASE("a basis integrates, differentiates and interpolates polynomials exact
     const double slope = apply(basis.derivative().subspan(i), n, n - 1);
     CHECK(std::abs(slope - (n - 1) * std::pow(z[i], n - 2)) < 1e-15 * n * n);
   }
-  CHECK(std::abs(apply(basis.interpolation(std::array{0.97}), 1, n - 1) - std::pow(0.97, n - 1)) < 1e-14);
+  CHECK(std::abs(apply(basis.interpolation(std::array{0.97}), 1, n - 1) - std::pow(0.97, n - 1)) <
+        1e-14);
 }
 
 TEST_CASE("an order outside the limits is refused") {

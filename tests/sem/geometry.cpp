@@ -12,8 +12,10 @@ template <class G>
 std::array<Field, 4> outputs(const G& geometry) {
   const Field u = random_field(geometry, 1);
   const Vector v = random_vector(geometry, 2), stress = random_vector(geometry, 3);
-  const std::array out{geometry.make_field(), geometry.make_field(), geometry.make_field(), stress[1]};
-  const heddle::PlanOptions untimed{.search = false, .settings = {{heddle::settings::simd_prefetch, 1}}};
+  const std::array out{geometry.make_field(), geometry.make_field(), geometry.make_field(),
+                       stress[1]};
+  const heddle::PlanOptions untimed{.search = false,
+                                    .settings = {{heddle::settings::simd_prefetch, 1}}};
   sem::Helmholtz<Space, double, 5>(Space{}, geometry, untimed)(u, out[0], {.h2 = 50});
   sem::Cdtp<Space, double, 5>(Space{}, geometry, untimed)(u, out[1], Axis::y);
   reference<sem::Conv1>(geometry)(v, u, out[2]);
@@ -52,7 +54,8 @@ TEST_CASE("a more general policy gives the same operators, and a narrower one is
   CHECK(trilinear.kind() == Kind::trilinear);
   check_alike(stored, Geometry(Space{}, 5, x, y, z));
   check_alike(stored, trilinear);
-  CHECK_ERROR((sem::Geometry<Space, double, sem::Trilinear>(Space{}, cube(Kind::stored), 5)), "needs stored geometry");
+  CHECK_ERROR((sem::Geometry<Space, double, sem::Trilinear>(Space{}, cube(Kind::stored), 5)),
+              "needs stored geometry");
 }
 
 TEST_CASE("the factors of a stretched box match their formulas") {
@@ -68,7 +71,8 @@ TEST_CASE("plans follow a refreshed geometry through every kind") {
   const Vector xyz = coordinates(skewed(Kind::affine, 5));
   Geometry geometry(Space{}, 5, xyz[0], xyz[1], xyz[2]);
   const sem::Helmholtz<Space, double, 5> plan(Space{}, geometry, {.search = false});
-  const Field u = random_field(geometry, 1), out = geometry.make_field(), expected = geometry.make_field();
+  const Field u = random_field(geometry, 1), out = geometry.make_field(),
+              expected = geometry.make_field();
 
   for (const Kind kind : {Kind::stored, Kind::trilinear, Kind::stored, Kind::affine}) {
     const Geometry target = skewed(kind, 5);
@@ -85,7 +89,8 @@ TEST_CASE("an inverted element is named, and a failed refresh keeps the old fact
   const Vector xyz = coordinates(skewed(Kind::stored, 4));
   Geometry geometry(Space{}, 4, xyz[0], xyz[1], xyz[2]);
   const auto plan = reference<sem::Helmholtz>(geometry);
-  const Field u = random_field(geometry, 1), before = geometry.make_field(), after = geometry.make_field();
+  const Field u = random_field(geometry, 1), before = geometry.make_field(),
+              after = geometry.make_field();
   plan(u, before);
 
   xyz[0](7, 1, 1, 1) += GENERATE(1.0, std::nan(""), HUGE_VAL);
@@ -98,7 +103,8 @@ TEST_CASE("Neko's factor arrays are used in place") {
   const Geometry own = skewed(Kind::stored, 5);
   const Field mass = own.mass();
   Factors factors{.mass = Kokkos::View<const double*, Kokkos::HostSpace>(mass.data(), mass.size())};
-  for (int n = 0; n < 6; ++n) factors.stiffness[n] = own.stiffness(stiffness_order[n].first, stiffness_order[n].second);
+  for (int n = 0; n < 6; ++n)
+    factors.stiffness[n] = own.stiffness(stiffness_order[n].first, stiffness_order[n].second);
   for (int n = 0; n < 9; ++n) factors.cofactors[n] = own.cofactor(n / 3, static_cast<Axis>(n % 3));
   const Geometry given(Space{}, 5, factors);
   check_alike(given, own);
@@ -110,8 +116,11 @@ TEST_CASE("Neko's factor arrays are used in place") {
 TEST_CASE("nekRS's factor arrays are used in place") {
   // ggeo(e, n, p) holds G00, G01, G11, G12, G02, G22 and W J; vgeo(e, n, p) starts with dr/dx.
   const Geometry own = skewed(Kind::stored, 5);
-  const Kokkos::View<double***, Kokkos::HostSpace> ggeo("ggeo", 12, 7, 125), vgeo("vgeo", 12, 12, 125);
-  const auto part = [](const auto& all, int n) { return Kokkos::subview(all, Kokkos::ALL, n, Kokkos::ALL); };
+  const Kokkos::View<double***, Kokkos::HostSpace> ggeo("ggeo", 12, 7, 125),
+      vgeo("vgeo", 12, 12, 125);
+  const auto part = [](const auto& all, int n) {
+    return Kokkos::subview(all, Kokkos::ALL, n, Kokkos::ALL);
+  };
   const auto put = [&](const auto& all, int n, const Field& field) {
     for (int p = 0; p < 12 * 125; ++p) all(p / 125, n, p % 125) = field.data()[p];
     return part(all, n);
@@ -119,13 +128,15 @@ TEST_CASE("nekRS's factor arrays are used in place") {
   Factors factors{.mass = put(ggeo, 6, own.mass()), .cofactors_lack_jacobian = true};
   constexpr int place[] = {0, 2, 5, 1, 4, 3};
   for (int n = 0; n < 6; ++n) {
-    factors.stiffness[n] = put(ggeo, place[n], own.stiffness(stiffness_order[n].first, stiffness_order[n].second));
+    factors.stiffness[n] =
+        put(ggeo, place[n], own.stiffness(stiffness_order[n].first, stiffness_order[n].second));
   }
   const auto w = own.basis().weights();
   for (int n = 0; n < 9; ++n) {
     factors.cofactors[n] = put(vgeo, n, own.cofactor(n / 3, static_cast<Axis>(n % 3)));
     for (int p = 0; p < 12 * 125; ++p) {
-      vgeo(p / 125, n, p % 125) *= w[p % 5] * w[p / 5 % 5] * w[p / 25 % 5] / ggeo(p / 125, 6, p % 125);
+      vgeo(p / 125, n, p % 125) *=
+          w[p % 5] * w[p / 5 % 5] * w[p / 25 % 5] / ggeo(p / 125, 6, p % 125);
     }
   }
   check_alike(Geometry(Space{}, 5, factors), own);
@@ -148,7 +159,8 @@ TEST_CASE("a factor that was not given is named when it is needed") {
 TEST_CASE("the volumes of subsets add up, and an empty one is harmless") {
   const auto mesh = cube(Kind::stored);
   double total = 0;
-  for (const auto& elements : std::vector<std::vector<std::int64_t>>{{11, 0, 5}, {}, {1, 2, 3, 4, 6, 7, 8, 9, 10}}) {
+  for (const auto& elements :
+       std::vector<std::vector<std::int64_t>>{{11, 0, 5}, {}, {1, 2, 3, 4, 6, 7, 8, 9, 10}}) {
     const Geometry part(Space{}, mesh.subset(elements), 5);
     total += part.volume();
     outputs(part);

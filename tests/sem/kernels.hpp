@@ -10,11 +10,14 @@ inline std::vector<std::pair<heddle::Settings, std::string>> shapes(bool special
   std::vector<std::pair<heddle::Settings, std::string>> all;
   for (const std::string prefetch : {"0", "1"}) {
     for (const std::string rows : {"BROADCAST", "TRANSPOSE"}) {
-      all.push_back({{{settings::autotune, "ALONG_I"}, {settings::simd_rows, rows}, {settings::simd_prefetch, prefetch}},
+      all.push_back({{{settings::autotune, "ALONG_I"},
+                      {settings::simd_rows, rows},
+                      {settings::simd_prefetch, prefetch}},
                      heddle::detail::concat("ALONG_I(rows=", rows, ", prefetch=", prefetch)});
     }
     if (across) {
-      all.push_back({{{settings::autotune, "ACROSS"}, {settings::simd_prefetch, prefetch}}, "ACROSS(prefetch=" + prefetch});
+      all.push_back({{{settings::autotune, "ACROSS"}, {settings::simd_prefetch, prefetch}},
+                     "ACROSS(prefetch=" + prefetch});
     }
   }
   return all;
@@ -24,7 +27,8 @@ template <class T, heddle::Sizes Lx, class Tag>
 class KernelCheck {
  public:
   /// 18 elements leave every width of vector partly filled.
-  KernelCheck(Kind kind, int lx) : geometry_(skewed<T>(kind, lx, {2, lx > 10 ? 2 : 3, lx > 8 ? 2 : 3})) {
+  KernelCheck(Kind kind, int lx)
+      : geometry_(skewed<T>(kind, lx, {2, lx > 10 ? 2 : 3, lx > 8 ? 2 : 3})) {
     REQUIRE(geometry_.kind() == (lx == 2 && kind == Kind::stored ? Kind::trilinear : kind));
   }
 
@@ -68,16 +72,17 @@ class KernelCheck {
                          [&](auto& a, auto& out) { a(u_, out[0], Axis::z); });
   }
 
-  template <template <class, class, heddle::Sizes, class> class Operator, int Outputs, class... Calls>
+  template <template <class, class, heddle::Sizes, class> class Operator, int Outputs,
+            class... Calls>
   void compare(const Calls&... calls) const {
     const int lx = geometry_.lx();
     const auto oracle = reference<Operator>(geometry_);
-    const std::array expected{result(oracle, calls)...};
+    const std::array<Fields, sizeof...(Calls)> expected{result(oracle, calls)...};
     for (const auto& [settings, name] : shapes(lx >= Lx.first && lx <= Lx.last, lx <= 12)) {
       const Operator<Space, T, Lx, Tag> plan(Space{}, geometry_, {.settings = settings});
       INFO(plan.describe());
       CHECK(plan.choice().name.starts_with(name));
-      const std::array found{result(plan, calls)...};
+      const std::array<Fields, sizeof...(Calls)> found{result(plan, calls)...};
       for (std::size_t n = 0; n < found.size() * Outputs; ++n) {
         CHECK(difference(found[n / Outputs][n % Outputs], expected[n / Outputs][n % Outputs]) <
               40 * std::numeric_limits<T>::epsilon());
@@ -88,7 +93,8 @@ class KernelCheck {
   template <class Plan, class Call>
   Fields result(const Plan& plan, const Call& call) const {
     const Fields out{geometry_.make_field(), geometry_.make_field(), geometry_.make_field()};
-    for (const auto& field : out) std::fill_n(field.data(), field.size(), std::numeric_limits<T>::quiet_NaN());
+    for (const auto& field : out)
+      std::fill_n(field.data(), field.size(), std::numeric_limits<T>::quiet_NaN());
     call(plan, out);
     return out;
   }

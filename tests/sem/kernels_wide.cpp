@@ -10,7 +10,8 @@ TEST_CASE("the kernels agree with the reference on vectors of 512 bits") {
 }
 
 TEST_CASE("the generic kernel serves small orders too") {
-  const KernelCheck<double, any_size, heddle::Auto> check(Kind::stored, GENERATE(2, 3, 4, 5, 8, 13));
+  const KernelCheck<double, any_size, heddle::Auto> check(Kind::stored,
+                                                          GENERATE(2, 3, 4, 5, 8, 13));
   check.helmholtz();
   check.opgrad();
 }

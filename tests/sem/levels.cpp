@@ -43,12 +43,14 @@ TEST_CASE("one-line calls give the plans' results, and time nothing") {
   CHECK(log.count("search") == 0);
 }
 
-TEMPLATE_TEST_CASE("the serial stiffness runs in a user's kernel", "", double, (heddle::simd::Pack<double, 2>)) {
+TEMPLATE_TEST_CASE("the serial stiffness runs in a user's kernel", "", double,
+                   (heddle::simd::Pack<double, 2>)) {
   constexpr int lx = 4, cube = 64, lanes = sizeof(TestType) / sizeof(double);
   const Geometry geometry = skewed(Kind::stored, lx);
   const Field out = geometry.make_field(), expected = geometry.make_field();
-  const std::array in{geometry.stiffness(0, 0), geometry.stiffness(1, 1), geometry.stiffness(2, 2), geometry.stiffness(0, 1),
-                      geometry.stiffness(0, 2), geometry.stiffness(1, 2), random_field(geometry, 1)};
+  const std::array in{geometry.stiffness(0, 0), geometry.stiffness(1, 1), geometry.stiffness(2, 2),
+                      geometry.stiffness(0, 1), geometry.stiffness(0, 2), geometry.stiffness(1, 2),
+                      random_field(geometry, 1)};
   const double* d = geometry.basis().derivative().data();
 
   Kokkos::parallel_for(Kokkos::RangePolicy<Space>(0, geometry.elements() / lanes), [&](int group) {

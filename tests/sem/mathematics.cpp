@@ -11,7 +11,9 @@ auto kinds() { return Catch::Generators::values({Kind::affine, Kind::trilinear, 
 template <class G>
 auto linear_vector(const G& geometry, const Matrix& a, double offset = 1) {
   const auto row = [&](int n) {
-    return sample(geometry, [&](double x, double y, double z) { return a[n][0] * x + a[n][1] * y + a[n][2] * z + n * offset; });
+    return sample(geometry, [&](double x, double y, double z) {
+      return a[n][0] * x + a[n][1] * y + a[n][2] * z + n * offset;
+    });
   };
   return std::array{row(0), row(1), row(2)};
 }
@@ -21,13 +23,15 @@ double lambda2_of(const Matrix& g) {
   long double a[3][3] = {};
   for (int n = 0; n < 27; ++n) {
     const int i = n / 9, j = n / 3 % 3, k = n % 3;
-    a[i][j] += ((g[i][k] + g[k][i]) * (g[k][j] + g[j][k]) + (g[i][k] - g[k][i]) * (g[k][j] - g[j][k])) / 4;
+    a[i][j] +=
+        ((g[i][k] + g[k][i]) * (g[k][j] + g[j][k]) + (g[i][k] - g[k][i]) * (g[k][j] - g[j][k])) / 4;
   }
   for (int turn = 0; turn < 60; ++turn) {
     const int p = turn % 3, q = (turn + 1) % 3;
     const long double angle = std::atan2(2 * a[p][q], a[p][p] - a[q][q]) / 2;
     const auto rotate = [&](long double& x, long double& y) {
-      std::tie(x, y) = std::pair(std::cos(angle) * x + std::sin(angle) * y, std::cos(angle) * y - std::sin(angle) * x);
+      std::tie(x, y) = std::pair(std::cos(angle) * x + std::sin(angle) * y,
+                                 std::cos(angle) * y - std::sin(angle) * x);
     };
     for (auto& row : a) rotate(row[p], row[q]);
     for (int k = 0; k < 3; ++k) rotate(a[p][k], a[q][k]);
@@ -48,10 +52,13 @@ TEST_CASE("derivatives are exact on polynomials") {
   const Kind kind = GENERATE(kinds());
   const double c = kind == Kind::stored ? 0 : 1;
   const Geometry geometry = skewed(kind, 4);
-  const Field u = sample(geometry, [&](double x, double y, double z) { return x - 2 * y + 3 * z + c * (x * x * y + z * z * z); });
-  const Vector gradient{sample(geometry, [&](double x, double y, double) { return 1 + 2 * c * x * y; }),
-                        sample(geometry, [&](double x, double, double) { return -2 + c * x * x; }),
-                        sample(geometry, [&](double, double, double z) { return 3 + 3 * c * z * z; })};
+  const Field u = sample(geometry, [&](double x, double y, double z) {
+    return x - 2 * y + 3 * z + c * (x * x * y + z * z * z);
+  });
+  const Vector gradient{
+      sample(geometry, [&](double x, double y, double) { return 1 + 2 * c * x * y; }),
+      sample(geometry, [&](double x, double, double) { return -2 + c * x * x; }),
+      sample(geometry, [&](double, double, double z) { return 3 + 3 * c * z * z; })};
 
   const Field out = geometry.make_field(), expected = geometry.make_field();
   const Vector weak = random_vector(geometry, 1);
@@ -163,7 +170,8 @@ TEST_CASE("derivatives and energies converge spectrally on a curved mesh") {
   double last_slope_error = 1, last_energy_error = 1;
   for (const int lx : {4, 7, 10, 13}) {
     const Geometry geometry(Space{}, cube(Kind::stored), lx);
-    const Field u = sample(geometry, [](double x, double y, double z) { return std::exp(x + 2 * y - z); });
+    const Field u =
+        sample(geometry, [](double x, double y, double z) { return std::exp(x + 2 * y - z); });
     const Field out = geometry.make_field();
     reference<sem::Dudxyz>(geometry)(u, out, Axis::x);
     const double slope_error = difference(out, u);
@@ -178,13 +186,19 @@ TEST_CASE("derivatives and energies converge spectrally on a curved mesh") {
   CHECK(last_slope_error < 1e-8);
 }
 
-TEMPLATE_TEST_CASE("lambda2 keeps its digits, at double and triple eigenvalues too", "", float, double) {
-  std::vector<Matrix> gradients{general, spin, {}, {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
-                                {{{1, 0, 0}, {0, 1, 0}, {0, 0, -2}}}, {{{0, 1, 0}, {0, 0, 0}, {0, 0, 0}}}};
+TEMPLATE_TEST_CASE("lambda2 keeps its digits, at double and triple eigenvalues too", "", float,
+                   double) {
+  std::vector<Matrix> gradients{general,
+                                spin,
+                                {},
+                                {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+                                {{{1, 0, 0}, {0, 1, 0}, {0, 0, -2}}},
+                                {{{0, 1, 0}, {0, 0, 0}, {0, 0, 0}}}};
   std::mt19937 engine(1);
   for (int n = 0; n < 60; ++n) {
     Matrix& g = gradients.emplace_back(spin);
-    for (int k = 0; k < 9; ++k) g[k / 3][k % 3] += std::normal_distribution<>(0, std::pow(0.1, n % 12))(engine);
+    for (int k = 0; k < 9; ++k)
+      g[k / 3][k % 3] += std::normal_distribution<>(0, std::pow(0.1, n % 12))(engine);
   }
   const auto geometry = skewed<TestType>(Kind::affine, 2, {1, 1, 1});
   const auto out = geometry.make_field();
@@ -194,6 +208,7 @@ TEMPLATE_TEST_CASE("lambda2 keeps its digits, at double and triple eigenvalues t
     const double expected = lambda2_of(g);
     for (int k = 0; k < 9; ++k) g[k / 3][k % 3] *= scale;
     lambda2(linear_vector(geometry, g, scale), out);
-    CHECK(std::abs(out.data()[3] / scale / scale - expected) < 100 * std::numeric_limits<TestType>::epsilon());
+    CHECK(std::abs(out.data()[3] / scale / scale - expected) <
+          100 * std::numeric_limits<TestType>::epsilon());
   }
 }

@@ -46,7 +46,8 @@ TEST_CASE("a search finds all of Heddle's kernels right, and is done once") {
   const Geometry geometry = skewed(GENERATE(Kind::affine, Kind::trilinear, Kind::stored), 6);
   const Helmholtz first(Space{}, geometry), second(Space{}, geometry);
   CHECK(first.choice().scores.size() == 6);
-  CHECK(first.choice().key.starts_with(heddle::detail::concat("sem/helmholtz/f64/lx6/", to_string(geometry.kind()))));
+  CHECK(first.choice().key.starts_with(
+      heddle::detail::concat("sem/helmholtz/f64/lx6/", to_string(geometry.kind()))));
   CHECK(second.choice().name == first.choice().name);
   CHECK(log.count("warning") == 0);
   CHECK(log.count("the fastest in a search") == 1);
@@ -55,11 +56,13 @@ TEST_CASE("a search finds all of Heddle's kernels right, and is done once") {
 TEST_CASE("fast and wrong kernels lose the search") {
   const CapturedLog log;
   const Geometry geometry = skewed(Kind::stored, 6);
-  const sem::Helmholtz<Space, double, 6, heddle::OneOf<Idle, ForgetsMass, heddle::Auto>> plan(Space{}, geometry);
+  const sem::Helmholtz<Space, double, 6, heddle::OneOf<Idle, ForgetsMass, heddle::Auto>> plan(
+      Space{}, geometry);
   CHECK(log.count("IDLE: dropped, because it gave nan") == 1);
   CHECK(log.count("FORGETS_MASS: dropped") == 1);
 
-  const Field u = random_field(geometry, 1), out = geometry.make_field(), expected = geometry.make_field();
+  const Field u = random_field(geometry, 1), out = geometry.make_field(),
+              expected = geometry.make_field();
   plan(u, out, {.h2 = 100});
   reference<sem::Helmholtz>(geometry)(u, expected, {.h2 = 100});
   CHECK(difference(out, expected) < 1e-14);
@@ -78,9 +81,13 @@ TEST_CASE("the environment narrows a search, and code wins over it") {
   CHECK(pinned.choice().name.starts_with("ACROSS(prefetch=1"));
   CHECK(pinned.choice().scores.empty());
 
-  CHECK(Helmholtz(Space{}, geometry, {.settings = {{heddle::settings::autotune, "reference"}}}).choice().name == "REFERENCE");
+  CHECK(Helmholtz(Space{}, geometry, {.settings = {{heddle::settings::autotune, "reference"}}})
+            .choice()
+            .name == "REFERENCE");
   using OneKernel = heddle::AlongI<heddle::Rows::broadcast, heddle::Prefetch::off>;
-  CHECK(sem::Helmholtz<Space, double, 6, OneKernel>(Space{}, geometry).choice().name.starts_with("ALONG_I(rows=BROADCAST, prefetch=0"));
+  CHECK(sem::Helmholtz<Space, double, 6, OneKernel>(Space{}, geometry)
+            .choice()
+            .name.starts_with("ALONG_I(rows=BROADCAST, prefetch=0"));
   CHECK(log.count("warning") == 0);
 
   const Variable malformed("HEDDLE_SIMD_ROWS", "sideways");
@@ -89,7 +96,8 @@ TEST_CASE("the environment narrows a search, and code wins over it") {
 
 TEST_CASE("an element's bits depend on neither its position nor the number of threads") {
   const heddle::PlanOptions pinned{
-      .search = false, .settings = {{heddle::settings::autotune, GENERATE("ALONG_I", "ACROSS", "REFERENCE")}}};
+      .search = false,
+      .settings = {{heddle::settings::autotune, GENERATE("ALONG_I", "ACROSS", "REFERENCE")}}};
   const auto mesh = cube(GENERATE(Kind::trilinear, Kind::stored), {3, 3, 3});
   const Geometry whole(Space{}, mesh, 6);
   const Field u = random_field(whole, 1), out = whole.make_field();
@@ -108,7 +116,8 @@ TEST_CASE("an element's bits depend on neither its position nor the number of th
 TEST_CASE("Serial gives the same bits as the default host space") {
   const auto mesh = cube(Kind::stored, {3, 3, 3});
   const Geometry geometry(Space{}, mesh, 6);
-  const Field u = random_field(geometry, 1), threaded = geometry.make_field(), serial = geometry.make_field();
+  const Field u = random_field(geometry, 1), threaded = geometry.make_field(),
+              serial = geometry.make_field();
   Helmholtz(Space{}, geometry, {.search = false})(u, threaded);
   const sem::Geometry<Kokkos::Serial, double> alone({}, mesh, 6);
   sem::Helmholtz<Kokkos::Serial, double, 6>({}, alone, {.search = false})(u, serial);
@@ -117,7 +126,8 @@ TEST_CASE("Serial gives the same bits as the default host space") {
 #endif
 
 TEST_CASE("distinct plans run at the same time") {
-  if (!heddle::detail::launches_from_any_thread) SKIP("Kokkos 3 launches from one host thread only");
+  if (!heddle::detail::launches_from_any_thread)
+    SKIP("Kokkos 3 launches from one host thread only");
   const Geometry geometry = skewed(Kind::stored, 6);
   const Field u = random_field(geometry, 1);
   const Vector out = random_vector(geometry, 2);
@@ -154,14 +164,18 @@ TEST_CASE("a call allocates no view") {
 
 TEST_CASE("flat, const, unmanaged and strided views work without a copy") {
   const Geometry geometry = skewed(Kind::stored, 6);
-  const Helmholtz plan(Space{}, geometry, {.search = false, .settings = {{heddle::settings::autotune, GENERATE("ALONG_I", "ACROSS")}, {heddle::settings::simd_prefetch, 1}}});
+  const Helmholtz plan(Space{}, geometry,
+                       {.search = false,
+                        .settings = {{heddle::settings::autotune, GENERATE("ALONG_I", "ACROSS")},
+                                     {heddle::settings::simd_prefetch, 1}}});
   const Field u = random_field(geometry, 1), expected = geometry.make_field();
   plan(u, expected);
   const int n = static_cast<int>(u.size());
   const auto all = Kokkos::ALL;
 
   std::vector<double> odd(n + 1);  // at an address that suits no vector
-  plan(Kokkos::View<const double*, Kokkos::HostSpace>(u.data(), n), Kokkos::View<double*, Kokkos::HostSpace>(&odd[1], n));
+  plan(Kokkos::View<const double*, Kokkos::HostSpace>(u.data(), n),
+       Kokkos::View<double*, Kokkos::HostSpace>(&odd[1], n));
   CHECK(difference(std::span(odd).subspan(1), expected) == 0);
 
   const auto through = [&](const auto& in, const auto& out) {
@@ -171,9 +185,12 @@ TEST_CASE("flat, const, unmanaged and strided views work without a copy") {
     Kokkos::deep_copy(dense, out);
     CHECK(difference(dense, expected) < 1e-14);
   };
-  const Kokkos::View<double*****, Kokkos::HostSpace> by_element("u", 12, 2, 6, 6, 6), by_point("u", 12, 6, 6, 6, 2);
-  through(Kokkos::subview(by_element, all, 0, all, all, all), Kokkos::subview(by_element, all, 1, all, all, all));
-  through(Kokkos::subview(by_point, all, all, all, all, 0), Kokkos::subview(by_point, all, all, all, all, 1));
+  const Kokkos::View<double*****, Kokkos::HostSpace> by_element("u", 12, 2, 6, 6, 6),
+      by_point("u", 12, 6, 6, 6, 2);
+  through(Kokkos::subview(by_element, all, 0, all, all, all),
+          Kokkos::subview(by_element, all, 1, all, all, all));
+  through(Kokkos::subview(by_point, all, all, all, all, 0),
+          Kokkos::subview(by_point, all, all, all, all, 1));
 }
 
 TEST_CASE("a vector is three views, or one") {
@@ -196,9 +213,12 @@ TEST_CASE("a wrong argument is named before anything is written") {
   const Geometry geometry = skewed(Kind::stored, 6);
   const Helmholtz plan(Space{}, geometry, {.search = false});
   const Field u = random_field(geometry, 1), out = geometry.make_field();
-  CHECK_ERROR(plan(Field("u", 12, 5, 5, 5), out), "u must have extents (12, 6, 6, 6), (12, 216) or (2592), but has (12, 5, 5, 5)");
+  CHECK_ERROR(plan(Field("u", 12, 5, 5, 5), out),
+              "u must have extents (12, 6, 6, 6), (12, 216) or (2592), but has (12, 5, 5, 5)");
   CHECK_ERROR(plan(u, out, {.h2 = Field("h", 11, 6, 6, 6)}), "h2 must have extents");
-  CHECK_ERROR(plan(Kokkos::View<double****, Kokkos::LayoutLeft, Kokkos::HostSpace>("u", 12, 6, 6, 6), out), "last index fastest");
+  CHECK_ERROR(
+      plan(Kokkos::View<double****, Kokkos::LayoutLeft, Kokkos::HostSpace>("u", 12, 6, 6, 6), out),
+      "last index fastest");
   CHECK_ERROR(plan(out, out), "out must not share memory with u");
   CHECK_ERROR(plan(u, out, {.h1 = out}), "out must not share memory with h1");
 
@@ -206,5 +226,6 @@ TEST_CASE("a wrong argument is named before anything is written") {
   elsewhere.foreign_memory = "CudaSpace";
   CHECK_ERROR(plan(elsewhere, out), "but is in CudaSpace");
   CHECK(largest(out) == 0);
-  CHECK_ERROR(Helmholtz(Space{}, skewed(Kind::affine, 4)), "must have lx = 6 for this plan, but has lx = 4");
+  CHECK_ERROR(Helmholtz(Space{}, skewed(Kind::affine, 4)),
+              "must have lx = 6 for this plan, but has lx = 4");
 }

@@ -18,14 +18,19 @@ double ripple(double x, double y, double z) {
 template <class T = double, class S = Space, class Comm = heddle::comm::SingleProcess>
 struct Problem {
   Problem(const Mesh& mesh, int lx, double h2_given = 0, const Comm& comm = {})
-      : h2(h2_given), geometry(S{}, mesh, lx), gs(S{}, mesh.global_ids(lx), comm), mask(S{}, gs, lx, mesh.boundary()) {
-    for (std::size_t p = 0; p < b.size(); ++p) b.data()[p] *= static_cast<T>((3 * wave * wave + h2) * exact.data()[p]);
+      : h2(h2_given),
+        geometry(S{}, mesh, lx),
+        gs(S{}, mesh.global_ids(lx), comm),
+        mask(S{}, gs, lx, mesh.boundary()) {
+    for (std::size_t p = 0; p < b.size(); ++p)
+      b.data()[p] *= static_cast<T>((3 * wave * wave + h2) * exact.data()[p]);
     mask.copy(exact, x);
     helmholtz.diagonal(diagonal, {.h2 = h2});
   }
 
   template <class Preconditioner>
-  sem::CgResult solve_with(const Preconditioner& precondition, const sem::CgOptions& options = {}) const {
+  sem::CgResult solve_with(const Preconditioner& precondition,
+                           const sem::CgOptions& options = {}) const {
     const auto a = [&](const auto& u, const auto& out) { helmholtz(u, out, {.h2 = h2}); };
     return sem::ConjugateGradient<S, T, Comm>(S{}, gs, mask)(a, precondition, b, x, options);
   }
@@ -43,7 +48,8 @@ struct Problem {
 };
 
 Mesh periodic_cube(bool all) {
-  return heddle::mesh::box({.elements = {3, 3, 3}, .periodic = {true, all, true}, .deformation = 0.05});
+  return heddle::mesh::box(
+      {.elements = {3, 3, 3}, .periodic = {true, all, true}, .deformation = 0.05});
 }
 
 }  // namespace
@@ -55,14 +61,18 @@ TEST_CASE("a mask holds exactly the points on the chosen faces") {
   const Field u = sample(geometry, [](double, double, double) { return 1; });
 
   // One element's face: its edges have copies in elements that were not listed.
-  const std::array face{heddle::mesh::BoundaryFace{.element = 1, .face = 1, .label = 0, .name = ""}};
+  const std::array face{
+      heddle::mesh::BoundaryFace{.element = 1, .face = 1, .label = 0, .name = ""}};
   const sem::Mask<Space> mask(Space{}, gs, 3, face);
   mask(u);
-  const auto kept = [](double x, double y, double z) { return x > 0.99 && y < 0.34 && z < 0.51 ? 0 : 1; };
+  const auto kept = [](double x, double y, double z) {
+    return x > 0.99 && y < 0.34 && z < 0.51 ? 0 : 1;
+  };
   CHECK(difference(u, sample(geometry, kept)) == 0);
   CHECK(mask.points().size() == 16);
   CHECK(sem::Mask<Space>(Space{}, gs).empty());
-  CHECK_ERROR(sem::Mask<Space>(Space{}, gs, std::array<std::int64_t, 1>{324}), "must be from 0 to 323");
+  CHECK_ERROR(sem::Mask<Space>(Space{}, gs, std::array<std::int64_t, 1>{324}),
+              "must be from 0 to 323");
   CHECK_ERROR(sem::Mask<Space>(Space{}, gs, 4, face), "whole elements of lx = 4");
 }
 
@@ -87,7 +97,8 @@ TEMPLATE_TEST_CASE("without a mask the mean is removed, unless h2 fixes it", "",
   const auto mass = problem.geometry.mass();
   const auto copies = sample(problem.geometry, [](double, double, double) { return 1; });
   problem.gs(copies);
-  for (std::size_t p = 0; p < mass.size(); ++p) problem.b.data()[p] += h2 == 0 ? 1 / copies.data()[p] / 1000 : mass.data()[p];
+  for (std::size_t p = 0; p < mass.size(); ++p)
+    problem.b.data()[p] += h2 == 0 ? 1 / copies.data()[p] / 1000 : mass.data()[p];
 
   const auto result = problem.solve();
   CHECK(result.converged());
@@ -99,7 +110,8 @@ TEMPLATE_TEST_CASE("without a mask the mean is removed, unless h2 fixes it", "",
     offset += (problem.x.data()[p] - problem.exact.data()[p]) / copies.data()[p];
   }
   CHECK(std::abs(h2 == 0 ? mean / points : offset / points - 0.5) < 1e-4);
-  for (std::size_t p = 0; p < mass.size(); ++p) problem.x.data()[p] -= static_cast<TestType>(offset / points);
+  for (std::size_t p = 0; p < mass.size(); ++p)
+    problem.x.data()[p] -= static_cast<TestType>(offset / points);
   CHECK(difference(problem.x, problem.exact) < 1e-4);
 }
 
@@ -108,8 +120,12 @@ TEST_CASE("any preconditioner serves, and Jacobi's fused form changes nothing") 
   const Problem fused(mesh, 6), apart(mesh, 6), plain(mesh, 6);
   const sem::Jacobi<Space, double> jacobi(Space{}, apart.gs, apart.diagonal);
   const int iterations = fused.solve({.tolerance = 1e-10}).iterations;
-  CHECK(apart.solve_with([&](const auto& r, const auto& z) { jacobi(r, z); }, {.tolerance = 1e-10}).iterations == iterations);
-  CHECK(plain.solve_with([](const auto& r, const auto& z) { Kokkos::deep_copy(z, r); }, {.tolerance = 1e-10}).iterations > iterations);
+  CHECK(apart.solve_with([&](const auto& r, const auto& z) { jacobi(r, z); }, {.tolerance = 1e-10})
+            .iterations == iterations);
+  CHECK(plain
+            .solve_with([](const auto& r, const auto& z) { Kokkos::deep_copy(z, r); },
+                        {.tolerance = 1e-10})
+            .iterations > iterations);
   CHECK(difference(apart.x, fused.x) < 1e-9);
   CHECK(difference(plain.x, fused.x) < 1e-8);
 }
@@ -117,7 +133,8 @@ TEST_CASE("any preconditioner serves, and Jacobi's fused form changes nothing") 
 TEST_CASE("the reported residual is the true one, also at the iteration limit") {
   const Problem problem(cube(Kind::stored), 5);
   int calls = 0;
-  const auto result = problem.solve({.max_iterations = 7, .monitor = [&](int, double) { ++calls; }});
+  const auto result =
+      problem.solve({.max_iterations = 7, .monitor = [&](int, double) { ++calls; }});
   CHECK(result.status == Status::iteration_limit);
   CHECK(result.iterations == 7);
   CHECK(calls == 8);
@@ -148,7 +165,8 @@ TEST_CASE("three coupled components are solved together") {
   const sem::Mask<Space> mask(Space{}, gs, 4, mesh.boundary(), 3);
   const auto stress = reference<sem::StressHelmholtz>(geometry);
   using Stack = Kokkos::View<double**, Kokkos::HostSpace>;
-  const Stack exact("u", 3, gs.points()), b("b", 3, gs.points()), x("x", 3, gs.points()), diagonal("d", 3, gs.points());
+  const Stack exact("u", 3, gs.points()), b("b", 3, gs.points()), x("x", 3, gs.points()),
+      diagonal("d", 3, gs.points());
   for (std::size_t p = 0; p < exact.size(); ++p) exact.data()[p] = std::sin(p);
   gs(exact);
   stress(exact, b);
@@ -178,7 +196,8 @@ TEST_CASE("ranks with parts of a mesh find one process's solution") {
     for (std::int64_t e = comm.rank(); e < 27 && comm.rank() < 3; e += 3) mine.push_back(26 - e);
     const Problem<double, Kokkos::Serial, ThreadCommunicator> part(mesh.subset(mine), 4, 0, comm);
     part.solve();
-    for (std::size_t n = 0; n < mine.size(); ++n) std::copy_n(&part.x(n, 0, 0, 0), 64, &joined(mine[n], 0, 0, 0));
+    for (std::size_t n = 0; n < mine.size(); ++n)
+      std::copy_n(&part.x(n, 0, 0, 0), 64, &joined(mine[n], 0, 0, 0));
   });
   CHECK(difference(joined, whole.x) < 1e-11);
 }

@@ -38,13 +38,15 @@ inline heddle::mesh::Mesh cube(Kind kind, std::array<std::int64_t, 3> elements =
 
 template <class G>
 auto coordinates(const G& geometry) {
-  return std::array{geometry.coordinate(Axis::x), geometry.coordinate(Axis::y), geometry.coordinate(Axis::z)};
+  return std::array{geometry.coordinate(Axis::x), geometry.coordinate(Axis::y),
+                    geometry.coordinate(Axis::z)};
 }
 
 /// A cube that is then sheared without a change of volume, so that no factor is zero and no two
 /// are equal. Elements differ in size too.
 template <class T = double>
-sem::Geometry<Space, T> skewed(Kind kind, int lx, std::array<std::int64_t, 3> elements = {2, 3, 2}) {
+sem::Geometry<Space, T> skewed(Kind kind, int lx,
+                               std::array<std::int64_t, 3> elements = {2, 3, 2}) {
   const Geometry straight(Space{}, cube(kind, elements), lx);
   const auto from = coordinates(straight);
   std::array<sem::Field<Space, T>, 3> to;
@@ -78,19 +80,22 @@ auto random_field(const G& geometry, unsigned seed, double low = -1, double high
   const auto field = geometry.make_field();
   std::minstd_rand engine(seed * 7919);
   std::uniform_real_distribution<> uniform(low, high);
-  std::generate_n(field.data(), field.size(), [&] { return static_cast<typename G::value_type>(uniform(engine)); });
+  std::generate_n(field.data(), field.size(),
+                  [&] { return static_cast<typename G::value_type>(uniform(engine)); });
   return field;
 }
 
 template <class G>
 auto random_vector(const G& geometry, unsigned seed) {
-  return std::array{random_field(geometry, seed), random_field(geometry, seed + 10), random_field(geometry, seed + 20)};
+  return std::array{random_field(geometry, seed), random_field(geometry, seed + 10),
+                    random_field(geometry, seed + 20)};
 }
 
 template <class View>
 double dot(const View& a, const View& b) {
   long double sum = 0;
-  for (std::size_t p = 0; p < a.size(); ++p) sum += static_cast<long double>(a.data()[p]) * b.data()[p];
+  for (std::size_t p = 0; p < a.size(); ++p)
+    sum += static_cast<long double>(a.data()[p]) * b.data()[p];
   return static_cast<double>(sum);
 }
 
@@ -113,7 +118,8 @@ template <class A, class B>
 double difference(const A& found, const B& expected) {
   REQUIRE(found.size() == expected.size());
   std::vector<double> errors(found.size());
-  for (std::size_t p = 0; p < errors.size(); ++p) errors[p] = double{found.data()[p]} - expected.data()[p];
+  for (std::size_t p = 0; p < errors.size(); ++p)
+    errors[p] = double{found.data()[p]} - expected.data()[p];
   return largest(errors) / largest(expected);
 }
 

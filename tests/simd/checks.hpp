@@ -59,12 +59,14 @@ void check_arithmetic(const Report& report) {
   lanes("less", a < b, [&](int i) { return x[i] < y[i]; });
   lanes("at most", a <= b, [&](int i) { return x[i] <= y[i]; });
   lanes("equal", a == b, [&](int i) { return x[i] == y[i]; });
-  lanes("logic", ((a > b) & !(b >= c)) | (a != a), [&](int i) { return x[i] > y[i] && y[i] < z[i]; });
+  lanes("logic", ((a > b) & !(b >= c)) | (a != a),
+        [&](int i) { return x[i] > y[i] && y[i] < z[i]; });
   lanes("select", select(a < b, c, a), [&](int i) { return x[i] < y[i] ? z[i] : x[i]; });
   if (Isa::fused) {
     lanes("fused", mul_add(a, b, c), [&](int i) { return std::fma(x[i], y[i], z[i]); });
   } else {
-    report(all(abs(mul_add(a, b, c) - (a * b + c)) < V(4 * std::numeric_limits<T>::epsilon())), "mul_add");
+    report(all(abs(mul_add(a, b, c) - (a * b + c)) < V(4 * std::numeric_limits<T>::epsilon())),
+           "mul_add");
   }
   report(sum(a) == std::accumulate(x + 1, x + N, x[0]), "sum");
 
@@ -110,7 +112,8 @@ void check_sweeps(const Report& report) {
     const auto in = random_values<T>(size, 2), addend = random_values<T>(size, 3);
     std::vector<T> out(size);
     kernels::Lookahead idle;
-    sweeps[a]({N, plain.data(), folded.data()}, in.data(), a == 1 ? addend.data() : nullptr, out.data(), idle);
+    sweeps[a]({N, plain.data(), folded.data()}, in.data(), a == 1 ? addend.data() : nullptr,
+              out.data(), idle);
     bool right = true;
     for (int p = 0; p < size; ++p) {
       const int i = p / stride % N;
@@ -132,7 +135,8 @@ void check_interleaving(const Report& report) {
     heddle::sem::detail::interleave<T, Isa>(from.data(), count, elements, count, across.data());
     heddle::sem::detail::deinterleave<T, Isa>(across.data(), count, back.data(), count, elements);
     bool right = back == from;
-    for (int n = 0; n < elements * count; ++n) right &= across[n % count * w + n / count] == from[n];
+    for (int n = 0; n < elements * count; ++n)
+      right &= across[n % count * w + n / count] == from[n];
     report(right, "interleave");
   }
 }

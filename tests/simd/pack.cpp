@@ -9,7 +9,8 @@ void report(bool right, const std::string& name) {
 }
 }  // namespace
 
-TEMPLATE_TEST_CASE("this build's instruction set agrees with scalar arithmetic", "", float, double) {
+TEMPLATE_TEST_CASE("this build's instruction set agrees with scalar arithmetic", "", float,
+                   double) {
   check_instruction_set<TestType, heddle::simd::Native, 5>(report);
 }
 
@@ -27,7 +28,8 @@ TEST_CASE("a formula written once serves a number and a pack") {
     using namespace heddle::simd;
     return select(x < V(0), sqrt(abs(x)), mul_add(x, x, max(x, V(1))));
   };
-  for (const double x : {-4.0, 0.5, 3.0}) CHECK(formula(heddle::simd::Pack<double>(x))[1] == formula(x));
+  for (const double x : {-4.0, 0.5, 3.0})
+    CHECK(formula(heddle::simd::Pack<double>(x))[1] == formula(x));
   CHECK(formula(-4.0) == 2);
   CHECK(formula(3.0) == 12);
 }

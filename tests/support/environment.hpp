@@ -33,7 +33,8 @@ inline std::string contents(const std::filesystem::path& file) {
 /// A file name of this process's own. The file is removed at the end.
 struct ScratchFile {
   explicit ScratchFile(const std::string& name)
-      : path(std::filesystem::temp_directory_path() / ("heddle-" + std::to_string(getpid()) + name)) {}
+      : path(std::filesystem::temp_directory_path() /
+             ("heddle-" + std::to_string(getpid()) + name)) {}
   ScratchFile(const ScratchFile&) = delete;
   ~ScratchFile() { std::filesystem::remove(path); }
 
@@ -44,7 +45,8 @@ struct ScratchFile {
 class CapturedLog {
  public:
   explicit CapturedLog(int level = 1)
-      : scope_{{heddle::settings::log_file, file_.path.string()}, {heddle::settings::log_level, level}} {}
+      : scope_{{heddle::settings::log_file, file_.path.string()},
+               {heddle::settings::log_level, level}} {}
 
   std::string text() const { return contents(file_.path); }
 

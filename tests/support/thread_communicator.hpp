@@ -44,7 +44,7 @@ class ThreadCommunicator {
     const std::vector<double> own(values.begin(), values.end());
     meet(own, [&](int from, const std::vector<double>& theirs) {
       for (std::size_t n = 0; n < values.size(); ++n) {
-        values[n] = from == 0                      ? theirs[n]
+        values[n] = from == 0                     ? theirs[n]
                     : op == heddle::comm::Op::add ? values[n] + theirs[n]
                                                   : std::max(values[n], theirs[n]);
       }
@@ -61,7 +61,8 @@ class ThreadCommunicator {
     meet(messages, [&](int from, const auto& theirs) {
       for (const auto& incoming : theirs) {
         for (const auto& own : messages) {
-          if (incoming.peer == rank_ && own.peer == from) std::ranges::copy(incoming.send, own.receive.begin());
+          if (incoming.peer == rank_ && own.peer == from)
+            std::ranges::copy(incoming.send, own.receive.begin());
         }
       }
     });
@@ -82,7 +83,8 @@ class ThreadCommunicator {
   void meet(const T& own, const Read& read) const {
     world_->posted[rank_] = &own;
     wait();
-    for (int from = 0; from < size(); ++from) read(from, *static_cast<const T*>(world_->posted[from]));
+    for (int from = 0; from < size(); ++from)
+      read(from, *static_cast<const T*>(world_->posted[from]));
     wait();
   }
 

@@ -30,10 +30,11 @@ struct Race {
                 checked.push_back(c);
                 return wrong[c] ? std::optional("it is off") : std::nullopt;
               },
-              .time = [this](std::size_t c, int calls) {
-                timed.emplace_back(c, calls);
-                return seconds[c] * calls;
-              }};
+              .time =
+                  [this](std::size_t c, int calls) {
+                    timed.emplace_back(c, calls);
+                    return seconds[c] * calls;
+                  }};
   }
 };
 
@@ -98,7 +99,8 @@ TEST_CASE("rounds are interleaved, and a candidate scores its best round") {
   };
   const auto choice = tune::choose(race.search);
   CHECK(choice.index == 3);
-  CHECK(race.timed == decltype(race.timed){{0, 7}, {1, 7}, {2, 7}, {3, 7}, {0, 7}, {1, 7}, {2, 7}, {3, 7}});
+  CHECK(race.timed ==
+        decltype(race.timed){{0, 7}, {1, 7}, {2, 7}, {3, 7}, {0, 7}, {1, 7}, {2, 7}, {3, 7}});
 }
 
 TEST_CASE("by default a quick candidate is called until a round takes 2 ms") {

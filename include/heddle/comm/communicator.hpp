@@ -23,15 +23,15 @@ struct Message {
 
 /// The processes that share a problem. Every rank makes the same calls in the same order.
 template <class C>
-concept Communicator = std::copyable<C> && requires(const C& comm, std::span<double> values, Op op,
-                                                    const Parcels& parcels,
-                                                    std::span<const Message> messages) {
-  { comm.rank() } -> std::convertible_to<int>;
-  { comm.size() } -> std::convertible_to<int>;
-  comm.all_reduce(values, op);  // in place; every rank gets the same bits
-  { comm.all_to_all(parcels) } -> std::same_as<Parcels>;  // for set-up
-  comm.exchange(messages);  // returns when all have arrived; peers list each other
-};
+concept Communicator =
+    std::copyable<C> && requires(const C& comm, std::span<double> values, Op op,
+                                 const Parcels& parcels, std::span<const Message> messages) {
+      { comm.rank() } -> std::convertible_to<int>;
+      { comm.size() } -> std::convertible_to<int>;
+      comm.all_reduce(values, op);  // in place; every rank gets the same bits
+      { comm.all_to_all(parcels) } -> std::same_as<Parcels>;  // for set-up
+      comm.exchange(messages);  // returns when all have arrived; peers list each other
+    };
 
 /// One process on its own.
 struct SingleProcess {
@@ -40,7 +40,8 @@ struct SingleProcess {
   void all_reduce(std::span<double>, Op) const {}
   Parcels all_to_all(const Parcels& parcels) const { return parcels; }
   void exchange(std::span<const Message> messages) const {
-    for (const Message& message : messages) std::ranges::copy(message.send, message.receive.begin());
+    for (const Message& message : messages)
+      std::ranges::copy(message.send, message.receive.begin());
   }
 };
 

@@ -67,7 +67,8 @@ class GatherScatter {
 
   /// On separate fields of one layout, in one pass: `gs(std::array{u, v, w})`.
   template <AnyView View, std::size_t N>
-  void operator()(const std::array<View, N>& fields, const GatherScatterOptions& options = {}) const {
+  void operator()(const std::array<View, N>& fields,
+                  const GatherScatterOptions& options = {}) const {
     static_assert(N >= 1 && N <= detail::max_arrays, "Heddle: a pass takes 1 to 16 separate views");
     auto all = components(Ref<View>(fields[0]));
     for (std::size_t n = 1; n < N; ++n) {
@@ -106,8 +107,10 @@ class GatherScatter {
     std::array<double, 2> faults{too_many ? 1.0 : 0.0,
                                  !too_many && std::ranges::count(ids, lowest) > 0 ? 1.0 : 0.0};
     comm_.all_reduce(faults, Op::max);
-    if (faults[0] > 0) heddle::detail::fail("ids must hold at most ", max_local_points, " points on a rank");
-    if (faults[1] > 0) heddle::detail::fail("ids must not hold ", lowest, ", which has no magnitude");
+    if (faults[0] > 0)
+      heddle::detail::fail("ids must hold at most ", max_local_points, " points on a rank");
+    if (faults[1] > 0)
+      heddle::detail::fail("ids must not hold ", lowest, ", which has no magnitude");
   }
 
   template <AnyView View>
@@ -153,27 +156,32 @@ class GatherScatter {
   template <detail::Number T>
   void apply(const detail::Components<T>& fields, const GatherScatterOptions& options) const {
     switch (options.op) {
-      case Op::add: return reduce<detail::Reducer<Op::add, T>>(fields, options.transpose);
-      case Op::mul: return reduce<detail::Reducer<Op::mul, T>>(fields, options.transpose);
-      case Op::min: return reduce<detail::Reducer<Op::min, T>>(fields, options.transpose);
-      case Op::max: return reduce<detail::Reducer<Op::max, T>>(fields, options.transpose);
+      case Op::add:
+        return reduce<detail::Reducer<Op::add, T>>(fields, options.transpose);
+      case Op::mul:
+        return reduce<detail::Reducer<Op::mul, T>>(fields, options.transpose);
+      case Op::min:
+        return reduce<detail::Reducer<Op::min, T>>(fields, options.transpose);
+      case Op::max:
+        return reduce<detail::Reducer<Op::max, T>>(fields, options.transpose);
     }
     heddle::detail::fail("op must be add, mul, min or max");
   }
 
   template <detail::AnyReducer R, detail::Number T>
   void reduce(const detail::Components<T>& fields, bool transpose) const {
-    heddle::detail::launch(
-        "heddle::gs", space_, static_cast<std::int64_t>(blocks_.size() / 3) - 1,
-        detail::CombineLocal<R, Isa>{fields, blocks_.data(), pairs_.data(), plain_, signs_, transpose});
+    heddle::detail::launch("heddle::gs", space_, static_cast<std::int64_t>(blocks_.size() / 3) - 1,
+                           detail::CombineLocal<R, Isa>{fields, blocks_.data(), pairs_.data(),
+                                                        plain_, signs_, transpose});
     if (comm_.size() == 1) return;
 
     const std::size_t slot_bytes = fields.size() * sizeof(T);
     reserve(peer_start_.back() * slot_bytes);
     const auto combine = [&](bool sending) {
-      heddle::detail::launch("heddle::gs peer", space_, shared_.size(),
-                             detail::CombineShared<R, Isa>{fields, shared_, slots_, transpose, sending,
-                                                           reinterpret_cast<T*>(buffer_.data())});
+      heddle::detail::launch(
+          "heddle::gs peer", space_, shared_.size(),
+          detail::CombineShared<R, Isa>{fields, shared_, slots_, transpose, sending,
+                                        reinterpret_cast<T*>(buffer_.data())});
     };
     combine(true);
     exchange(slot_bytes);

@@ -77,7 +77,8 @@ class Basis {
     exact_.resize(lx);
     weights_.resize(lx);
     for (int i = 0; 2 * i < lx; ++i) {
-      Wide x = -std::cos(std::numbers::pi_v<Wide> * (lobatto ? i / Wide(n) : (i + 0.75) / (n + 0.5)));
+      Wide x =
+          -std::cos(std::numbers::pi_v<Wide> * (lobatto ? i / Wide(n) : (i + 0.75) / (n + 0.5)));
       if (2 * i + 1 == lx) x = 0;
       Wide weight = 0;
       for (int step = 0; step < 12; ++step) {
@@ -118,7 +119,8 @@ namespace detail {
 inline std::vector<double> transposed(std::span<const double> matrix, std::size_t rows) {
   std::vector<double> result(matrix.size());
   const std::size_t columns = matrix.size() / rows;
-  for (std::size_t n = 0; n < matrix.size(); ++n) result[n / rows + columns * (n % rows)] = matrix[n];
+  for (std::size_t n = 0; n < matrix.size(); ++n)
+    result[n / rows + columns * (n % rows)] = matrix[n];
   return result;
 }
 

@@ -49,19 +49,24 @@ auto call_once(const G& geometry, const Call& call) {
 template <Sizes Lx = usual_sizes, AnyGeometry G>
 detail::FieldOf<G> helmholtz(const G& geometry, const detail::InOf<G>& u,
                              const detail::CoefficientsOf<G>& h = {}) {
-  return detail::call_once<Helmholtz, Lx, 1>(geometry, [&](auto& plan, auto& out) { plan(u, out, h); });
+  return detail::call_once<Helmholtz, Lx, 1>(geometry,
+                                             [&](auto& plan, auto& out) { plan(u, out, h); });
 }
 
 template <Sizes Lx = usual_sizes, AnyGeometry G>
-std::array<detail::FieldOf<G>, 3> vector_helmholtz(const G& geometry, const detail::VectorInOf<G>& u,
+std::array<detail::FieldOf<G>, 3> vector_helmholtz(const G& geometry,
+                                                   const detail::VectorInOf<G>& u,
                                                    const detail::CoefficientsOf<G>& h = {}) {
-  return detail::call_once<VectorHelmholtz, Lx, 3>(geometry, [&](auto& plan, auto& out) { plan(u, out, h); });
+  return detail::call_once<VectorHelmholtz, Lx, 3>(geometry,
+                                                   [&](auto& plan, auto& out) { plan(u, out, h); });
 }
 
 template <Sizes Lx = usual_sizes, AnyGeometry G>
-std::array<detail::FieldOf<G>, 3> stress_helmholtz(const G& geometry, const detail::VectorInOf<G>& u,
+std::array<detail::FieldOf<G>, 3> stress_helmholtz(const G& geometry,
+                                                   const detail::VectorInOf<G>& u,
                                                    const detail::CoefficientsOf<G>& h = {}) {
-  return detail::call_once<StressHelmholtz, Lx, 3>(geometry, [&](auto& plan, auto& out) { plan(u, out, h); });
+  return detail::call_once<StressHelmholtz, Lx, 3>(geometry,
+                                                   [&](auto& plan, auto& out) { plan(u, out, h); });
 }
 
 template <Sizes Lx = usual_sizes, AnyGeometry G>
@@ -71,7 +76,8 @@ std::array<detail::FieldOf<G>, 3> opgrad(const G& geometry, const detail::InOf<G
 
 template <Sizes Lx = usual_sizes, AnyGeometry G>
 detail::FieldOf<G> dudxyz(const G& geometry, const detail::InOf<G>& u, Axis m) {
-  return detail::call_once<Dudxyz, Lx, 1>(geometry, [&](auto& plan, auto& out) { plan(u, out, m); });
+  return detail::call_once<Dudxyz, Lx, 1>(geometry,
+                                          [&](auto& plan, auto& out) { plan(u, out, m); });
 }
 
 template <Sizes Lx = usual_sizes, AnyGeometry G>
@@ -82,17 +88,20 @@ detail::FieldOf<G> cdtp(const G& geometry, const detail::InOf<G>& u, Axis m) {
 template <Sizes Lx = usual_sizes, AnyGeometry G>
 detail::FieldOf<G> conv1(const G& geometry, const detail::VectorInOf<G>& velocity,
                          const detail::InOf<G>& u) {
-  return detail::call_once<Conv1, Lx, 1>(geometry, [&](auto& plan, auto& out) { plan(velocity, u, out); });
+  return detail::call_once<Conv1, Lx, 1>(geometry,
+                                         [&](auto& plan, auto& out) { plan(velocity, u, out); });
 }
 
 template <Sizes Lx = usual_sizes, AnyGeometry G>
 detail::FieldOf<G> lambda2(const G& geometry, const detail::VectorInOf<G>& velocity) {
-  return detail::call_once<Lambda2, Lx, 1>(geometry, [&](auto& plan, auto& out) { plan(velocity, out); });
+  return detail::call_once<Lambda2, Lx, 1>(geometry,
+                                           [&](auto& plan, auto& out) { plan(velocity, out); });
 }
 
 template <AnyGeometry G>
 detail::FieldOf<G> mass(const G& geometry, const detail::InOf<G>& u) {
-  return detail::call_once<Mass, any_size, 1>(geometry, [&](auto& plan, auto& out) { plan(u, out); });
+  return detail::call_once<Mass, any_size, 1>(geometry,
+                                              [&](auto& plan, auto& out) { plan(u, out); });
 }
 
 template <Sizes Lx = usual_sizes, AnyGeometry G, comm::Communicator Comm>

@@ -63,7 +63,8 @@ class ConjugateGradient {
       detail::fail("mask must be for ", gs.points(), " points, but is for ",
                    mask.size() / mask.components());
     }
-    for (Vector* vector : {&weight_, &r_, &p_, &w_}) *vector = Vector("heddle::sem cg", mask.size());
+    for (Vector* vector : {&weight_, &r_, &p_, &w_})
+      *vector = Vector("heddle::sem cg", mask.size());
     Kokkos::deep_copy(space, weight_, T(1));
     assemble(weight_);
     pass_(detail::Invert<T>{weight_.data()});
@@ -105,8 +106,8 @@ class ConjugateGradient {
     double mean = 0;  // what rounding has added to the residual along the null space
     double previous_rho = 0;
     for (const Vector* step = &p_;; step = &w_, ++result.iterations) {
-      auto [squared, total, rho] = sum(detail::NextResidual<T>{r_.data(), step->data(), weight_.data(),
-                                                               scale, alpha, static_cast<T>(mean)});
+      auto [squared, total, rho] = sum(detail::NextResidual<T>{
+          r_.data(), step->data(), weight_.data(), scale, alpha, static_cast<T>(mean)});
       mean = result.removed_mean ? total / unknowns_ : 0;
       result.residual = std::sqrt(squared);
       if (result.iterations == 0) result.initial_residual = result.residual;
@@ -118,7 +119,9 @@ class ConjugateGradient {
         alpha = 0;
         break;
       }
-      if (result.residual <= std::max(tolerance * result.initial_residual, options.absolute_tolerance)) break;
+      if (result.residual <=
+          std::max(tolerance * result.initial_residual, options.absolute_tolerance))
+        break;
       if (result.iterations == options.max_iterations) {
         result.status = CgResult::Status::iteration_limit;
         break;
@@ -152,11 +155,13 @@ class ConjugateGradient {
   }
 
  private:
-  void check(const ViewRef<Space, const T>& b, const ViewRef<Space, T>& x, const CgOptions& options) const {
+  void check(const ViewRef<Space, const T>& b, const ViewRef<Space, T>& x,
+             const CgOptions& options) const {
     b.check_dense("b", mask_.size());
     x.check_dense("x", mask_.size());
     if (mask_.size() > 0 && b.data == x.data) detail::fail("x must not share memory with b");
-    if (!(options.tolerance >= 0 && options.absolute_tolerance >= 0) || options.max_iterations < 0) {
+    if (!(options.tolerance >= 0 && options.absolute_tolerance >= 0) ||
+        options.max_iterations < 0) {
       detail::fail("tolerance, absolute_tolerance and max_iterations must not be negative");
     }
     if (options.null_space == NullSpace::constant && (!mask_.empty() || mask_.components() > 1)) {

@@ -49,7 +49,8 @@ class ConvectScalar {
                 const PlanOptions& options = {})
       : space_(space),
         coarse_(state_of(geometry)),
-        fine_(std::make_shared<State>(space, fine_basis(geometry.lx(), fine_lx), geometry.elements())),
+        fine_(std::make_shared<State>(space, fine_basis(geometry.lx(), fine_lx),
+                                      geometry.elements())),
         interpolate_(space, geometry.elements(), coarse_->basis(), fine_->basis()),
         assemble_([gs](const Array& u) { gs(u); }),
         pass_(space, geometry.points()),
@@ -70,8 +71,10 @@ class ConvectScalar {
     for (const In& component : velocity.component) is_fine(component, "velocity");
     if (version_ != coarse_->version()) follow_geometry(coarse_->grid().points());
     const auto& [x, y, z] = velocity.component;
-    const VectorRef<Space, const T> fine(on_fine_grid(x, 0), on_fine_grid(y, 1), on_fine_grid(z, 2));
-    transform_.run({.pointwise = {"velocity", fine}, .out = {"c", VectorRef<Space, T>(contravariant_)}});
+    const VectorRef<Space, const T> fine(on_fine_grid(x, 0), on_fine_grid(y, 1),
+                                         on_fine_grid(z, 2));
+    transform_.run(
+        {.pointwise = {"velocity", fine}, .out = {"c", VectorRef<Space, T>(contravariant_)}});
     has_velocity_ = true;
   }
 
@@ -83,7 +86,8 @@ class ConvectScalar {
   }
 
   /// With the caller's own c on the fine grid.
-  void operator()(const VectorRef<Space, const T>& c, const In& u, const ViewRef<Space, T>& out) const {
+  void operator()(const VectorRef<Space, const T>& c, const In& u,
+                  const ViewRef<Space, T>& out) const {
     if (version_ != coarse_->version()) follow_geometry(coarse_->grid().points());
     detail::field_of(out, "out", coarse_->grid());
     out.check_dense("out", coarse_->grid().points());
@@ -129,7 +133,8 @@ class ConvectScalar {
   /// Straight elements are evaluated on the fine grid. Stored cofactors are interpolated to it.
   const std::shared_ptr<State>& follow_geometry(std::int64_t assembled_points) const {
     if (assembled_points != coarse_->grid().points()) {
-      detail::fail("gs must have ", coarse_->grid().points(), " points, but has ", assembled_points);
+      detail::fail("gs must have ", coarse_->grid().points(), " points, but has ",
+                   assembled_points);
     }
     if (coarse_->kind() == GeometryKind::stored) {
       typename State::Arrays arrays;
@@ -153,7 +158,8 @@ class ConvectScalar {
 
   Space space_;
   std::shared_ptr<State> coarse_, fine_;
-  Interpolation<Space, T, std::conditional_t<std::same_as<Tag, Reference>, Reference, Auto>> interpolate_;
+  Interpolation<Space, T, std::conditional_t<std::same_as<Tag, Reference>, Reference, Auto>>
+      interpolate_;
   std::function<void(const Array&)> assemble_;
   detail::VectorPass<Space, T, simd::Native> pass_;
   Array inverse_mass_, weak_;

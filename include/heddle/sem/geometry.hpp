@@ -31,9 +31,9 @@ template <ExecutionSpace Space, Real T>
 struct Factors {
   using View = SharedView<Space, T>;
 
-  View mass = {};                      ///< B = W J
-  std::array<View, 6> stiffness = {};  ///< G, in the order 11, 22, 33, 12, 13, 23
-  std::array<View, 9> cofactors = {};  ///< J dr/dx, J dr/dy, J dr/dz, J ds/dx, ..., J dt/dz
+  View mass = {};                        ///< B = W J
+  std::array<View, 6> stiffness = {};    ///< G, in the order 11, 22, 33, 12, 13, 23
+  std::array<View, 9> cofactors = {};    ///< J dr/dx, J dr/dy, J dr/dz, J ds/dx, ..., J dt/dz
   bool cofactors_lack_jacobian = false;  ///< they are dr/dx and so on, as in nekRS
 };
 
@@ -115,7 +115,8 @@ class Geometry {
   // Each of these returns a new field.
 
   Field<Space, T> coordinate(Axis m) const {
-    if (!state_->has_coordinates()) detail::fail("a geometry built from factors has no coordinates");
+    if (!state_->has_coordinates())
+      detail::fail("a geometry built from factors has no coordinates");
     const auto copy = make_field("coordinate");
     detail::launch("heddle::copy", space(), points(),
                    Copy{state_->coordinates()[static_cast<int>(m)].field, copy.data(), lx()});
@@ -147,7 +148,9 @@ class Geometry {
     return sum;
   }
 
-  friend const std::shared_ptr<State>& state_of(const Geometry& geometry) { return geometry.state_; }
+  friend const std::shared_ptr<State>& state_of(const Geometry& geometry) {
+    return geometry.state_;
+  }
 
  private:
   using Copy = detail::CopyField<T>;

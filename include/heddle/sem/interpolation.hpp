@@ -19,7 +19,8 @@ class Interpolation {
 
  public:
   Interpolation(const Space& space, std::int64_t elements, const Basis& from, const Basis& to)
-      : forward_(space, from.interpolation(to.nodes()), {checked(elements), from.size()}, to.size()),
+      : forward_(space, from.interpolation(to.nodes()), {checked(elements), from.size()},
+                 to.size()),
         backward_(space, detail::transposed(from.interpolation(to.nodes()), to.size()),
                   {elements, to.size()}, from.size()) {}
 

@@ -20,7 +20,9 @@ struct SetListed {
   const T* from;  // or zeros
   T* to;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const { to[points[n]] = from ? from[points[n]] : 0; }
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    to[points[n]] = from ? from[points[n]] : 0;
+  }
 };
 
 }  // namespace detail
@@ -43,7 +45,8 @@ class Mask {
     if (components < 1) detail::fail("components must be at least 1, but is ", components);
     std::vector<signed char> flags(size_);
     for (const std::int64_t p : points) {
-      if (p < 0 || p >= size_) detail::fail("points must be from 0 to ", size_ - 1, ", but hold ", p);
+      if (p < 0 || p >= size_)
+        detail::fail("points must be from 0 to ", size_ - 1, ", but hold ", p);
       flags[p] = 1;
     }
     const auto marks = detail::upload<signed char>(space, "heddle::sem marks", flags);
@@ -101,12 +104,14 @@ class Mask {
     const std::int64_t stride[] = {1, n, n * n};
     std::vector<std::int64_t> list;
     for (const mesh::BoundaryFace& face : faces) {
-      if (face.face < 0 || face.face > 5 || face.element < 0 || face.element * n * n * n >= points) {
+      if (face.face < 0 || face.face > 5 || face.element < 0 ||
+          face.element * n * n * n >= points) {
         detail::fail("faces must belong to gs's elements, but hold face ", face.face,
                      " of the element at index ", face.element);
       }
       const int normal = face.face / 2;
-      const std::int64_t corner = face.element * n * n * n + face.face % 2 * (n - 1) * stride[normal];
+      const std::int64_t corner =
+          face.element * n * n * n + face.face % 2 * (n - 1) * stride[normal];
       for (std::int64_t p = 0; p < n * n * components; ++p) {
         list.push_back(corner + p % n * stride[(normal + 1) % 3] +
                        p / n % n * stride[(normal + 2) % 3] + p / (n * n) * points);

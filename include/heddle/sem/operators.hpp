@@ -47,7 +47,8 @@ class Conv1 : public detail::Plan<detail::Conv1Form, Space, T, Lx, Tag> {
 
   void operator()(const VectorRef<Space, const T>& velocity, const ViewRef<Space, const T>& u,
                   const ViewRef<Space, T>& out) const {
-    this->run({.differentiated = {"u", u}, .pointwise = {"velocity", velocity}, .out = {"out", out}});
+    this->run(
+        {.differentiated = {"u", u}, .pointwise = {"velocity", velocity}, .out = {"out", out}});
   }
 };
 

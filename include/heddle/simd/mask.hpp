@@ -4,15 +4,15 @@
 
 /// Defines `Result operator op(Operand, Operand)`: on whole vectors, or else lane by lane, each
 /// lane's result multiplied by `unit`.
-#define HEDDLE_DETAIL_LANEWISE(Result, op, Operand, unit)                            \
-  friend HEDDLE_INLINE Result operator op(const Operand& a, const Operand& b) {      \
-    Result result;                                                                   \
-    if constexpr (detail::is_vector<N>) {                                            \
-      result.raw = a.raw op b.raw;                                                   \
-    } else {                                                                         \
-      for (int i = 0; i < N; ++i) result.raw[i] = (unit) * (a.raw[i] op b.raw[i]);   \
-    }                                                                                \
-    return result;                                                                   \
+#define HEDDLE_DETAIL_LANEWISE(Result, op, Operand, unit)                          \
+  friend HEDDLE_INLINE Result operator op(const Operand& a, const Operand& b) {    \
+    Result result;                                                                 \
+    if constexpr (detail::is_vector<N>) {                                          \
+      result.raw = a.raw op b.raw;                                                 \
+    } else {                                                                       \
+      for (int i = 0; i < N; ++i) result.raw[i] = (unit) * (a.raw[i] op b.raw[i]); \
+    }                                                                              \
+    return result;                                                                 \
   }
 
 namespace heddle::simd {

@@ -57,9 +57,12 @@ struct Choice {
 
   /// One line: the kernel, and why.
   std::string summary() const {
-    constexpr const char* reasons[] = {"the fastest in a search",   "the fastest in an earlier search",
-                                       "pinned",                    "the only candidate",
-                                       "the usual winner, untimed", "no other candidate is right"};
+    constexpr const char* reasons[] = {"the fastest in a search",
+                                       "the fastest in an earlier search",
+                                       "pinned",
+                                       "the only candidate",
+                                       "the usual winner, untimed",
+                                       "no other candidate is right"};
     return key + ": " + name + ", " + reasons[static_cast<int>(origin)];
   }
 

@@ -6,13 +6,12 @@
 
 namespace heddle::settings {
 
-inline constexpr Setting tune_rounds{
-    .name = "HEDDLE_TUNE_ROUNDS",
-    .type = Setting::Type::integer,
-    .min = 1,
-    .max = 1000,
-    .fallback = "3",
-    .help = "Rounds of a search; each times every candidate once"};
+inline constexpr Setting tune_rounds{.name = "HEDDLE_TUNE_ROUNDS",
+                                     .type = Setting::Type::integer,
+                                     .min = 1,
+                                     .max = 1000,
+                                     .fallback = "3",
+                                     .help = "Rounds of a search; each times every candidate once"};
 
 inline constexpr Setting tune_iters{
     .name = "HEDDLE_TUNE_ITERS",

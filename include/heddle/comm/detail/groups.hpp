@@ -19,7 +19,8 @@ struct Copies {
   std::vector<Local> next;     ///< the next point with the same id, or none
   std::vector<bool> is_first;  ///< false for id 0
 
-  explicit Copies(std::span<const std::int64_t> ids) : next(ids.size(), none), is_first(ids.size()) {
+  explicit Copies(std::span<const std::int64_t> ids)
+      : next(ids.size(), none), is_first(ids.size()) {
     // Neighbouring ids stay neighbours in the table, which keeps a mesh's accesses in the cache.
     const std::uint64_t mask = std::bit_ceil(ids.size() + 1) - 1;
     const auto bucket = [mask](std::uint64_t id) {
@@ -63,15 +64,16 @@ struct GroupList {
 /// The groups that lie wholly in this process, cut into blocks by their first points, so that one
 /// pass over the blocks is one pass through the field.
 struct LocalGroups {
-  std::vector<Local> pairs;  ///< the commonest case, a face between two elements
-  GroupList plain;           ///< larger groups of positive ids
-  GroupList signs;           ///< groups with a negative id
+  std::vector<Local> pairs;   ///< the commonest case, a face between two elements
+  GroupList plain;            ///< larger groups of positive ids
+  GroupList signs;            ///< groups with a negative id
   std::vector<Local> blocks;  ///< where each block starts in the three lists
 
   LocalGroups(std::span<const std::int64_t> ids, const Copies& copies,
               const std::vector<bool>& is_shared, std::size_t block_points) {
     const auto mark = [&] {
-      blocks.insert(blocks.end(), {static_cast<Local>(pairs.size() / 2), plain.size(), signs.size()});
+      blocks.insert(blocks.end(),
+                    {static_cast<Local>(pairs.size() / 2), plain.size(), signs.size()});
     };
     for (Local first = 0; first < ids.size(); ++first) {
       if (first % block_points == 0) mark();

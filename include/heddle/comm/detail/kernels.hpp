@@ -80,7 +80,8 @@ struct GroupRows {
   }
 
   template <Number T>
-  KOKKOS_FUNCTION void scatter(Local group, T total, T* u, std::int64_t stride, bool transpose) const {
+  KOKKOS_FUNCTION void scatter(Local group, T total, T* u, std::int64_t stride,
+                               bool transpose) const {
     for (Local n = start[group]; n < start[group + 1]; ++n) {
       if (!transpose || !negative[n]) u[points[n] * stride] = total;
     }
@@ -101,7 +102,8 @@ struct CombineLocal {
     const Local* to = from + 3;
     const std::int64_t stride = fields.point_stride;
     fields.for_each([&](T* u, int) {
-      for (const Local *pair = pairs + 2 * std::int64_t{from[0]}, *end = pairs + 2 * std::int64_t{to[0]};
+      for (const Local *pair = pairs + 2 * std::int64_t{from[0]},
+                       *end = pairs + 2 * std::int64_t{to[0]};
            pair != end; pair += 2) {
         T& a = u[pair[0] * stride];
         T& b = u[pair[1] * stride];

@@ -67,7 +67,8 @@ struct SharedGroups {
     for (Local p = 0; p < ids.size(); ++p) {
       if (!copies.is_first[p]) continue;
       const std::int64_t id = std::abs(ids[p]);
-      auto& parcel = claims[(static_cast<std::uint64_t>(id) * 0x9E3779B97F4A7C15ULL >> 32) % comm.size()];
+      auto& parcel =
+          claims[(static_cast<std::uint64_t>(id) * 0x9E3779B97F4A7C15ULL >> 32) % comm.size()];
       parcel.insert(parcel.end(), {id, p});
     }
 
@@ -84,7 +85,8 @@ struct SharedGroups {
       end = std::find_if(run, holders.end(), [&](const Link& l) { return l.id != run->id; });
       for (auto to = run; to != end; ++to) {
         for (auto other = run; other != end; ++other) {
-          if (other != to) news[to->peer].insert(news[to->peer].end(), {to->id, to->first, other->peer});
+          if (other != to)
+            news[to->peer].insert(news[to->peer].end(), {to->id, to->first, other->peer});
         }
       }
     }

@@ -21,7 +21,8 @@ struct LaneRows {
 };
 
 /// to[p][lane] = first[lane * stride + p], for count >= 4 points p.
-template <Real T, simd::InstructionSet Isa, int C = std::max(simd::detail::granule<T>, simd::width<T, Isa> / 2)>
+template <Real T, simd::InstructionSet Isa,
+          int C = std::max(simd::detail::granule<T>, simd::width<T, Isa> / 2)>
 void interleave(const T* first, std::int64_t stride, int elements, int count, T* to) {
   using V = simd::Pack<T, simd::width<T, Isa>, Isa>;
   if constexpr (C > 4) {

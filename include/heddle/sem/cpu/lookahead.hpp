@@ -19,13 +19,17 @@ class Lookahead {
   static constexpr int line = 64;
   static constexpr int max_slots = 48;
 
-  static constexpr int lines(std::size_t bytes) { return static_cast<int>((bytes + line - 1) / line); }
+  static constexpr int lines(std::size_t bytes) {
+    return static_cast<int>((bytes + line - 1) / line);
+  }
 
   /// Fills a list, which must hold max_slots more entries than any one stage requests. One turn
   /// has `slots` entries: the lines that the stages request while they get through one line of
   /// each field. Spare slots repeat a stream. An address outside its array is harmless.
-  void aim(std::span<std::uintptr_t> list, std::span<const std::uintptr_t> streams, unsigned slots) {
-    for (std::size_t n = 0; n < slots; ++n) list[n] = streams[n < streams.size() ? n : n % streams.size()];
+  void aim(std::span<std::uintptr_t> list, std::span<const std::uintptr_t> streams,
+           unsigned slots) {
+    for (std::size_t n = 0; n < slots; ++n)
+      list[n] = streams[n < streams.size() ? n : n % streams.size()];
     for (std::size_t n = slots; n < list.size(); ++n) list[n] = list[n - slots] + line;
     list_ = list.data();
     slots_ = slots;
@@ -43,7 +47,9 @@ class Lookahead {
   class Cursor {
    public:
     HEDDLE_LAMBDA_INLINE Cursor(Lookahead& owner, bool active)
-        : owner_(owner), next_(active ? owner.list_ + owner.slot_ : nullptr), offset_(owner.offset_) {}
+        : owner_(owner),
+          next_(active ? owner.list_ + owner.slot_ : nullptr),
+          offset_(owner.offset_) {}
     Cursor(const Cursor&) = delete;
     Cursor& operator=(const Cursor&) = delete;
     HEDDLE_LAMBDA_INLINE ~Cursor() {

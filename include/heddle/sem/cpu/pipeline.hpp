@@ -63,7 +63,8 @@ class Pipeline {
     return most;
   }
 
-  Pipeline(const Recipe<T>& recipe, const Operands<T>& all, T* workspace, std::span<std::uintptr_t> list)
+  Pipeline(const Recipe<T>& recipe, const Operands<T>& all, T* workspace,
+           std::span<std::uintptr_t> list)
       : recipe_(recipe),
         form_(recipe.form),
         all_(all),
@@ -141,8 +142,8 @@ class Pipeline {
     const PrefetchShares shares(form_, all_.kind, is_plain(form_, all_));
     ahead_.in_sweeps = shares.sweeps > 0;
     slab_.prefetch = true;
-    ahead_.aim(list_.first(list_size(all_.grid.lx, slab_.planes, shares)), std::span(streams, count),
-               shares.sweeps + shares.pointwise);
+    ahead_.aim(list_.first(list_size(all_.grid.lx, slab_.planes, shares)),
+               std::span(streams, count), shares.sweeps + shares.pointwise);
     return lasting;
   }
 
@@ -210,7 +211,8 @@ class Pipeline {
         recipe_.stages.along_k(recipe_.backward, along_t_[n], cube_values_[n],
                                Across ? cube_values_[n] : out.element(e), ahead_);
       }
-      if constexpr (Across) deinterleave<T, Isa>(cube_values_[n], cube_, out.element(e), out.e, count);
+      if constexpr (Across)
+        deinterleave<T, Isa>(cube_values_[n], cube_, out.element(e), out.e, count);
     }
   }
 

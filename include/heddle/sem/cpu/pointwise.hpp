@@ -128,7 +128,8 @@ template <Form F, GeometryKind Kind, Lanes V, bool Across, bool Plain>
   V element_values[count + 1];
   HEDDLE_UNROLL
   for (int n = 0; n < count; ++n) {
-    element_values[n] = Across ? V::load(slab.element_values + n * lanes) : V(slab.element_values[n]);
+    element_values[n] =
+        Across ? V::load(slab.element_values + n * lanes) : V(slab.element_values[n]);
   }
 
   const std::ptrdiff_t area = tables.lx * tables.lx;
@@ -141,8 +142,10 @@ template <Form F, GeometryKind Kind, Lanes V, bool Across, bool Plain>
     while (true) {
       do {
         cursor.step<Lookahead::lines(shares.pointwise * sizeof(V))>();
-        const PackPoint<V, Across, Plain> p{slab, tables,   flags,    element_values, constant,
-                                            t,    t_weight, in_plane, (plane * area + in_plane) * lanes};
+        const PackPoint<V, Across, Plain> p{
+            slab,           tables,   flags,
+            element_values, constant, t,
+            t_weight,       in_plane, (plane * area + in_plane) * lanes};
         F::apply(p, Metric<Kind, PackPoint<V, Across, Plain>>(p));
         in_plane += step;
       } while (in_plane <= area - step);

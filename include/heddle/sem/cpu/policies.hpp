@@ -75,11 +75,12 @@ struct AlongI {
       }
     }
 
-    tune::Candidate candidate{"ALONG_I", {}, Transpose == (lx > 7 && !Isa::folds_broadcasts) ? 4 : 2};
+    tune::Candidate candidate{
+        "ALONG_I", {}, Transpose == (lx > 7 && !Isa::folds_broadcasts) ? 4 : 2};
     if (lx != tune::dynamic) candidate.knobs = {{"rows", Transpose ? "TRANSPOSE" : "BROADCAST"}};
     offer_simd<Isa, false>(problem.space, problem.basis, problem.grid, F::signature,
-                           stages_for<T, Isa, lx, 1, Transpose>(), pointwise, lx == tune::dynamic ? Prefetch::off : Ahead, candidate,
-                           offers);
+                           stages_for<T, Isa, lx, 1, Transpose>(), pointwise,
+                           lx == tune::dynamic ? Prefetch::off : Ahead, candidate, offers);
   }
 };
 
@@ -101,7 +102,8 @@ struct Across {
     const bool favourite = problem.grid.lx <= (problem.kind == sem::GeometryKind::stored ? 3 : 7);
     offer_simd<Isa, true>(problem.space, problem.basis, problem.grid, F::signature,
                           stages_for<T, Isa, P::fixed_lx, V::size>(),
-                          pointwise_stages<F, typename P::Kinds, V, true>(), P::fixed_lx == tune::dynamic ? Prefetch::off : Ahead,
+                          pointwise_stages<F, typename P::Kinds, V, true>(),
+                          P::fixed_lx == tune::dynamic ? Prefetch::off : Ahead,
                           {"ACROSS", {}, favourite ? 6 : 0}, offers);
   }
 };

@@ -27,8 +27,7 @@ constexpr int slab_planes(int n, int lanes) {
 
 /// At an order that is known only at run time, with slabs of one plane and no prefetch.
 template <Real T, simd::InstructionSet Isa, int Direction, int LaneCount>
-void sweep_generic(const SweepMatrix<T>& a, const T* in, const T* addend, T* out,
-                   Lookahead&) {
+void sweep_generic(const SweepMatrix<T>& a, const T* in, const T* addend, T* out, Lookahead&) {
   const int n = a.n;
   const int inner = LaneCount * (Direction == 0 ? 1 : Direction == 1 ? n : n * n);
   contract<Isa>(a.plain, n, n, Direction == 0 ? n : 1, inner, in, addend, out);

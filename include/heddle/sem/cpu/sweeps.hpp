@@ -63,10 +63,12 @@ void sweep_strided(const SweepMatrix<T>& a, const T* in, const T* addend, T* out
       const std::ptrdiff_t at = block + column;
       cursor.step<Lookahead::lines(N * sizeof(V))>();
       V y[N];
-      apply_folded(table, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(in + at + l * Inner); }, y);
+      apply_folded(
+          table, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(in + at + l * Inner); }, y);
       if (addend) {
         HEDDLE_UNROLL
-        for (int i = 0; i < N; ++i) (y[i] + V::load(addend + at + i * Inner)).store(out + at + i * Inner);
+        for (int i = 0; i < N; ++i)
+          (y[i] + V::load(addend + at + i * Inner)).store(out + at + i * Inner);
       } else {
         HEDDLE_UNROLL
         for (int i = 0; i < N; ++i) y[i].store(out + at + i * Inner);
@@ -97,12 +99,15 @@ void sweep_rows_transposed(const SweepMatrix<T>& a, const T* in, const T*, T* ou
 
     const EvenRows<const T, N> from{in + row * N};
     V y[N];
-    apply_folded(table, [&](int l) HEDDLE_LAMBDA_INLINE {
-      const int first = std::min(l / loaded * loaded, N - loaded);
-      V columns[loaded];
-      simd::load_columns<loaded>(from, first, columns);
-      return columns[l - first];
-    }, y);
+    apply_folded(
+        table,
+        [&](int l) HEDDLE_LAMBDA_INLINE {
+          const int first = std::min(l / loaded * loaded, N - loaded);
+          V columns[loaded];
+          simd::load_columns<loaded>(from, first, columns);
+          return columns[l - first];
+        },
+        y);
 
     const EvenRows<T, N> to{out + row * N};
     HEDDLE_UNROLL

@@ -16,11 +16,12 @@ struct Candidates<ReferenceFor<Isa>> {
 
   template <AnyProblem P>
   static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
-    offers.push_back({{.formulation = "REFERENCE", .fallback = true},
-                      [space = problem.space, grid = problem.grid] {
-                        return reference_kernel<typename P::Form, typename P::Kinds,
-                                                typename P::Scalar, Isa>(space, grid);
-                      }});
+    offers.push_back(
+        {{.formulation = "REFERENCE", .fallback = true},
+         [space = problem.space, grid = problem.grid] {
+           return reference_kernel<typename P::Form, typename P::Kinds, typename P::Scalar, Isa>(
+               space, grid);
+         }});
   }
 };
 

@@ -71,7 +71,8 @@ struct NextDirection {
   }
 };
 
-/// r -= alpha w + mean. Returns the weighted sums of r r, of r, and of r scale r if there is a scale.
+/// r -= alpha w + mean. Returns the weighted sums of r r, of r, and of r scale r if there is a
+/// scale.
 template <Real T>
 struct NextResidual {
   static constexpr int sums = 3;

@@ -224,7 +224,8 @@ struct Lambda2Form {
     const V scale = scale_of(raw);
     const V inverse = V(1) / scale;
     const Tensor<V> g{{raw[0] * inverse, raw[1] * inverse, raw[2] * inverse}};
-    const Tensor<V> q{{g.transposed_times(g[0]), g.transposed_times(g[1]), g.transposed_times(g[2])}};
+    const Tensor<V> q{
+        {g.transposed_times(g[0]), g.transposed_times(g[1]), g.transposed_times(g[2])}};
     const V half(0.5F);
     const V middle = middle_eigenvalue(
         Tensor<V>::symmetric(q[0][0], q[1][1], q[2][2], half * (q[0][1] + q[1][0]),

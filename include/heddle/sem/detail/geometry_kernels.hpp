@@ -11,7 +11,8 @@ namespace heddle::sem::detail {
 /// The metric from the derivatives of the coordinates: right for any element.
 template <Real T>
 KOKKOS_FUNCTION TangentMetric<ScalarPoint<T>> nodal_metric(const ScalarPoint<T>& p) {
-  const Tensor<T> dx{{p.gradient(0, p.value(0)), p.gradient(1, p.value(1)), p.gradient(2, p.value(2))}};
+  const Tensor<T> dx{
+      {p.gradient(0, p.value(0)), p.gradient(1, p.value(1)), p.gradient(2, p.value(2))}};
   return {p, Tensor<T>{{dx.column(0), dx.column(1), dx.column(2)}}};
 }
 

@@ -131,7 +131,8 @@ class GeometryState {
     if (all.stores_derivatives && (slots >> slot::cofactor).any()) slots[slot::mass] = true;
     for (int n = slot::mass; n < slot::count; ++n) {
       if (!slots[n]) continue;
-      if (!provides(n)) fail(user, " needs the geometry's ", slot_group(n), ", which was not given");
+      if (!provides(n))
+        fail(user, " needs the geometry's ", slot_group(n), ", which was not given");
       all.pointwise[n] = arrays_[n].field;
     }
     return all;

@@ -49,7 +49,8 @@ HEDDLE_INLINE V middle_eigenvalue(const Tensor<V>& a) {
   }
   x *= sign;
 
-  // m = b + x/2 - (3 x / 2) P, where P = (b^2 + x b + x^2 - 3) / (3 x^2 - 3) projects on x's vector.
+  // m = b + x/2 - (3 x / 2) P, where P = (b^2 + x b + x^2 - 3) / (3 x^2 - 3) projects on x's
+  // vector.
   const V square = -x / mul_add(V(2) * x, x, V(-2));
   const V linear = mul_add(square, x, V(1));
   const V shift = mul_add(square, mul_add(x, x, V(-3)), x * V(0.5F));

@@ -71,7 +71,8 @@ Operands<T> bind_call(const GeometryState<Space, T>& geometry, const Signature& 
       check_apart(all.out[n], call.out.name, other, name, all.grid, all.grid);
     };
     for (int m = 0; m < form.gradients; ++m) apart(all.differentiated[m], call.differentiated.name);
-    for (int m = 0; m < form.inputs; ++m) apart(all.pointwise[m], h ? h_names[m] : call.pointwise.name);
+    for (int m = 0; m < form.inputs; ++m)
+      apart(all.pointwise[m], h ? h_names[m] : call.pointwise.name);
     for (int m = 0; m < n; ++m) apart(all.out[m], "another of its own components");
   }
   return all;
@@ -113,8 +114,8 @@ class Plan {
     reference_ = reference_kernel<F, Kinds, T, Isa>(space, grid);
     Offers<T> offers;
     tune::with_size<Lx>(grid.lx, [&](auto lx) {
-      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{space, geometry_->basis(), grid,
-                                                                     geometry_->kind()};
+      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{space, geometry_->basis(),
+                                                                     grid, geometry_->kind()};
       Candidates<Tag>::offer(problem, offers);
     });
     selection_ = select(space, *geometry_, F::signature, offers, reference_, options.search);

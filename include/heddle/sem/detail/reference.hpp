@@ -89,7 +89,8 @@ Kernel<T> reference_kernel(const Space& space, Grid grid) {
                                     std::min(step, all.grid.elements - first)};
       const std::int64_t points = chunk.count * all.grid.cube();
       with_kind<Kinds>(all.kind, [&](auto kind) {
-        launch("heddle::form", space, points, EvaluateForm<F, decltype(kind)::value, T, Isa>{chunk});
+        launch("heddle::form", space, points,
+               EvaluateForm<F, decltype(kind)::value, T, Isa>{chunk});
       });
       if constexpr (divergences > 0) {
         launch("heddle::div", space, points,

@@ -17,7 +17,8 @@ inline tune::Pins read_pins(const std::vector<tune::Candidate>& candidates) {
   offered.reserve(candidates.size());
   for (const tune::Candidate& candidate : candidates) offered.push_back(candidate.formulation);
   tune::Pins pins;
-  if (const auto name = read(settings::autotune, offered).text; name != "AUTO") pins.formulation = name;
+  if (const auto name = read(settings::autotune, offered).text; name != "AUTO")
+    pins.formulation = name;
   for (const auto& [knob, setting] :
        {std::pair{"rows", settings::simd_rows}, std::pair{"prefetch", settings::simd_prefetch}}) {
     if (const auto value = read(setting).text; value != "AUTO") pins.knobs.push_back({knob, value});
@@ -43,8 +44,9 @@ Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
                     bool may_time) {
   const Grid grid = geometry.grid();
   tune::Search search;
-  search.key = concat(key_of<T>(form.name, grid.lx), '/', to_string(geometry.kind()), "/points",
-                      tune::size_bucket(grid.points()), '/', Space::name(), '-', space.concurrency());
+  search.key =
+      concat(key_of<T>(form.name, grid.lx), '/', to_string(geometry.kind()), "/points",
+             tune::size_bucket(grid.points()), '/', Space::name(), '-', space.concurrency());
   for (const Offer<T>& offer : offers) search.candidates.push_back(offer.candidate);
   search.pins = read_pins(search.candidates);
 

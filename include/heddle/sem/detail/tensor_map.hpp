@@ -39,8 +39,10 @@ struct ContractPoint {
 };
 
 template <Real T, simd::InstructionSet Isa, ExecutionSpace Space>
-TensorMap<T> reference_tensor_map(const Space& space, const Array<Space, T>& matrix, Grid from, int to) {
-  const Grid work{chunk_elements(space, {from.elements, std::max(from.lx, to)}), std::max(from.lx, to)};
+TensorMap<T> reference_tensor_map(const Space& space, const Array<Space, T>& matrix, Grid from,
+                                  int to) {
+  const Grid work{chunk_elements(space, {from.elements, std::max(from.lx, to)}),
+                  std::max(from.lx, to)};
   const auto workspace = uninitialised<T>(space, "heddle::sem halves", 2 * work.points());
 
   return [=](const StridedField<const T>& u, const StridedField<T>& out) {

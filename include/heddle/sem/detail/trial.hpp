@@ -40,7 +40,8 @@ class Trial {
     timed_ = geometry.bind(slots_of(form, false, 0), form.name);
     timed_.grid.elements = std::min(grid.elements, std::max<std::int64_t>(1, budget / grid.cube()));
     for (int n = 0; n < form.gradients; ++n) timed_.differentiated[n] = noise(timed_.grid);
-    for (int n = 0; n < form.inputs && !form.coefficients; ++n) timed_.pointwise[n] = noise(timed_.grid);
+    for (int n = 0; n < form.inputs && !form.coefficients; ++n)
+      timed_.pointwise[n] = noise(timed_.grid);
     for (int n = 0; n < form.outputs(); ++n) timed_.out[n] = noise(timed_.grid);
 
     // A prime number of elements leaves the last vector or block partly filled.
@@ -70,7 +71,8 @@ class Trial {
       const std::size_t cube = all.grid.cube();
       for (std::size_t first = 0; first < found.size(); first += cube) {
         T scale = 0;
-        for (std::size_t p = first; p < first + cube; ++p) scale = std::max(scale, std::abs(expected[p]));
+        for (std::size_t p = first; p < first + cube; ++p)
+          scale = std::max(scale, std::abs(expected[p]));
         const T tolerance = 256 * all.grid.lx * std::numeric_limits<T>::epsilon() * scale;
         for (std::size_t p = first; p < first + cube; ++p) {
           if (std::abs(found[p] - expected[p]) <= tolerance) continue;
@@ -96,7 +98,8 @@ class Trial {
   };
 
   StridedField<T> noise(Grid grid) {
-    T* data = fields_.emplace_back(uninitialised<T>(space_, "heddle::sem trial", grid.points())).data();
+    T* data =
+        fields_.emplace_back(uninitialised<T>(space_, "heddle::sem trial", grid.points())).data();
     launch("heddle::noise", space_, grid.points(), FillNoise<T>{data, fields_.size()});
     return StridedField<T>::dense(data, grid.lx);
   }

@@ -134,7 +134,8 @@ struct Invert {
 template <ExecutionSpace Space, class T>
   requires std::is_arithmetic_v<T>
 auto as_components(T* data, std::int64_t components, std::int64_t points) {
-  return Kokkos::View<T**, Kokkos::LayoutRight, typename Space::memory_space>(data, components, points);
+  return Kokkos::View<T**, Kokkos::LayoutRight, typename Space::memory_space>(data, components,
+                                                                              points);
 }
 
 /// How many fields of `points` points a vector holds.
