@@ -6,8 +6,7 @@ int main(int argc, char** argv) {
   Kokkos::ScopeGuard kokkos(argc, argv);
   using Space = Kokkos::DefaultExecutionSpace;
 
-  auto mesh =
-      heddle::mesh::box({.elements = {8, 8, 8}, .deformation = 0.1});  // or mesh::read(file)
+  auto mesh = heddle::mesh::box({.elements = {8, 8, 8}, .deformation = 0.1});  // or read(file)
   heddle::sem::Geometry<Space, double> geometry(Space{}, mesh, 8);
   heddle::sem::Helmholtz<Space, double, 8> helmholtz(Space{}, geometry);  // checks, then times
 
