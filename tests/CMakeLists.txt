@@ -8,21 +8,24 @@ target_link_libraries(heddle_test_options INTERFACE heddle_options Catch2::Catch
 add_custom_target(tests)
 
 # Waiting threads sleep, because several tests share the cores.
-set(test_environment OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false)
+set(test_environment OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
+  KOKKOS_DISABLE_WARNINGS=1)
 
 add_library(heddle_test_main OBJECT support/main.cpp)
 target_link_libraries(heddle_test_main PUBLIC heddle_test_options)
 
 # heddle_add_test(NAME SOURCE...): the program test-NAME, each of whose cases is a CTest test.
+# Its sources are compiled as one, since most of the time goes into the templates that they share.
 function(heddle_add_test name)
   add_executable(test-${name} ${ARGN})
   add_dependencies(tests test-${name})
   target_link_libraries(test-${name} PRIVATE heddle_test_main)
   set_target_properties(test-${name} PROPERTIES
+    UNITY_BUILD ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
     CROSSCOMPILING_EMULATOR "${CMAKE_COMMAND};-E;env;${test_environment}")
   catch_discover_tests(test-${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
-    PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 900)
+    PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 300)
 endfunction()
 
 # The slowest to compile comes first.

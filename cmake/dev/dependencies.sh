@@ -11,7 +11,6 @@ use_toolchain() {
 # Debian 12 packages Kokkos without threads, so build it from the source of that package.
 build_kokkos() {
   local work=$1/work
-  on_debian_12 || die "please install Kokkos 3.4 or later and set Kokkos_ROOT to its prefix"
   need xz-utils:xz
   say "building Kokkos (Serial and OpenMP) from Debian's trilinos source, a 166 MB download"
   mkdir "$work"
@@ -26,7 +25,10 @@ build_kokkos() {
 }
 
 use_kokkos() {
-  [[ ${Kokkos_ROOT:-} ]] || once kokkos build_kokkos
+  if [[ ! ${Kokkos_ROOT:-} ]]; then
+    on_debian_12 || { lacking+=("libkokkos-dev (3.4 or later; set Kokkos_ROOT to its prefix)"); return; }
+    once kokkos build_kokkos
+  fi
   cmake_options+=("-DKokkos_ROOT=${Kokkos_ROOT:-$deps/kokkos}" -UKokkos_DIR)
 }
 
@@ -38,7 +40,7 @@ unpack_catch2() {
 use_catch2() {
   cmake_options+=(-DHEDDLE_BUILD_TESTS=ON)
   if [[ ${Catch2_ROOT:-} ]] || have_header catch2/catch_version_macros.hpp; then return; fi
-  on_debian_12 || die "please install Catch2 3, or set Catch2_ROOT to its prefix"
+  on_debian_12 || { lacking+=("libcatch2-dev (version 3; or set Catch2_ROOT to its prefix)"); return; }
   once catch2 unpack_catch2
   cmake_options+=("-DCatch2_ROOT=$deps/catch2/usr")
 }

@@ -13,14 +13,15 @@ lane_lint() {
   use_kokkos
   use_catch2
   use_benchmark
+  need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++
+  stop_if_lacking
   shellcheck --external-sources dev .ci/run cmake/dev/*.sh
   find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
     xargs -0 clang-format-19 --dry-run -Werror
   quietly cmake --preset lint "${cmake_options[@]}"
   # clang-tidy also reports the compiler's warnings, and the preset makes those errors.
-  quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" "^$PWD/(examples|tests|benchmarks)/"
+  quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" '^(?!.*/alone/)'
   # The back ends that this CPU's flags leave out.
-  need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++
   local target
   for target in -march=x86-64-v3 -march=x86-64-v4 --target=aarch64-linux-gnu; do
     quietly clang-tidy-19 --quiet tests/isa/main.cpp -- -std=c++20 -Wall -Wextra -Iinclude -Itests "$target"
@@ -51,7 +52,7 @@ lane_kokkos5() {
   use_toolchain
   once kokkos5 unpack_kokkos5
   local libraries
-  libraries=$deps/kokkos5/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH 2>/dev/null || c++ -dumpmachine)
+  libraries=$deps/kokkos5/usr/lib/$(c++ -dumpmachine)
   cmake_options+=("-DKokkos_ROOT=$deps/kokkos5/usr" "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
     -Wl,--dynamic-linker=$(echo "$libraries"/ld-linux-*) -Wl,--disable-new-dtags,-rpath,$libraries")
   run_tests kokkos5
@@ -61,6 +62,7 @@ lane_kokkos5() {
 lane_isa() {
   use_toolchain
   need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
+  stop_if_lacking
   quietly cmake -S tests/isa -B build/isa -G Ninja
   cmake --build build/isa
   ctest --test-dir build/isa --output-on-failure --no-tests=error

@@ -2,6 +2,7 @@
 # How ./dev obtains packages: from the system's Debian suite, or unpacked from another one.
 
 deps=$PWD/build/deps
+lacking=()
 
 say() { printf '[dev] %s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }
@@ -18,26 +19,33 @@ quietly() {
 
 have_header() { printf '#include <%s>\n' "$1" | "${CXX:-c++}" -std=c++20 -x c++ -E - &>/dev/null; }
 
-# present PACKAGE:PROOF. The proof is a command or a <header>; without one, dpkg is asked.
+# present PACKAGE:PROOF. The proof is a command or a <header>; without one, Debian's dpkg is asked.
 present() {
   local proof=${1#*:}
   case $1 in
     *:\<*\>) have_header "${proof:1:-1}" ;;
     *:*) command -v "$proof" >/dev/null ;;
-    *) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
+    *) ! on_debian_12 || [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
   esac
 }
 
-# need PACKAGE[:PROOF]...: installs the missing ones on Debian 12, and lists them elsewhere.
+# need PACKAGE[:PROOF]...: installs the missing ones on Debian 12, and notes them elsewhere.
 need() {
   local item missing=()
   for item; do present "$item" || missing+=("${item%%:*}"); done
   ((${#missing[@]})) || return 0
-  on_debian_12 || die "please install these (by their Debian names) and try again: ${missing[*]}"
+  on_debian_12 || { lacking+=("${missing[@]}"); return; }
   say "installing ${missing[*]}"
   update_system_lists
   quietly as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+stop_if_lacking() {
+  ((${#lacking[@]})) || return 0
+  say "please install these (by their Debian names) and try again:"
+  printf '  %s\n' "${lacking[@]}" >&2
+  exit 1
 }
 
 # A broken third-party source must not stop us; the command that follows reports what matters.

@@ -28,7 +28,7 @@ void check_environment() {
     if (!heddle::detail::upper_case(name).starts_with("HEDDLE_")) continue;
     if (name == "HEDDLE_TEST_DATA") continue;  // read by the tests alone
     const std::string_view nearest = heddle::nearest_setting(name, known).name;
-    if (nearest != name) heddle::log::warn(name, " is not a setting; the nearest is ", nearest);
+    if (nearest != name) heddle::logging::warn(name, " is not a setting; the nearest is ", nearest);
   }
 }
 

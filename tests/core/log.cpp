@@ -5,13 +5,13 @@
 #include "support/environment.hpp"
 #include "support/errors.hpp"
 
-using heddle::log::Level;
+using heddle::logging::Level;
 
 TEST_CASE("the log holds the lines up to its level") {
   const auto [level, lines] = GENERATE(table<int, int>({{0, 0}, {1, 1}, {2, 2}, {9, 2}, {10, 3}}));
   const CapturedLog log(level);
   for (const Level at : {Level::information, Level::verbose, Level::debug})
-    heddle::log::write(at, "line ", 1);
+    heddle::logging::write(at, "line ", 1);
   CHECK(log.count("heddle: line 1\n") == lines);
 }
 
@@ -19,21 +19,21 @@ TEST_CASE("indentation follows the tab size") {
   const CapturedLog log;
   const Variable tabs("HEDDLE_LOG_TAB_SIZE", "3");
   {
-    const heddle::log::Indent one;
-    const heddle::log::Indent two;
-    heddle::log::write(Level::information, "deep");
+    const heddle::logging::Indent one;
+    const heddle::logging::Indent two;
+    heddle::logging::write(Level::information, "deep");
   }
-  heddle::log::write(Level::information, "flat");
+  heddle::logging::write(Level::information, "flat");
   CHECK(log.text() == "heddle:       deep\nheddle: flat\n");
 }
 
 TEST_CASE("a warning is given once") {
   const CapturedLog log;
-  for (int n = 0; n < 3; ++n) heddle::log::warn("only ", "once");
+  for (int n = 0; n < 3; ++n) heddle::logging::warn("only ", "once");
   CHECK(log.text() == "heddle: warning: only once\n");
 }
 
 TEST_CASE("a log file that cannot be written is an error") {
   const Variable file("HEDDLE_LOG_FILE", "/no/such/folder/log");
-  CHECK_ERROR(heddle::log::write(Level::information, "lost"), "HEDDLE_LOG_FILE");
+  CHECK_ERROR(heddle::logging::write(Level::information, "lost"), "HEDDLE_LOG_FILE");
 }

@@ -180,3 +180,24 @@ TEST_CASE("real meshes have their known volumes") {
   CHECK(difference(geometry.volume(), volume) < 1e-10);
   CHECK(geometry.kind() == kind);
 }
+
+TEST_CASE("a thin wedge far from the origin is not taken for a parallelepiped") {
+  const auto [x, y, z] =
+      coordinates(sem::Geometry<Space, float>(Space{}, cube(Kind::affine, {10, 1, 1}), 3));
+  for (std::size_t p = 0; p < x.size(); ++p) {
+    x.data()[p] += 1;
+    y.data()[p] *= 1e-5F * x.data()[p];
+  }
+  CHECK(sem::Geometry<Space, float>(Space{}, 3, x, y, z).kind() == Kind::trilinear);
+}
+
+TEST_CASE("no factor is computed from nodes that a refresh has refused") {
+  const auto [x, y, z] = coordinates(skewed(Kind::stored, 4));
+  Geometry geometry(Space{}, 4, x, y, z);
+  x(3, 1, 1, 1) += 5;
+  CHECK_ERROR(geometry.refresh(), "inverted");
+  CHECK_ERROR(reference<sem::Opgrad>(geometry), "until a refresh succeeds");
+  x(3, 1, 1, 1) -= 5;
+  geometry.refresh();
+  CHECK(difference(geometry.volume(), 1) < 1e-6);
+}

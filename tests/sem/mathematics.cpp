@@ -28,7 +28,8 @@ double lambda2_of(const Matrix& g) {
   }
   for (int turn = 0; turn < 60; ++turn) {
     const int p = turn % 3, q = (turn + 1) % 3;
-    const long double angle = std::atan2(2 * a[p][q], a[p][p] - a[q][q]) / 2;
+    if (a[p][q] == 0) continue;
+    const long double angle = std::atan(2 * a[p][q] / (a[p][p] - a[q][q])) / 2;
     const auto rotate = [&](long double& x, long double& y) {
       std::tie(x, y) = std::pair(std::cos(angle) * x + std::sin(angle) * y,
                                  std::cos(angle) * y - std::sin(angle) * x);
@@ -153,6 +154,8 @@ TEST_CASE("a diagonal is what the operator gives on unit vectors") {
   const Vector stress_diagonal = random_vector(geometry, 2), out = random_vector(geometry, 3);
   helmholtz.diagonal(scalar_diagonal, {h1, 40});
   stress.diagonal(stress_diagonal, {h1, 40});
+  reference<sem::VectorHelmholtz>(geometry).diagonal(out, {h1, 40});
+  for (const Field& component : out) CHECK(difference(component, scalar_diagonal) == 0);
 
   const Vector unit{geometry.make_field(), geometry.make_field(), geometry.make_field()};
   for (int n = 0; n < 3 * 27; ++n) {

@@ -26,7 +26,7 @@ struct ForgetsMass : Idle {
   template <class P>
   static void offer(const P& problem, plug::Offers<double>& offers) {
     plug::Offers<double> real;
-    heddle::Across<heddle::Prefetch::off>::offer(problem, real);
+    sem::Across<sem::Prefetch::off>::offer(problem, real);
     offers.push_back({{"FORGETS_MASS"}, [kernel = real[0].build()] {
                         return [kernel](plug::Operands<double> all) {
                           all.with_mass = false;
@@ -84,7 +84,7 @@ TEST_CASE("the environment narrows a search, and code wins over it") {
   CHECK(Helmholtz(Space{}, geometry, {.settings = {{heddle::settings::autotune, "reference"}}})
             .choice()
             .name == "REFERENCE");
-  using OneKernel = heddle::AlongI<heddle::Rows::broadcast, heddle::Prefetch::off>;
+  using OneKernel = sem::AlongI<sem::Rows::broadcast, sem::Prefetch::off>;
   CHECK(sem::Helmholtz<Space, double, 6, OneKernel>(Space{}, geometry)
             .choice()
             .name.starts_with("ALONG_I(rows=BROADCAST, prefetch=0"));
@@ -221,6 +221,12 @@ TEST_CASE("a wrong argument is named before anything is written") {
       "last index fastest");
   CHECK_ERROR(plan(out, out), "out must not share memory with u");
   CHECK_ERROR(plan(u, out, {.h1 = out}), "out must not share memory with h1");
+
+  const Kokkos::View<double***, Kokkos::HostSpace> padded("padded", 13, 2, 216);
+  const auto from = [&](int e) {
+    return Kokkos::subview(padded, std::pair(e, e + 12), 0, Kokkos::ALL);
+  };
+  CHECK_ERROR(plan(from(0), from(1)), "out must not share memory with u");
 
   heddle::ViewRef<Space, const double> elsewhere(u);
   elsewhere.foreign_memory = "CudaSpace";

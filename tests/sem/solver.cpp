@@ -158,6 +158,43 @@ TEST_CASE("a solve reports what it cannot do") {
   CHECK((trivial.converged() && trivial.iterations == 0));
 }
 
+TEST_CASE("a solve in float does not depend on the problem's units") {
+  const Problem<float> plain(cube(Kind::stored), 5), scaled(cube(Kind::stored), 5);
+  const float unit = GENERATE(0x1p-70F, 0x1p70F);
+  for (const auto& field : {scaled.b, scaled.x}) {
+    for (std::size_t p = 0; p < field.size(); ++p) field.data()[p] *= unit;
+  }
+  const auto expected = plain.solve(), found = scaled.solve();
+  CHECK((found.converged() && found.iterations == expected.iterations));
+  CHECK(found.residual == unit * expected.residual);
+  CHECK(largest(scaled.x) == unit * largest(plain.x));
+}
+
+TEST_CASE("the null space of a stored matrix is detected") {
+  // Springs of two kinds in a ring. The rows' sums are the same rounding error in every element.
+  constexpr int elements = 20;
+  std::vector<std::int64_t> ids(3 * elements);
+  for (int p = 0; p < 3 * elements; ++p) ids[p] = 1 + (p - p / 3) % (2 * elements);
+  const heddle::comm::GatherScatter<Space> gs(Space{}, ids);
+  const auto springs = [](const auto& u, const auto& out) {
+    for (int p = 0; p < 3 * elements; p += 3) {
+      out(p) = 0.1 * u(p) - 0.1 * u(p + 1);
+      out(p + 1) = 0.3 * u(p + 1) - 0.1 * u(p) - 0.2 * u(p + 2);
+      out(p + 2) = 0.2 * u(p + 2) - 0.2 * u(p + 1);
+    }
+  };
+  const Kokkos::View<double*, Kokkos::HostSpace> b("b", ids.size()), x("x", ids.size());
+  b(1) = 1;
+  const sem::ConjugateGradient<Space, double> cg(Space{}, gs, sem::Mask<Space>(Space{}, gs));
+  const auto result = cg(springs, [](const auto& r, const auto& z) { Kokkos::deep_copy(z, r); }, b,
+                         x, {.tolerance = 1e-10});
+  CHECK((result.converged() && result.removed_mean));
+
+  ids[0] = -1;
+  CHECK_ERROR(sem::Mask<Space>(Space{}, heddle::comm::GatherScatter<Space>(Space{}, ids)),
+              "no negative ids");
+}
+
 TEST_CASE("three coupled components are solved together") {
   const Mesh mesh = cube(Kind::stored);
   const Geometry geometry(Space{}, mesh, 4);

@@ -115,6 +115,7 @@ double largest(const View& a) {
 
 /// The largest difference, relative to the largest expected value.
 template <class A, class B>
+  requires std::is_class_v<A>
 double difference(const A& found, const B& expected) {
   REQUIRE(found.size() == expected.size());
   std::vector<double> errors(found.size());

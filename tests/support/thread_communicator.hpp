@@ -6,6 +6,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -13,10 +14,9 @@
 
 class ThreadCommunicator {
  public:
-  /// Runs the body on every rank, and rethrows the first rank's exception, if any.
+  /// Runs the body on every rank, and rethrows the first exception, if any.
   static void run(int size, const std::function<void(const ThreadCommunicator&)>& body) {
     World world(size);
-    std::vector<std::exception_ptr> errors(size);
     {
       std::vector<std::jthread> threads;
       threads.reserve(size);
@@ -26,15 +26,14 @@ class ThreadCommunicator {
           try {
             body(ThreadCommunicator(world, rank));
           } catch (...) {
-            errors[rank] = std::current_exception();
+            if (!world.error) world.error = std::current_exception();
           }
+          world.posted[rank] = nullptr;
           world.barrier.arrive_and_drop();
         });
       }
     }
-    for (const auto& error : errors) {
-      if (error) std::rethrow_exception(error);
-    }
+    if (world.error) std::rethrow_exception(world.error);
   }
 
   int rank() const { return rank_; }
@@ -74,6 +73,7 @@ class ThreadCommunicator {
     std::barrier<> barrier;
     std::mutex turn;
     std::vector<const void*> posted;
+    std::exception_ptr error;
   };
 
   ThreadCommunicator(World& world, int rank) : world_(&world), rank_(rank) {}
@@ -83,8 +83,10 @@ class ThreadCommunicator {
   void meet(const T& own, const Read& read) const {
     world_->posted[rank_] = &own;
     wait();
-    for (int from = 0; from < size(); ++from)
+    for (int from = 0; from < size(); ++from) {
+      if (!world_->posted[from]) throw std::logic_error("a rank has left before a collective");
       read(from, *static_cast<const T*>(world_->posted[from]));
+    }
     wait();
   }
 

@@ -143,6 +143,19 @@ TEST_CASE("a pin that cannot be honoured gives one warning, and the search goes 
   CHECK(log.count("warning: C is not available") == 1);
 }
 
+TEST_CASE("a fallback's only rival is checked, and no knob's pin selects the fallback") {
+  const CapturedLog log;
+  Race race("alone");
+  race.search.candidates.erase(race.search.candidates.begin() + 1,
+                               race.search.candidates.end() - 1);
+  race.search.pins.knobs = {{"size", "3"}};
+  CHECK(tune::choose(race.search).name == "A(size=1)");
+  CHECK(log.count("warning: size=3 is not available") == 1);
+  CHECK(race.timed.empty());
+  race.wrong[0] = true;
+  CHECK(tune::choose(race.search).name == "PLAIN");
+}
+
 TEST_CASE("without a timer the preferred candidate is taken") {
   Race race("untimed");
   race.search.time = nullptr;

@@ -34,7 +34,7 @@ class GatherScatter {
   /// Collective. The ids are in host memory, one for each local point.
   GatherScatter(const Space& space, std::span<const std::int64_t> ids, const Comm& comm = {})
       : space_(space), comm_(comm), points_(std::ssize(ids)) {
-    check(ids);
+    survey(ids);
     const detail::Copies copies(ids);
     const detail::SharedGroups shared(comm, ids, copies);
     const detail::LocalGroups local(ids, copies, shared.is_shared,
@@ -57,6 +57,9 @@ class GatherScatter {
 
   std::int64_t points() const { return points_; }
   const Comm& communicator() const { return comm_; }
+
+  /// Whether any rank has one.
+  bool has_negative_ids() const { return has_negative_ids_; }
 
   /// In place, on a view of real numbers or integers. It holds one field, flat or contiguous of any
   /// rank; or several, as u(component, point) in any layout or as u(component, e, k, j, i).
@@ -101,16 +104,20 @@ class GatherScatter {
   };
 
   /// Bad ids on one rank are an error on all.
-  void check(std::span<const std::int64_t> ids) const {
+  void survey(std::span<const std::int64_t> ids) {
     constexpr auto lowest = std::numeric_limits<std::int64_t>::min();
     const bool too_many = points_ > max_local_points;
-    std::array<double, 2> faults{too_many ? 1.0 : 0.0,
-                                 !too_many && std::ranges::count(ids, lowest) > 0 ? 1.0 : 0.0};
-    comm_.all_reduce(faults, Op::max);
-    if (faults[0] > 0)
+    const std::int64_t least = too_many || ids.empty() ? 0 : std::ranges::min(ids);
+    std::array<double, 3> found{too_many ? 1.0 : 0.0, least == lowest ? 1.0 : 0.0,
+                                least < 0 ? 1.0 : 0.0};
+    comm_.all_reduce(found, Op::max);
+    if (found[0] > 0) {
       heddle::detail::fail("ids must hold at most ", max_local_points, " points on a rank");
-    if (faults[1] > 0)
+    }
+    if (found[1] > 0) {
       heddle::detail::fail("ids must not hold ", lowest, ", which has no magnitude");
+    }
+    has_negative_ids_ = found[2] > 0;
   }
 
   template <AnyView View>
@@ -192,7 +199,8 @@ class GatherScatter {
   void reserve(std::size_t bytes) const {
     if (bytes <= buffer_.size()) return;
     buffer_ = Array<unsigned char>("heddle::comm buffer", bytes);
-    staging_ = Staging("heddle::comm staging", 2 * bytes);
+    staging_ =
+        Staging(Kokkos::view_alloc(Kokkos::WithoutInitializing, "heddle::comm staging"), 2 * bytes);
   }
 
   /// Replaces the buffer's contents by the peers' answers.
@@ -219,6 +227,7 @@ class GatherScatter {
   Space space_;
   Comm comm_;
   std::int64_t points_;
+  bool has_negative_ids_ = false;
   Array<detail::Local> blocks_, pairs_;
   Groups plain_, signs_, shared_, slots_;
   std::vector<int> peers_;

@@ -9,7 +9,7 @@
 
 #include <heddle/core/settings.hpp>
 
-namespace heddle::log {
+namespace heddle::logging {
 
 enum class Level { quiet = 0, information = 1, verbose = 2, debug = 10 };
 
@@ -75,4 +75,4 @@ void warn(const Parts&... parts) {
   if (enabled(Level::information) && detail::is_new_warning(text)) detail::write_line(text);
 }
 
-}  // namespace heddle::log
+}  // namespace heddle::logging

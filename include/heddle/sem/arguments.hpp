@@ -47,7 +47,7 @@ struct VectorRef {
   }
 };
 
-/// A constant, or a value for each point.
+/// A constant, or a view with a value for each point. It does not keep the view alive.
 template <ExecutionSpace Space, Real T>
 struct Coefficient {
   T constant = 0;

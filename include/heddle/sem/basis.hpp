@@ -22,10 +22,6 @@ class Basis {
       heddle::detail::fail("lx must be from 2 to ", max_lx, ", but is ", lx);
     }
     find_nodes(lx, kind);
-    barycentric_.assign(lx, 1);
-    for (int l = 0; l < lx; ++l) {
-      for (int m = 0; m < lx; ++m) barycentric_[l] /= m == l ? 1 : exact_[l] - exact_[m];
-    }
     differentiate();
   }
 
@@ -74,7 +70,7 @@ class Basis {
   void find_nodes(int lx, Nodes kind) {
     const bool lobatto = kind == Nodes::gauss_lobatto;
     const int n = lobatto ? lx - 1 : lx;
-    exact_.resize(lx);
+    nodes_.resize(lx);
     weights_.resize(lx);
     for (int i = 0; 2 * i < lx; ++i) {
       Wide x =
@@ -87,21 +83,26 @@ class Basis {
         weight = lobatto ? 2 / (n * lx * p.value * p.value) : 2 * (1 - x * x) / (bubble * bubble);
         x += lobatto ? bubble / (n * lx * p.value) : -p.value * (1 - x * x) / bubble;
       }
-      exact_[lx - 1 - i] = -x;
-      exact_[i] = x;
+      nodes_[lx - 1 - i] = static_cast<double>(-x);
+      nodes_[i] = static_cast<double>(x);
       weights_[i] = weights_[lx - 1 - i] = static_cast<double>(weight);
     }
-    nodes_.assign(exact_.begin(), exact_.end());
   }
 
-  /// The diagonal makes each row sum to zero, so that constants have no derivative.
+  /// For the nodes as they are rounded, where fields are sampled. The diagonal makes each row sum
+  /// to zero, so that constants have no derivative.
   void differentiate() {
     const int n = size();
-    derivative_.resize(exact_.size() * exact_.size());
+    const auto gap = [&](int i, int l) { return Wide{nodes_[i]} - nodes_[l]; };
+    std::vector<Wide> product(n, 1);
+    for (int i = 0; i < n; ++i) {
+      for (int l = 0; l < n; ++l) product[i] *= l == i ? 1 : gap(i, l);
+    }
+    derivative_.resize(nodes_.size() * nodes_.size());
     for (int i = 0; i < n; ++i) {
       Wide sum = 0;
       for (int l = 0; l < n; ++l) {
-        const Wide entry = l == i ? 0 : barycentric_[l] / barycentric_[i] / (exact_[i] - exact_[l]);
+        const Wide entry = l == i ? 0 : product[i] / product[l] / gap(i, l);
         derivative_[i + n * l] = static_cast<double>(entry);
         sum += entry;
       }
@@ -109,7 +110,6 @@ class Basis {
     }
   }
 
-  std::vector<Wide> exact_, barycentric_;
   std::vector<double> nodes_, weights_, derivative_;
 };
 

@@ -6,17 +6,18 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <string_view>
+#include <type_traits>
 
-#include <heddle/comm/gather_scatter.hpp>
+#include <heddle/sem/detail/assembly.hpp>
 #include <heddle/sem/detail/cg_passes.hpp>
+#include <heddle/sem/jacobi.hpp>
 #include <heddle/sem/mask.hpp>
 
 namespace heddle::sem {
 
 /// Whether the operator maps a constant to zero, as Poisson's does without a mask.
 enum class NullSpace {
-  detect,    ///< if nothing is masked, apply the operator to a constant and see
+  detect,    ///< with one component and no mask, apply the operator to a constant and see
   constant,  ///< remove the mean from the right-hand side and from the solution
   none
 };
@@ -83,8 +84,8 @@ class ConjugateGradient {
   CgResult operator()(Operator&& a, Preconditioner&& precondition, const ViewRef<Space, const T>& b,
                       const ViewRef<Space, T>& x, const CgOptions& options = {}) const {
     check(b, x, options);
-    const T* scale = nullptr;  // a diagonal preconditioner is folded into the passes
-    if constexpr (requires { precondition.inverse_diagonal(); }) {
+    const T* scale = nullptr;  // Jacobi is folded into the passes
+    if constexpr (std::same_as<std::remove_cvref_t<Preconditioner>, Jacobi<Space, T, Isa>>) {
       const ViewRef<Space, const T> inverse(precondition.inverse_diagonal());
       inverse.check_dense("the preconditioner", mask_.size());
       scale = inverse.data;
@@ -98,6 +99,7 @@ class ConjugateGradient {
     assemble(r_);
     mask_(r_);
     if (result.removed_mean) remove_mean(r_.data());
+    const double unit = normalise(r_);  // of r, p and w
     Kokkos::deep_copy(space_, p_, T(0));
 
     const double tolerance =
@@ -109,7 +111,7 @@ class ConjugateGradient {
       auto [squared, total, rho] = sum(detail::NextResidual<T>{
           r_.data(), step->data(), weight_.data(), scale, alpha, static_cast<T>(mean)});
       mean = result.removed_mean ? total / unknowns_ : 0;
-      result.residual = std::sqrt(squared);
+      result.residual = unit * std::sqrt(squared);
       if (result.iterations == 0) result.initial_residual = result.residual;
       if (options.monitor && result.initial_residual > 0) {
         options.monitor(result.iterations, result.residual / result.initial_residual);
@@ -133,8 +135,8 @@ class ConjugateGradient {
         rho = sum(detail::Dot<T>{r_.data(), w_.data(), weight_.data()})[0];
       }
       const double beta = result.iterations == 0 ? 0 : rho / previous_rho;
-      pass_(detail::NextDirection<T>{x.data, p_.data(), (scale ? r_ : w_).data(), scale, alpha,
-                                     static_cast<T>(beta)});
+      pass_(detail::NextDirection<T>{x.data, p_.data(), (scale ? r_ : w_).data(), scale,
+                                     static_cast<T>(unit * alpha), static_cast<T>(beta)});
       a(p_, w_);
       // p is continuous and masked, so this needs neither the assembled w nor weights.
       const double curvature = sum(detail::Dot<T>{p_.data(), w_.data()})[0];
@@ -148,7 +150,7 @@ class ConjugateGradient {
       alpha = static_cast<T>(rho / curvature);
       previous_rho = rho;
     }
-    if (alpha != 0) pass_(detail::Combine<T>{x.data, 1, p_.data(), alpha});
+    if (alpha != 0) pass_(detail::Combine<T>{x.data, 1, p_.data(), static_cast<T>(unit * alpha)});
     if (result.removed_mean) remove_mean(x.data);
     space_.fence();
     return result;
@@ -159,7 +161,9 @@ class ConjugateGradient {
              const CgOptions& options) const {
     b.check_dense("b", mask_.size());
     x.check_dense("x", mask_.size());
-    if (mask_.size() > 0 && b.data == x.data) detail::fail("x must not share memory with b");
+    if (detail::overlap(x.data, mask_.size(), b.data, mask_.size())) {
+      detail::fail("x must not share memory with b");
+    }
     if (!(options.tolerance >= 0 && options.absolute_tolerance >= 0) ||
         options.max_iterations < 0) {
       detail::fail("tolerance, absolute_tolerance and max_iterations must not be negative");
@@ -176,23 +180,35 @@ class ConjugateGradient {
     return sums;
   }
 
-  void assemble(const Vector& u) const {
-    gs_(detail::as_components<Space>(u.data(), mask_.components(), gs_.points()));
-  }
+  void assemble(const Vector& u) const { detail::assemble(gs_, u.data(), mask_.components()); }
 
   void remove_mean(T* u) const {
     const double mean = sum(detail::Dot<T>{u, weight_.data()})[0] / unknowns_;
     pass_(detail::Combine<T>{u, 1, u, 0, static_cast<T>(-mean)});
   }
 
-  /// A 1 is then rounding noise that cancels in its sum, while a mass term adds up.
+  /// Divides by a power of two near the mean magnitude, and returns that. Squares then neither
+  /// underflow nor overflow, whatever the problem's units.
+  double normalise(const Vector& u) const {
+    const double mean = sum(detail::Moments<T>{u.data(), weight_.data()})[1] / unknowns_;
+    if (!std::isnormal(static_cast<T>(mean))) return 1;
+    const double unit = std::ldexp(1.0, std::ilogb(mean));
+    pass_(detail::Combine<T>{u.data(), static_cast<T>(1 / unit), u.data(), 0});
+    return unit;
+  }
+
+  /// A 1 is then rounding noise, while a mass term adds up. A matrix-free operator's noise cancels
+  /// in its sum. A stored matrix's does not, but is tiny beside what it makes of a rough field.
   template <std::invocable<const Vector&, const Vector&> Operator>
   bool annihilates_constants(Operator& a) const {
     if (!mask_.empty() || mask_.components() > 1 || unknowns_ == 0) return false;
     Kokkos::deep_copy(space_, p_, T(1));
     a(p_, w_);
     const auto [total, magnitude, count] = sum(detail::Moments<T>{w_.data(), p_.data()});
-    return std::abs(total) <= 0.01 * magnitude;
+    if (std::abs(total) <= 0.01 * magnitude) return true;
+    a(weight_, w_);
+    const double rough = sum(detail::Moments<T>{w_.data(), p_.data()})[1];
+    return std::abs(total) <= 8 * std::numeric_limits<double>::epsilon() * rough;
   }
 
   Space space_;

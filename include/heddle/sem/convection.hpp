@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include <heddle/comm/gather_scatter.hpp>
+#include <heddle/sem/detail/assembly.hpp>
 #include <heddle/sem/detail/plan.hpp>
 #include <heddle/sem/detail/vector_pass.hpp>
 #include <heddle/sem/interpolation.hpp>
@@ -52,7 +52,7 @@ class ConvectScalar {
         fine_(std::make_shared<State>(space, fine_basis(geometry.lx(), fine_lx),
                                       geometry.elements())),
         interpolate_(space, geometry.elements(), coarse_->basis(), fine_->basis()),
-        assemble_([gs](const Array& u) { gs(u); }),
+        assemble_([gs](const Array& u) { detail::assemble(gs, u.data()); }),
         pass_(space, geometry.points()),
         inverse_mass_(allocate(*coarse_)),
         weak_(allocate(*coarse_)),

@@ -37,9 +37,13 @@ class VectorHelmholtz : public detail::Plan<detail::HelmholtzForm<3>, Space, T, 
     this->run({.differentiated = {"u", u}, .out = {"out", out}, .coefficients = &h});
   }
 
-  /// The diagonal that all three components have. This call allocates, and waits for the result.
-  void diagonal(const typename Plan::Out& out, const Coefficients<Space, T>& h = {}) const {
-    this->template run_once<detail::DiagonalForm<false>>({.out = {"out", out}, .coefficients = &h});
+  /// The same diagonal for each component. This call allocates, and waits for the result.
+  void diagonal(const typename Plan::VectorOut& out, const Coefficients<Space, T>& h = {}) const {
+    for (const auto& one : out.component) detail::field_of(one, "out", this->grid());
+    for (const auto& one : out.component) {
+      this->template run_once<detail::DiagonalForm<false>>(
+          {.out = {"out", one}, .coefficients = &h});
+    }
   }
 };
 

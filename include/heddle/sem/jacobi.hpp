@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <heddle/comm/gather_scatter.hpp>
+#include <heddle/sem/detail/assembly.hpp>
 #include <heddle/sem/detail/vector_pass.hpp>
 
 namespace heddle::sem {
@@ -20,7 +20,7 @@ class Jacobi {
     diagonal.check_dense("diagonal", size());
     const std::int64_t components = detail::components_in(size(), gs.points(), "diagonal");
     Kokkos::deep_copy(space, inverse_, detail::Array<Space, const T>(diagonal.data, size()));
-    gs(detail::as_components<Space>(inverse_.data(), components, gs.points()));
+    detail::assemble(gs, inverse_.data(), components);
     pass_(detail::Invert<T>{inverse_.data()});
     space.fence();
   }
@@ -31,7 +31,6 @@ class Jacobi {
     pass_(detail::Multiply<T>{r.data, inverse_.data(), z.data});
   }
 
-  /// Lets a solver fold the preconditioner into its own passes.
   detail::Array<Space, const T> inverse_diagonal() const { return inverse_; }
 
  private:

@@ -7,9 +7,8 @@
 #include <span>
 #include <vector>
 
-#include <heddle/comm/gather_scatter.hpp>
 #include <heddle/mesh/mesh.hpp>
-#include <heddle/sem/detail/vector_pass.hpp>
+#include <heddle/sem/detail/assembly.hpp>
 
 namespace heddle::sem {
 namespace detail {
@@ -50,7 +49,7 @@ class Mask {
       flags[p] = 1;
     }
     const auto marks = detail::upload<signed char>(space, "heddle::sem marks", flags);
-    gs(detail::as_components<Space>(marks.data(), components, gs.points()), {.op = comm::Op::max});
+    detail::assemble(gs, marks.data(), components, comm::Op::max);
 
     const auto marked = detail::download(space, marks);
     std::vector<std::int64_t> all;

@@ -55,14 +55,15 @@ using Field = std::vector<std::size_t>;  // the candidates that are still in the
 inline constexpr double never = std::numeric_limits<double>::infinity();
 inline constexpr double round_seconds = 2e-3;
 
-/// Drops the candidates that the pins rule out. A pin that would leave none gives a warning.
+/// Drops the candidates that the pins rule out, and fallbacks that have rivals. A pin that would
+/// leave none gives a warning.
 inline void apply_pins(const Search& search, Field& field) {
   const auto narrow = [&](const std::string& pin, auto&& conflicts) {
     Field kept = field;
     std::erase_if(kept, [&](std::size_t c) { return conflicts(search.candidates[c]); });
     if (kept.empty()) {
-      log::warn(pin, " is not available for every kernel, and is ignored where it is not");
-      log::write(log::Level::verbose, search.key, ": ", pin, " is ignored");
+      logging::warn(pin, " is not available for every kernel, and is ignored where it is not");
+      logging::write(logging::Level::verbose, search.key, ": ", pin, " is ignored");
     } else {
       field = kept;
     }
@@ -70,6 +71,8 @@ inline void apply_pins(const Search& search, Field& field) {
   if (const std::string& name = search.pins.formulation; !name.empty()) {
     narrow(name, [&](const Candidate& c) { return c.formulation != name; });
   }
+  const auto is_fallback = [&](std::size_t c) { return search.candidates[c].fallback; };
+  if (!std::ranges::all_of(field, is_fallback)) std::erase_if(field, is_fallback);
   for (const Knob& pin : search.pins.knobs) {
     narrow(pin.name + '=' + pin.value, [&](const Candidate& c) {
       return std::ranges::any_of(c.knobs,
@@ -96,7 +99,7 @@ inline Field verify(const Search& search, const Field& field, std::vector<Score>
       right.push_back(n);
     } else {
       if (!scores[n].fault) scores[n].fault = "it failed on another rank";
-      log::warn(search.key, ": ", scores[n].describe());
+      logging::warn(search.key, ": ", scores[n].describe());
     }
   }
   return right;
@@ -139,6 +142,7 @@ inline Choice verify_and_race(const Search& search, const Field& field) {
     }
     heddle::detail::fail("no candidate for ", search.key, " is right; ", scores[0].describe());
   }
+  if (field.size() == 1) return pick(search, field[0], Choice::Origin::only);
   Field runners;
   for (const std::size_t n : right) runners.push_back(field[n]);
   const std::vector<double> seconds = race(search, runners);
@@ -154,12 +158,16 @@ inline Choice decide(const Search& search) {
 
   Field field;
   for (std::size_t c = 0; c < candidates.size(); ++c) field.push_back(c);
-  if (field.size() > 1) apply_pins(search, field);
-  const bool pinned = field.size() < candidates.size();
-  const auto is_fallback = [&](std::size_t c) { return candidates[c].fallback; };
-  if (!std::ranges::all_of(field, is_fallback)) std::erase_if(field, is_fallback);
+  apply_pins(search, field);
 
-  if (field.size() == 1) return pick(search, field[0], pinned ? Origin::pin : Origin::only);
+  const auto rivals = std::ranges::count(candidates, false, &Candidate::fallback);
+  if (field.size() == 1) {
+    const Candidate& left = candidates[field[0]];
+    if (candidates.size() == 1) return pick(search, 0, Origin::only);
+    if (rivals > 1 || left.formulation == search.pins.formulation) {
+      return pick(search, field[0], Origin::pin);
+    }
+  }
   if (!search.time) {
     const auto preference = [&](std::size_t c) { return candidates[c].preference; };
     return pick(search, *std::ranges::max_element(field, {}, preference), Origin::preference);
@@ -178,14 +186,15 @@ inline Choice decide(const Search& search) {
 }  // namespace detail
 
 /// Narrows the candidates by the pins, drops those whose output is wrong, times the rest and
-/// remembers the winner for the run. One candidate left by the pins is taken as it is.
+/// remembers the winner for the run. A kernel that the user has pinned is taken as it is.
 inline Choice choose(const Search& search) {
   Choice choice = detail::decide(search);
   const bool searched = choice.origin == Choice::Origin::search;
-  log::write(searched ? log::Level::information : log::Level::debug, choice.summary());
+  logging::write(searched ? logging::Level::information : logging::Level::debug, choice.summary());
   if (searched) {
-    const log::Indent indent;
-    for (const Score& score : choice.scores) log::write(log::Level::verbose, score.describe());
+    const logging::Indent indent;
+    for (const Score& score : choice.scores)
+      logging::write(logging::Level::verbose, score.describe());
   }
   return choice;
 }

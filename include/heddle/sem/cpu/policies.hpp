@@ -7,7 +7,7 @@
 #include <heddle/sem/cpu/simd_kernel.hpp>
 #include <heddle/sem/detail/problem.hpp>
 
-namespace heddle {
+namespace heddle::sem {
 
 /// Whether a CPU kernel prefetches. That pays once the fields outgrow the caches.
 enum class Prefetch { tuned, off, on };
@@ -15,7 +15,7 @@ enum class Prefetch { tuned, off, on };
 /// How AlongI differentiates along i, the direction of its own vectors.
 enum class Rows { tuned, broadcast, transpose };
 
-namespace sem::detail {
+namespace detail {
 
 /// Offers a SIMD kernel with and without prefetch, as far as `choice` leaves that open.
 template <simd::InstructionSet Isa, bool Across, ExecutionSpace Space, Real T>
@@ -35,17 +35,17 @@ void offer_simd(const Space& space, const Basis& basis, Grid grid, const Signatu
   }
 }
 
-}  // namespace sem::detail
+}  // namespace detail
 
 /// CPU formulation: one element at a time, with vectors along i. It reads fields as they lie.
 template <Rows Method = Rows::tuned, Prefetch Ahead = Prefetch::tuned,
           simd::InstructionSet Isa = simd::Native>
 struct AlongI {
-  template <sem::detail::AnyProblem P>
+  template <detail::AnyProblem P>
   static constexpr bool supports = detail::on_host<typename P::Space>;
 
-  template <sem::detail::AnyProblem P>
-  static void offer(const P& problem, sem::detail::Offers<typename P::Scalar>& offers) {
+  template <detail::AnyProblem P>
+  static void offer(const P& problem, detail::Offers<typename P::Scalar>& offers) {
     static_assert(supports<P>, "Heddle: AlongI is a CPU kernel and needs a host execution space");
     if constexpr (Method != Rows::broadcast && P::fixed_lx != tune::dynamic) {
       offer_rows<true>(problem, offers);
@@ -56,9 +56,9 @@ struct AlongI {
   }
 
  private:
-  template <bool Transpose, sem::detail::AnyProblem P>
-  static void offer_rows(const P& problem, sem::detail::Offers<typename P::Scalar>& offers) {
-    using namespace sem::detail;
+  template <bool Transpose, detail::AnyProblem P>
+  static void offer_rows(const P& problem, detail::Offers<typename P::Scalar>& offers) {
+    using namespace detail;
     using T = typename P::Scalar;
     using F = typename P::Form;
     constexpr int lx = P::fixed_lx;
@@ -75,8 +75,7 @@ struct AlongI {
       }
     }
 
-    tune::Candidate candidate{
-        "ALONG_I", {}, Transpose == (lx > 7 && !Isa::folds_broadcasts) ? 4 : 2};
+    tune::Candidate candidate{"ALONG_I", {}, Transpose == (lx > 7) ? 4 : 2};
     if (lx != tune::dynamic) candidate.knobs = {{"rows", Transpose ? "TRANSPOSE" : "BROADCAST"}};
     offer_simd<Isa, false>(problem.space, problem.basis, problem.grid, F::signature,
                            stages_for<T, Isa, lx, 1, Transpose>(), pointwise,
@@ -88,18 +87,18 @@ struct AlongI {
 /// transposed on the way in and out, and the working set is a vector's width times larger.
 template <Prefetch Ahead = Prefetch::tuned, simd::InstructionSet Isa = simd::Native>
 struct Across {
-  template <sem::detail::AnyProblem P>
+  template <detail::AnyProblem P>
   static constexpr bool supports = detail::on_host<typename P::Space>;
 
-  template <sem::detail::AnyProblem P>
-  static void offer(const P& problem, sem::detail::Offers<typename P::Scalar>& offers) {
+  template <detail::AnyProblem P>
+  static void offer(const P& problem, detail::Offers<typename P::Scalar>& offers) {
     static_assert(supports<P>, "Heddle: Across is a CPU kernel and needs a host execution space");
-    using namespace sem::detail;
+    using namespace detail;
     using T = typename P::Scalar;
     using F = typename P::Form;
     using V = simd::Pack<T, simd::width<T, Isa>, Isa>;
 
-    const bool favourite = problem.grid.lx <= (problem.kind == sem::GeometryKind::stored ? 3 : 7);
+    const bool favourite = problem.grid.lx <= (problem.kind == GeometryKind::stored ? 3 : 7);
     offer_simd<Isa, true>(problem.space, problem.basis, problem.grid, F::signature,
                           stages_for<T, Isa, P::fixed_lx, V::size>(),
                           pointwise_stages<F, typename P::Kinds, V, true>(),
@@ -108,4 +107,4 @@ struct Across {
   }
 };
 
-}  // namespace heddle
+}  // namespace heddle::sem

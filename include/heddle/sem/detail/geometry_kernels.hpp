@@ -9,7 +9,7 @@
 namespace heddle::sem::detail {
 
 /// The metric from the derivatives of the coordinates: right for any element.
-template <Real T>
+template <Real T, simd::InstructionSet Isa = simd::Native>
 KOKKOS_FUNCTION TangentMetric<ScalarPoint<T>> nodal_metric(const ScalarPoint<T>& p) {
   const Tensor<T> dx{
       {p.gradient(0, p.value(0)), p.gradient(1, p.value(1)), p.gradient(2, p.value(2))}};
@@ -53,7 +53,8 @@ inline constexpr signed char inverted = 3;
 
 template <Real T, simd::InstructionSet Isa>
 struct ClassifyElement {
-  /// A node may leave the simpler map by this share of the element's largest coordinate.
+  /// A node may leave the simpler map by this share of the element's largest coordinate, whose
+  /// rounding a rotation spreads to the others. A far smaller coordinate gets less.
   static constexpr double tolerance = 16 * std::numeric_limits<T>::epsilon();
   static constexpr T largest = std::numeric_limits<T>::max();
 
@@ -62,8 +63,10 @@ struct ClassifyElement {
 
   KOKKOS_FUNCTION void operator()(std::int64_t e) const {
     const CornerMap maps[3] = {{all, 0, e}, {all, 1, e}, {all, 2, e}};
-    const double slack = tolerance * simd::max(maps[0].magnitude(),
-                                               simd::max(maps[1].magnitude(), maps[2].magnitude()));
+    const double most =
+        simd::max(maps[0].magnitude(), simd::max(maps[1].magnitude(), maps[2].magnitude()));
+    double slack[3];
+    for (int m = 0; m < 3; ++m) slack[m] = tolerance * simd::min(most, 64 * maps[m].magnitude());
     bool affine = true;
     bool trilinear = true;
     bool upright = true;
@@ -73,8 +76,8 @@ struct ClassifyElement {
       const Triple<T> at = p.position();
       for (int m = 0; m < 3; ++m) {
         const double rest = p.value(m) - maps[m].affine_part(at[0], at[1], at[2]);
-        affine &= simd::abs(rest) <= slack;
-        trilinear &= simd::abs(rest - maps[m].other_part(at[0], at[1], at[2])) <= slack;
+        affine &= simd::abs(rest) <= slack[m];
+        trilinear &= simd::abs(rest - maps[m].other_part(at[0], at[1], at[2])) <= slack[m];
       }
       const T jacobian = nodal_metric(p).jacobian;
       upright &= jacobian > 0 && jacobian <= largest;

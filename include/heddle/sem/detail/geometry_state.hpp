@@ -70,11 +70,14 @@ class GeometryState {
   /// The numbers by which errors name the elements, if not by index.
   void set_labels(std::vector<std::int64_t> labels) { labels_ = std::move(labels); }
 
-  /// Recomputes the factors. It changes nothing if it throws for an element.
+  /// Recomputes the factors. If it throws for an element, the old ones stay.
   template <GeometryPolicy Kinds, simd::InstructionSet Isa>
   void set_coordinates(const Coordinates& coordinates) {
     Operands<T> all = with_coordinates(coordinates);
+    for (int m = 0; m < 3; ++m)
+      nodes_refused_ |= coordinates[m].field.data == coordinates_[m].field.data;
     all.kind = cheapest_kind<Kinds, Isa>(all);
+    nodes_refused_ = false;
     coordinates_ = coordinates;
     has_coordinates_ = true;
     base_.kind = all.kind;
@@ -116,8 +119,8 @@ class GeometryState {
   void require(Slots slots) {
     const std::lock_guard lock(mutex_);
     const Slots added = slots & ~wanted_;
-    wanted_ |= slots;
     if (has_coordinates_ && kind() == GeometryKind::stored) compute<Isa>(added);
+    wanted_ |= slots;
   }
 
   bool provides(int n) const {
@@ -144,6 +147,7 @@ class GeometryState {
     FactorTargets<T> targets;
     targets.array[n] = to;
     if (has_coordinates_ && kind() == GeometryKind::stored && !provides(n)) {
+      check_nodes();
       store_nodal<Isa>(targets);
       return;
     }
@@ -160,6 +164,11 @@ class GeometryState {
     Operands<T> all = base_;
     for (int m = 0; m < 3; ++m) all.differentiated[m] = coordinates[m].field;
     return all;
+  }
+
+  void check_nodes() const {
+    if (nodes_refused_)
+      fail("the geometry cannot compute further factors until a refresh succeeds");
   }
 
   std::string name_of(std::int64_t e) const {
@@ -196,6 +205,7 @@ class GeometryState {
   template <simd::InstructionSet Isa>
   void compute(Slots slots) {
     if (slots.none()) return;
+    check_nodes();
     FactorTargets<T> targets;
     for (int n = slot::mass; n < slot::count; ++n) {
       if (!slots[n]) continue;
@@ -215,6 +225,7 @@ class GeometryState {
   Array<Space, T> tables_;
   Operands<T> base_;
   bool has_coordinates_ = false;
+  bool nodes_refused_ = false;  // they have moved in place, to where an element is inverted
   Coordinates coordinates_;
   Array<Space, T> element_values_;
   Arrays arrays_;

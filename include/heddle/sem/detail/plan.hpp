@@ -73,6 +73,8 @@ Operands<T> bind_call(const GeometryState<Space, T>& geometry, const Signature& 
     for (int m = 0; m < form.gradients; ++m) apart(all.differentiated[m], call.differentiated.name);
     for (int m = 0; m < form.inputs; ++m)
       apart(all.pointwise[m], h ? h_names[m] : call.pointwise.name);
+    for (int m = slot::mass; m < slot::count; ++m)
+      apart(all.pointwise[m], "the geometry's factors");
     for (int m = 0; m < n; ++m) apart(all.out[m], "another of its own components");
   }
   return all;
@@ -134,6 +136,8 @@ class Plan {
   std::string describe() const { return choice().describe(); }
 
  protected:
+  Grid grid() const { return geometry_->grid(); }
+
   void run(const Call<Space, T>& call) const {
     const Operands<T> all = bind_call(*geometry_, F::signature, call);
     if (all.grid.elements == 0) return;

@@ -30,6 +30,7 @@ struct ScalarPoint {
   KOKKOS_FUNCTION T weighted_coefficient(int n) const { return weight() * coefficient(n); }
 
   /// Dr, Ds and Dt of a field, less a constant that may be given to limit cancellation.
+  template <simd::InstructionSet Isa = simd::Native>
   KOKKOS_FUNCTION Triple<T> gradient(int n, T origin = 0) const {
     Triple<T> sum{};
     for (int l = 0; l < all.grid.lx; ++l) {

@@ -61,8 +61,10 @@ Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
     return data ? *data : data.emplace(space, geometry, form, reference);
   };
 
-  const bool dense = geometry.bind(slots_of(form, false, -1), form.name).has_dense_elements();
-  if (may_time && dense && grid.elements > 0) {
+  if (!geometry.bind(slots_of(form, false, -1), form.name).has_dense_elements()) {
+    return {{.key = search.key + "/strided", .name = "REFERENCE"}, reference};
+  }
+  if (may_time && grid.elements > 0) {
     search.check = [&](std::size_t n) { return trial().check(kernel(n)); };
     search.time = [&](std::size_t n, int calls) { return trial().time(kernel(n), calls); };
   }

@@ -130,20 +130,4 @@ struct Invert {
   }
 };
 
-/// Several fields that follow one another in a flat array, as gather-scatter takes them.
-template <ExecutionSpace Space, class T>
-  requires std::is_arithmetic_v<T>
-auto as_components(T* data, std::int64_t components, std::int64_t points) {
-  return Kokkos::View<T**, Kokkos::LayoutRight, typename Space::memory_space>(data, components,
-                                                                              points);
-}
-
-/// How many fields of `points` points a vector holds.
-inline std::int64_t components_in(std::int64_t size, std::int64_t points, std::string_view name) {
-  if (points == 0 ? size != 0 : size == 0 || size % points != 0) {
-    fail(name, " must hold whole fields of ", points, " points, but holds ", size, " values");
-  }
-  return points == 0 ? 1 : size / points;
-}
-
 }  // namespace heddle::sem::detail

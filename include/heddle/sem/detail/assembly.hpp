@@ -1,0 +1,30 @@
+// How the solver's parts use a gather-scatter.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <heddle/comm/gather_scatter.hpp>
+#include <heddle/sem/detail/strided_field.hpp>
+
+namespace heddle::sem::detail {
+
+/// Combines the copies in several fields that follow one another in a flat array.
+template <ExecutionSpace Space, comm::Communicator Comm, simd::InstructionSet Isa,
+          comm::detail::Number T>
+void assemble(const comm::GatherScatter<Space, Comm, Isa>& gs, T* data, std::int64_t components = 1,
+              comm::Op op = comm::Op::add) {
+  if (gs.has_negative_ids()) fail("gs must have no negative ids, since assembly needs every copy");
+  using Fields = Kokkos::View<T**, Kokkos::LayoutRight, typename Space::memory_space>;
+  gs(Fields(data, components, gs.points()), {.op = op});
+}
+
+/// How many fields of `points` points a vector holds.
+inline std::int64_t components_in(std::int64_t size, std::int64_t points, std::string_view name) {
+  if (points == 0 ? size != 0 : size == 0 || size % points != 0) {
+    fail(name, " must hold whole fields of ", points, " points, but holds ", size, " values");
+  }
+  return points == 0 ? 1 : size / points;
+}
+
+}  // namespace heddle::sem::detail
