@@ -156,6 +156,9 @@ inline Choice decide(const Search& search) {
   const auto& candidates = search.candidates;
   if (candidates.empty()) heddle::detail::fail("there is no candidate for ", search.key);
 
+  // One kernel alone was pinned from code, which wins over any other pin.
+  if (candidates.size() == 1 && !candidates[0].fallback) return pick(search, 0, Origin::only);
+
   Field field;
   for (std::size_t c = 0; c < candidates.size(); ++c) field.push_back(c);
   apply_pins(search, field);
