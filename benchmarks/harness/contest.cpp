@@ -145,7 +145,7 @@ int run_cases(int argc, char** argv, int threads) {
   TableHead head;
   benchmark::RunSpecifiedBenchmarks(&head, filter);
 
-  if (!json_file.empty() && !(std::ofstream(json_file) << rows.dump(1) << std::endl)) {
+  if (!json_file.empty() && !(std::ofstream(json_file) << rows.dump(1) << '\n' << std::flush)) {
     std::fprintf(stderr, "%s cannot be written\n", json_file.c_str());
     failed = true;
   }

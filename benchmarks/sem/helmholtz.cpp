@@ -12,8 +12,8 @@ using Kind = sem::GeometryKind;
 template <heddle::ExecutionSpace Space, heddle::Real T>
 auto coordinates(int lx, Kind kind) {
   const sem::Geometry<Space, T> geometry(Space{}, box(lx, kind), lx);
-  const std::array xyz{geometry.coordinate(sem::Axis::x), geometry.coordinate(sem::Axis::y),
-                       geometry.coordinate(sem::Axis::z)};
+  std::array xyz{geometry.coordinate(sem::Axis::x), geometry.coordinate(sem::Axis::y),
+                 geometry.coordinate(sem::Axis::z)};
   for (std::int64_t p = 0; p < geometry.points() && kind == Kind::affine; ++p) {
     xyz[0].data()[p] += xyz[1].data()[p] / 3 + xyz[2].data()[p] / 5;
     xyz[1].data()[p] += xyz[2].data()[p] / 7;

@@ -29,7 +29,7 @@ struct PointByPoint {
   template <plug::AnyProblem P>
   static void offer(const P& problem, plug::Offers<typename P::Scalar>& offers) {
     using T = typename P::Scalar;
-    const plug::Kernel<T> kernel = [space = problem.space](const plug::Operands<T>& all) {
+    plug::Kernel<T> kernel = [space = problem.space](const plug::Operands<T>& all) {
       Kokkos::parallel_for(Kokkos::RangePolicy<typename P::Space>(space, 0, all.grid.points()),
                            ScaleByMass<T>{all});
     };

@@ -78,7 +78,8 @@ class KernelCheck {
     const int lx = geometry_.lx();
     const auto oracle = reference<Operator>(geometry_);
     const std::array<Fields, sizeof...(Calls)> expected{result(oracle, calls)...};
-    for (const auto& [settings, name] : shapes(lx >= Lx.first && lx <= Lx.last, lx <= 12)) {
+    for (const auto& [settings, name] :
+         shapes(lx >= Lx.first && lx - Lx.first < Lx.count(), lx <= 12)) {
       const Operator<Space, T, Lx, Tag> plan(Space{}, geometry_, {.settings = settings});
       INFO(plan.describe());
       CHECK(plan.choice().name.starts_with(name));

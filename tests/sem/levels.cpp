@@ -45,7 +45,7 @@ TEST_CASE("one-line calls give the plans' results, and time nothing") {
 
 TEMPLATE_TEST_CASE("the serial stiffness runs in a user's kernel", "", double,
                    (heddle::simd::Pack<double, 2>)) {
-  constexpr int lx = 4, cube = 64, lanes = sizeof(TestType) / sizeof(double);
+  constexpr int lx = 4, cube = 64, lanes = std::same_as<TestType, double> ? 1 : 2;
   const Geometry geometry = skewed(Kind::stored, lx);
   const Field out = geometry.make_field(), expected = geometry.make_field();
   const std::array in{geometry.stiffness(0, 0), geometry.stiffness(1, 1), geometry.stiffness(2, 2),

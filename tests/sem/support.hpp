@@ -68,7 +68,7 @@ sem::Geometry<Space, T> skewed(Kind kind, int lx,
 template <class G, class F>
 auto sample(const G& geometry, const F& f) {
   const auto [x, y, z] = coordinates(geometry);
-  const auto field = geometry.make_field();
+  auto field = geometry.make_field();
   for (std::size_t p = 0; p < field.size(); ++p) {
     field.data()[p] = static_cast<typename G::value_type>(f(x.data()[p], y.data()[p], z.data()[p]));
   }
@@ -77,7 +77,7 @@ auto sample(const G& geometry, const F& f) {
 
 template <class G>
 auto random_field(const G& geometry, unsigned seed, double low = -1, double high = 1) {
-  const auto field = geometry.make_field();
+  auto field = geometry.make_field();
   std::minstd_rand engine(seed * 7919);
   std::uniform_real_distribution<> uniform(low, high);
   std::generate_n(field.data(), field.size(),

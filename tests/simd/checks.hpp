@@ -59,7 +59,7 @@ void check_arithmetic(const Report& report) {
   lanes("less", a < b, [&](int i) { return x[i] < y[i]; });
   lanes("at most", a <= b, [&](int i) { return x[i] <= y[i]; });
   lanes("equal", a == b, [&](int i) { return x[i] == y[i]; });
-  lanes("logic", ((a > b) & !(b >= c)) | (a != a),
+  lanes("logic", ((a > b) & !(b >= c)) | (a != -(-a)),
         [&](int i) { return x[i] > y[i] && y[i] < z[i]; });
   lanes("select", select(a < b, c, a), [&](int i) { return x[i] < y[i] ? z[i] : x[i]; });
   if (Isa::fused) {

@@ -117,9 +117,9 @@ inline SettingValue read(const Setting& setting, std::span<const std::string> mo
 
   if (setting.type == Setting::Type::integer) {
     if (word.starts_with('+')) word.remove_prefix(1);
-    const char* end = word.data() + word.size();
-    const auto [stop, error] = std::from_chars(word.data(), end, value.integer);
-    if (error == std::errc{} && stop == end && value.integer >= setting.min &&
+    const auto [stop, error] =
+        std::from_chars(word.data(), word.data() + word.size(), value.integer);
+    if (error == std::errc{} && stop == word.data() + word.size() && value.integer >= setting.min &&
         value.integer <= setting.max) {
       return {std::to_string(value.integer), value.integer, value.origin};
     }

@@ -32,7 +32,7 @@ template <template <class, class, Sizes, class> class Operator, Sizes Lx, int Ou
 auto call_once(const G& geometry, const Call& call) {
   const Operator<typename G::execution_space, typename G::value_type, Lx, Auto> plan(
       geometry.space(), geometry, {.search = false});
-  const auto out = [&] {
+  auto out = [&] {
     if constexpr (Outputs == 1) {
       return geometry.make_field();
     } else {
