@@ -34,7 +34,8 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-/// Checks every side, then times each once in every round. Returns a row for each peer.
+/// Checks every side, then times each once in every round, or in every fifth if it is far slower
+/// than Heddle. Returns a row for each peer.
 std::vector<Json> hold(benchmark::State& state, const Case& entry) {
   const Contest contest = entry.make();
   std::vector<const Runner*> runners{&contest.heddle};
@@ -50,9 +51,12 @@ std::vector<Json> hold(benchmark::State& state, const Case& entry) {
   }
 
   std::map<const Runner*, std::vector<double>> seconds;
-  while (state.KeepRunning()) {
-    for (const Runner* runner : runners)
-      seconds[runner].push_back(heddle::tune::seconds_of(runner->run));
+  for (int round = 0; state.KeepRunning(); ++round) {
+    for (const Runner* runner : runners) {
+      std::vector<double>& times = seconds[runner];
+      if (round % 5 != 0 && times[0] > 5 * seconds[&contest.heddle][0]) continue;
+      times.push_back(heddle::tune::seconds_of(runner->run));
+    }
     state.SetIterationTime(seconds[&contest.heddle].back());
   }
 

@@ -38,7 +38,7 @@ struct Streams {
       if constexpr (LinesAhead > 0) {
         const std::int64_t ahead = std::min(p + LinesAhead * line, count);
         HEDDLE_UNROLL
-        for (std::size_t n = 0; n < Inputs; ++n) __builtin_prefetch(from[n] + ahead);
+        for (std::size_t n = 0; n < Inputs; ++n) heddle::simd::prefetch(from[n] + ahead);
       }
       HEDDLE_UNROLL
       for (int at = 0; at < line; at += V::size) {

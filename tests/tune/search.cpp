@@ -111,6 +111,16 @@ TEST_CASE("by default a quick candidate is called until a round takes 2 ms") {
   CHECK(race.timed.back().second == 132);
 }
 
+TEST_CASE("by default only the faster half of slow candidates is timed again") {
+  const CapturedLog log;
+  Race race("slow");
+  for (double& seconds : race.seconds) seconds *= 10;
+  CHECK(tune::choose(race.search).index == 1);
+  CHECK(race.timed ==
+        decltype(race.timed){
+            {0, 1}, {1, 1}, {2, 1}, {3, 1}, {0, 1}, {1, 1}, {0, 1}, {1, 1}, {0, 1}, {1, 1}});
+}
+
 TEST_CASE("a pinned formulation still has its shape swept, and a pinned shape skips the search") {
   const CapturedLog log;
   Race race("pins");

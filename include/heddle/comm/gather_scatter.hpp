@@ -41,6 +41,7 @@ class GatherScatter {
                                     heddle::detail::on_host<Space> ? 1024 : 4);
     blocks_ = upload(local.blocks);
     pairs_ = upload(local.pairs);
+    quads_ = upload(local.quads);
     plain_ = upload(local.plain);
     signs_ = upload(local.signs);
     shared_ = upload(shared.groups);
@@ -177,9 +178,9 @@ class GatherScatter {
 
   template <detail::AnyReducer R, detail::Number T>
   void reduce(const detail::Components<T>& fields, bool transpose) const {
-    heddle::detail::launch("heddle::gs", space_, static_cast<std::int64_t>(blocks_.size() / 3) - 1,
+    heddle::detail::launch("heddle::gs", space_, static_cast<std::int64_t>(blocks_.size()) - 1,
                            detail::CombineLocal<R, Isa>{fields, blocks_.data(), pairs_.data(),
-                                                        plain_, signs_, transpose});
+                                                        quads_.data(), plain_, signs_, transpose});
     if (comm_.size() == 1) return;
 
     const std::size_t slot_bytes = fields.size() * sizeof(T);
@@ -228,7 +229,8 @@ class GatherScatter {
   Comm comm_;
   std::int64_t points_;
   bool has_negative_ids_ = false;
-  Array<detail::Local> blocks_, pairs_;
+  Array<detail::BlockStart> blocks_;
+  Array<detail::Local> pairs_, quads_;
   Groups plain_, signs_, shared_, slots_;
   std::vector<int> peers_;
   std::vector<detail::Local> peer_start_;

@@ -36,5 +36,10 @@ HEDDLE_INLINE T select(bool condition, T if_true, T if_false) {
 HEDDLE_INLINE bool any(bool condition) { return condition; }
 HEDDLE_INLINE bool all(bool condition) { return condition; }
 
+/// Asks a CPU to bring this address into its cache. It may be outside any array.
+HEDDLE_INLINE void prefetch([[maybe_unused]] const void* address) {
+  HEDDLE_DETAIL_PREFETCH(address);
+}
+
 }  // namespace simd
 }  // namespace heddle

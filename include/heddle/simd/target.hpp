@@ -44,6 +44,12 @@
 #define HEDDLE_UNROLL _Pragma("GCC unroll 64")
 #endif
 
+#if HEDDLE_DETAIL_DEVICE_PASS
+#define HEDDLE_DETAIL_PREFETCH(address)
+#else
+#define HEDDLE_DETAIL_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
 // Lanes of two vectors, picked by a pack of indices. nvcc loses the pack in clang's spelling.
 #if defined(__clang__)
 #define HEDDLE_DETAIL_SHUFFLE(Indices, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)

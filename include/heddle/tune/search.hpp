@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -53,7 +54,8 @@ namespace detail {
 using Field = std::vector<std::size_t>;  // the candidates that are still in the race
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
-inline constexpr double round_seconds = 2e-3;
+inline constexpr double round_seconds = 2e-3;      // for one candidate
+inline constexpr double long_round_seconds = 0.1;  // for all; then only the faster half goes on
 
 /// Drops the candidates that the pins rule out, and fallbacks that have rivals. A pin that would
 /// leave none gives a warning.
@@ -109,9 +111,10 @@ inline Field verify(const Search& search, const Field& field, std::vector<Score>
 /// machine's load meets all candidates alike.
 inline std::vector<double> race(const Search& search, const Field& field) {
   std::vector<double> best(field.size(), never);
+  double limit = never;  // a candidate that is slower than this has dropped out
   const auto run_round = [&](int calls) {
     for (std::size_t n = 0; n < field.size(); ++n) {
-      best[n] = std::min(best[n], search.time(field[n], calls) / calls);
+      if (best[n] <= limit) best[n] = std::min(best[n], search.time(field[n], calls) / calls);
     }
     if (search.agree) search.agree(best);
   };
@@ -119,9 +122,15 @@ inline std::vector<double> race(const Search& search, const Field& field) {
   int calls = read(settings::tune_iters).integer;
   if (calls == 0) {
     run_round(1);
-    const double slowest = *std::ranges::max_element(best);
-    calls = static_cast<int>(std::clamp(std::ceil(round_seconds / slowest), 1.0, 1e4));
-    if (calls > 1) std::ranges::fill(best, never);
+    std::vector<double> sorted = best;
+    std::ranges::sort(sorted);
+    calls = static_cast<int>(std::clamp(std::ceil(round_seconds / sorted.back()), 1.0, 1e4));
+    if (calls > 1) {
+      std::ranges::fill(best, never);
+    } else if (sorted.size() > 2 &&
+               std::accumulate(best.begin(), best.end(), 0.0) > long_round_seconds) {
+      limit = sorted[(sorted.size() - 1) / 2];
+    }
   }
   for (int round = 0; round < rounds; ++round) run_round(calls);
   return best;

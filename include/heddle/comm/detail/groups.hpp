@@ -1,6 +1,7 @@
 // From global ids to lists of the local points that share one.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
@@ -61,35 +62,50 @@ struct GroupList {
   }
 };
 
+/// Entries of padding after a list of tuples, so that a kernel may look this far ahead.
+inline constexpr int look_ahead = 192;
+
+/// Where a block starts in each list of LocalGroups, counted in groups.
+struct BlockStart {
+  Local pairs, quads, plain, signs;
+};
+
 /// The groups that lie wholly in this process, cut into blocks by their first points, so that one
 /// pass over the blocks is one pass through the field.
 struct LocalGroups {
-  std::vector<Local> pairs;   ///< the commonest case, a face between two elements
-  GroupList plain;            ///< larger groups of positive ids
-  GroupList signs;            ///< groups with a negative id
-  std::vector<Local> blocks;  ///< where each block starts in the three lists
+  std::vector<Local> pairs;  ///< the commonest case, a face between two elements
+  std::vector<Local> quads;  ///< the next, an edge between four
+  GroupList plain;           ///< other groups of positive ids
+  GroupList signs;           ///< groups with a negative id
+  std::vector<BlockStart> blocks;
 
   LocalGroups(std::span<const std::int64_t> ids, const Copies& copies,
               const std::vector<bool>& is_shared, std::size_t block_points) {
-    const auto mark = [&] {
-      blocks.insert(blocks.end(),
-                    {static_cast<Local>(pairs.size() / 2), plain.size(), signs.size()});
-    };
-    for (Local first = 0; first < ids.size(); ++first) {
-      if (first % block_points == 0) mark();
-      if (!copies.is_first[first] || is_shared[first]) continue;
-      Local count = 0;
-      bool any_negative = false;
-      for (Local p = first; p != none; p = copies.next[p], ++count) any_negative |= ids[p] < 0;
-      if (any_negative) {
-        signs.add(first, copies, ids);
-      } else if (count == 2) {
-        pairs.insert(pairs.end(), {first, copies.next[first]});
-      } else if (count > 2) {
-        plain.add(first, copies);
+    for (std::size_t begin = 0;; begin += block_points) {
+      blocks.push_back({static_cast<Local>(pairs.size() / 2), static_cast<Local>(quads.size() / 4),
+                        plain.size(), signs.size()});
+      if (begin >= ids.size()) break;
+      for (std::size_t p = begin; p < std::min(ids.size(), begin + block_points); ++p) {
+        if (copies.is_first[p] && !is_shared[p]) add(static_cast<Local>(p), ids, copies);
       }
     }
-    mark();
+    pairs.resize(pairs.size() + look_ahead);
+    quads.resize(quads.size() + look_ahead);
+  }
+
+ private:
+  void add(Local first, std::span<const std::int64_t> ids, const Copies& copies) {
+    Local count = 0;
+    bool any_negative = false;
+    for (Local p = first; p != none; p = copies.next[p], ++count) any_negative |= ids[p] < 0;
+    if (any_negative) {
+      signs.add(first, copies, ids);
+    } else if (count == 2 || count == 4) {
+      for (Local p = first; p != none; p = copies.next[p])
+        (count == 2 ? pairs : quads).push_back(p);
+    } else if (count > 2) {
+      plain.add(first, copies);
+    }
   }
 };
 

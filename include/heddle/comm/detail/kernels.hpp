@@ -8,7 +8,7 @@
 #include <heddle/comm/communicator.hpp>
 #include <heddle/comm/detail/groups.hpp>
 #include <heddle/core/kokkos.hpp>
-#include <heddle/simd/target.hpp>
+#include <heddle/simd/scalar.hpp>
 
 namespace heddle::comm::detail {
 
@@ -88,35 +88,49 @@ struct GroupRows {
   }
 };
 
+/// Combines groups of N points each. A group's last point is far ahead in the field, where the
+/// hardware does not expect it, so a CPU prefetches that of a later group.
+template <AnyReducer R, int N, Number T>
+KOKKOS_INLINE_FUNCTION void combine_tuples(const Local* list, std::int64_t first, std::int64_t end,
+                                           T* u, std::int64_t stride) {
+  for (const Local *tuple = list + N * first, *last = list + N * end; tuple != last; tuple += N) {
+    simd::prefetch(u + tuple[N - 1 + look_ahead] * stride);
+    T* copy[N];
+    HEDDLE_UNROLL
+    for (int n = 0; n < N; ++n) copy[n] = u + tuple[n] * stride;
+    T total = *copy[0];
+    HEDDLE_UNROLL
+    for (int n = 1; n < N; ++n) total = R::combine(total, *copy[n]);
+    HEDDLE_UNROLL
+    for (int n = 0; n < N; ++n) *copy[n] = total;
+  }
+}
+
 template <AnyReducer R, simd::InstructionSet Isa>
 struct CombineLocal {
   using T = typename R::Value;
   Components<T> fields;
-  const Local* blocks;
+  const BlockStart* blocks;
   const Local* pairs;
+  const Local* quads;
   GroupRows plain, signs;
   bool transpose;
 
   KOKKOS_FUNCTION void operator()(std::int64_t block) const {
-    const Local* from = blocks + 3 * block;
-    const Local* to = from + 3;
+    const BlockStart from = blocks[block];
+    const BlockStart to = blocks[block + 1];
     const std::int64_t stride = fields.point_stride;
     fields.for_each([&](T* u, int) {
-      for (const Local *pair = pairs + 2 * std::int64_t{from[0]},
-                       *end = pairs + 2 * std::int64_t{to[0]};
-           pair != end; pair += 2) {
-        T& a = u[pair[0] * stride];
-        T& b = u[pair[1] * stride];
-        a = b = R::combine(a, b);
-      }
-      for (Local group = from[1], last = to[1]; group < last; ++group) {
+      combine_tuples<R, 2>(pairs, from.pairs, to.pairs, u, stride);
+      combine_tuples<R, 4>(quads, from.quads, to.quads, u, stride);
+      for (Local group = from.plain; group < to.plain; ++group) {
         const Local* first = plain.points + plain.start[group];
         const Local* end = plain.points + plain.start[group + 1];
         T total = u[*first * stride];
         for (const Local* p = first + 1; p != end; ++p) total = R::combine(total, u[*p * stride]);
         for (const Local* p = first; p != end; ++p) u[*p * stride] = total;
       }
-      for (Local group = from[2]; group < to[2]; ++group) {
+      for (Local group = from.signs; group < to.signs; ++group) {
         signs.scatter(group, signs.gather<R>(group, u, stride, transpose), u, stride, transpose);
       }
     });

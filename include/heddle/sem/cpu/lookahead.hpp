@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include <heddle/simd/target.hpp>
+#include <heddle/simd/scalar.hpp>
 
 namespace heddle::sem::detail {
 
@@ -33,6 +33,7 @@ class Lookahead {
     for (std::size_t n = slots; n < list.size(); ++n) list[n] = list[n - slots] + line;
     list_ = list.data();
     slots_ = slots;
+    inverse_slots_ = (std::uint64_t{1} << 32) / slots + 1;
   }
 
   /// Goes to the start of a turn, this many bytes into every stream.
@@ -54,9 +55,10 @@ class Lookahead {
     Cursor& operator=(const Cursor&) = delete;
     HEDDLE_LAMBDA_INLINE ~Cursor() {
       if (!next_) return;
-      const auto position = static_cast<unsigned>(next_ - owner_.list_);
-      owner_.offset_ = offset_ + std::uintptr_t{position / owner_.slots_} * line;
-      owner_.slot_ = position % owner_.slots_;
+      const auto position = static_cast<std::uint64_t>(next_ - owner_.list_);
+      const std::uint64_t turns = position * owner_.inverse_slots_ >> 32;
+      owner_.offset_ = offset_ + turns * line;
+      owner_.slot_ = position - turns * owner_.slots_;
     }
 
     template <int Count>
@@ -65,7 +67,7 @@ class Lookahead {
       HEDDLE_UNROLL
       for (int n = 0; n < Count; ++n) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        __builtin_prefetch(reinterpret_cast<const void*>(next_[n] + offset_));
+        simd::prefetch(reinterpret_cast<const void*>(next_[n] + offset_));
       }
       next_ += Count;
     }
@@ -79,8 +81,9 @@ class Lookahead {
  private:
   const std::uintptr_t* list_ = nullptr;
   std::uintptr_t offset_ = 0;
-  unsigned slot_ = 0;
-  unsigned slots_ = 1;
+  std::uint64_t slot_ = 0;
+  std::uint64_t slots_ = 1;
+  std::uint64_t inverse_slots_ = 0;  // in fixed point, to save each stage a division
 };
 
 }  // namespace heddle::sem::detail

@@ -62,17 +62,18 @@ void sweep_strided(const SweepMatrix<T>& a, const T* in, const T* addend, T* out
       using V = typename decltype(pack)::type;
       const std::ptrdiff_t at = block + column;
       cursor.step<Lookahead::lines(N * sizeof(V))>();
+      // With one pointer for each array, g++ folds the rows' offsets into the instructions.
+      const T* const from = in + at;
+      T* const to = out + at;
       V y[N];
-      apply_folded(
-          table, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(in + at + l * Inner); }, y);
+      apply_folded(table, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(from + l * Inner); }, y);
       if (addend) {
+        const T* const more = addend + at;
         HEDDLE_UNROLL
-        for (int i = 0; i < N; ++i)
-          (y[i] + V::load(addend + at + i * Inner)).store(out + at + i * Inner);
-      } else {
-        HEDDLE_UNROLL
-        for (int i = 0; i < N; ++i) y[i].store(out + at + i * Inner);
+        for (int i = 0; i < N; ++i) y[i] += V::load(more + i * Inner);
       }
+      HEDDLE_UNROLL
+      for (int i = 0; i < N; ++i) y[i].store(to + i * Inner);
     });
   }
 }

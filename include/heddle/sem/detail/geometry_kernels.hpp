@@ -16,6 +16,18 @@ KOKKOS_FUNCTION TangentMetric<ScalarPoint<T>> nodal_metric(const ScalarPoint<T>&
   return {p, Tensor<T>{{dx.column(0), dx.column(1), dx.column(2)}}};
 }
 
+/// The same, from the tangents that with_tangents has computed for the point's element.
+template <Real T>
+HEDDLE_INLINE TangentMetric<ScalarPoint<T>> nodal_metric(const ScalarPoint<T>& p,
+                                                         const T* tangents) {
+  const int n = p.all.grid.lx;
+  const T* at = tangents + (p.at.k * n + p.at.j) * n + p.at.i;
+  Tensor<T> t;
+  HEDDLE_UNROLL
+  for (int c = 0; c < 9; ++c) t.row[c / 3].at[c % 3] = at[c * n * n * n];
+  return {p, t};
+}
+
 /// One coordinate of the trilinear map through an element's corners. term[b] multiplies r if bit
 /// 0 of b is set, s if bit 1 is and t if bit 2 is.
 struct CornerMap {
@@ -61,7 +73,7 @@ struct ClassifyElement {
   Operands<T> all;
   signed char* verdicts;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t e) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t e, const T* tangents = nullptr) const {
     const CornerMap maps[3] = {{all, 0, e}, {all, 1, e}, {all, 2, e}};
     const double most =
         simd::max(maps[0].magnitude(), simd::max(maps[1].magnitude(), maps[2].magnitude()));
@@ -70,18 +82,17 @@ struct ClassifyElement {
     bool affine = true;
     bool trilinear = true;
     bool upright = true;
-    const int n = all.grid.lx;
-    for (int point = 0; point < n * n * n; ++point) {
-      const ScalarPoint<T> p{all, {e, point / (n * n), point / n % n, point % n}};
+    for_each_index(e, all.grid.lx, [&](const Index& index) {
+      const ScalarPoint<T> p{all, index};
       const Triple<T> at = p.position();
-      for (int m = 0; m < 3; ++m) {
+      for (int m = 0; m < 3 && (affine || trilinear); ++m) {
         const double rest = p.value(m) - maps[m].affine_part(at[0], at[1], at[2]);
         affine &= simd::abs(rest) <= slack[m];
         trilinear &= simd::abs(rest - maps[m].other_part(at[0], at[1], at[2])) <= slack[m];
       }
-      const T jacobian = nodal_metric(p).jacobian;
+      const T jacobian = tangents ? nodal_metric(p, tangents).jacobian : nodal_metric(p).jacobian;
       upright &= jacobian > 0 && jacobian <= largest;
-    }
+    });
     const GeometryKind kind = affine      ? GeometryKind::affine
                               : trilinear ? GeometryKind::trilinear
                                           : GeometryKind::stored;
@@ -126,7 +137,7 @@ struct FactorTargets {
   T* array[slot::count] = {};
 
   template <AnyMetric M>
-  KOKKOS_FUNCTION void store(std::int64_t point, const M& metric) const {
+  HEDDLE_INLINE void store(std::int64_t point, const M& metric) const {
     if (T* to = array[slot::mass]) to[point] = metric.mass();
     HEDDLE_UNROLL
     for (int n = 0; n < 9; ++n) {
@@ -148,6 +159,13 @@ struct StoreNodalFactors {
   KOKKOS_FUNCTION void operator()(std::int64_t point) const {
     const ScalarPoint<T> p{all, Index::of(point, all.grid.lx)};
     targets.store(point, nodal_metric(p));
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t e, const T* tangents) const {
+    std::int64_t point = e * all.grid.cube();
+    for_each_index(e, all.grid.lx, [&](const Index& at) {
+      targets.store(point++, nodal_metric(ScalarPoint<T>{all, at}, tangents));
+    });
   }
 };
 

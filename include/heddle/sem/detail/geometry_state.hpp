@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <heddle/sem/cpu/tangents.hpp>
 #include <heddle/sem/detail/forms.hpp>
 #include <heddle/sem/detail/geometry_kernels.hpp>
 
@@ -178,7 +179,7 @@ class GeometryState {
   template <GeometryPolicy Kinds, simd::InstructionSet Isa>
   GeometryKind cheapest_kind(const Operands<T>& all) const {
     const auto found = uninitialised<signed char>(space_, "heddle::sem kinds", grid().elements);
-    launch("heddle::kind", space_, grid().elements, ClassifyElement<T, Isa>{all, found.data()});
+    differentiate<Isa>(grid().elements, ClassifyElement<T, Isa>{all, found.data()});
     const auto verdicts = download(space_, found);
     const signed char* worst = std::max_element(verdicts.data(), verdicts.data() + verdicts.size());
     const int needed = verdicts.size() == 0 ? 0 : *worst;
@@ -193,11 +194,22 @@ class GeometryState {
          " geometry, which the geometry's policy does not allow");
   }
 
+  /// Runs a kernel that needs the nodes' tangents. A CPU computes them an element at a time, and
+  /// each of a device's threads computes its own.
+  template <simd::InstructionSet Isa, std::invocable<std::int64_t> Body>
+  void differentiate([[maybe_unused]] std::int64_t threads, const Body& body) const {
+    if constexpr (on_host<Space>) {
+      with_tangents<Isa>(space_, body.all, body);
+    } else {
+      launch("heddle::nodal", space_, threads, body);
+      space_.fence();
+    }
+  }
+
   template <simd::InstructionSet Isa>
   void store_nodal(const FactorTargets<T>& targets) const {
-    launch("heddle::nodal", space_, grid().points(),
-           StoreNodalFactors<T, Isa>{with_coordinates(coordinates_), targets});
-    space_.fence();
+    differentiate<Isa>(grid().points(),
+                       StoreNodalFactors<T, Isa>{with_coordinates(coordinates_), targets});
   }
 
   /// Arrays start at different offsets within a page, or they would compete for the same sets of

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
@@ -44,6 +45,16 @@ struct Index {
     return {e, a == 2 ? to : k, a == 1 ? to : j, a == 0 ? to : i};
   }
 };
+
+/// Calls body(index) for each point of an element, in the order of a dense field.
+template <std::invocable<Index> Body>
+HEDDLE_INLINE void for_each_index(std::int64_t e, int lx, const Body& body) {
+  for (int k = 0; k < lx; ++k) {
+    for (int j = 0; j < lx; ++j) {
+      for (int i = 0; i < lx; ++i) body(Index{e, k, j, i});
+    }
+  }
+}
 
 /// How many elements a field has, of how many points along an edge.
 struct Grid {
