@@ -24,8 +24,10 @@ void with_tangents(const Space& space, const Operands<T>& all, const Body& body)
       for (int m = 0; m < 3; ++m) {
         const StridedField<const T> x = all.differentiated[m];
         const T centre = x[{e, n / 2, n / 2, n / 2}];
-        T* to = centred;
-        for_each_index(e, n, [&](const Index& at) { *to++ = x[at] - centre; });
+        for (int row = 0; row < n * n; ++row) {
+          const T* from = &x[{e, row / n, row % n, 0}];
+          for (int i = 0; i < n; ++i) centred[row * n + i] = from[i * x.i] - centre;
+        }
         for (int a = 0, inner = 1; a < 3; ++a, inner *= n) {
           contract<Isa, T>(all.tables.data, n, n, n * n / inner, inner, centred, nullptr,
                            tangents + (3 * a + m) * cube);

@@ -1,12 +1,23 @@
 // From nodal coordinates to geometric factors. The operands' differentiated fields are x, y, z.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <limits>
 
 #include <heddle/sem/detail/scalar_point.hpp>
 
 namespace heddle::sem::detail {
+
+/// Calls body(index) for each point of an element, in the order of a dense field.
+template <std::invocable<Index> Body>
+HEDDLE_INLINE void for_each_index(std::int64_t e, int lx, const Body& body) {
+  for (int k = 0; k < lx; ++k) {
+    for (int j = 0; j < lx; ++j) {
+      for (int i = 0; i < lx; ++i) body(Index{e, k, j, i});
+    }
+  }
+}
 
 /// The metric from the derivatives of the coordinates: right for any element.
 template <Real T, simd::InstructionSet Isa = simd::Native>

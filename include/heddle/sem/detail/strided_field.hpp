@@ -46,16 +46,6 @@ struct Index {
   }
 };
 
-/// Calls body(index) for each point of an element, in the order of a dense field.
-template <std::invocable<Index> Body>
-HEDDLE_INLINE void for_each_index(std::int64_t e, int lx, const Body& body) {
-  for (int k = 0; k < lx; ++k) {
-    for (int j = 0; j < lx; ++j) {
-      for (int i = 0; i < lx; ++i) body(Index{e, k, j, i});
-    }
-  }
-}
-
 /// How many elements a field has, of how many points along an edge.
 struct Grid {
   std::int64_t elements = 0;
@@ -81,9 +71,8 @@ struct StridedField {
   }
   KOKKOS_FUNCTION T* element(std::int64_t index) const { return data + index * e; }
   StridedField from(std::int64_t first) const { return {element(first), e, k, j, i}; }
-  KOKKOS_FUNCTION operator StridedField<const T>() const
-    requires(!std::is_const_v<T>)
-  {
+  template <std::same_as<const T> Const>
+  KOKKOS_FUNCTION operator StridedField<Const>() const {
     return {data, e, k, j, i};
   }
 
