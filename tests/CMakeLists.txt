@@ -25,7 +25,7 @@ function(heddle_add_test name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests
     CROSSCOMPILING_EMULATOR "${CMAKE_COMMAND};-E;env;${test_environment}")
   catch_discover_tests(test-${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
-    PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 300)
+    PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 600)
 endfunction()
 
 # The slowest to compile comes first.

@@ -46,9 +46,11 @@ unpack_kokkos5() {
   on_debian_12 || die "the kokkos5 lane needs Debian 12; elsewhere, run ./dev test with Kokkos_ROOT"
   say "unpacking Kokkos 5 and its C library from Debian unstable"
   unpack unstable "$1" libkokkos-dev libc6 libstdc++6 libgcc-s1 libgomp1 '?name(^libkokkos[0-9.]+$)'
-  # Its CMake files name two archives that it leaves out, since they hold no code.
-  local name
-  for name in algorithms simd; do ar rc "$1/usr/lib/$(c++ -dumpmachine)/libkokkos$name.a"; done
+  # Its CMake files hold an absolute path, and name two empty archives that it leaves out.
+  local name libraries
+  libraries=$1/usr/lib/$(c++ -dumpmachine)
+  sed -i "s|\"/usr/include|\"$1/usr/include|" "$libraries/cmake/Kokkos/KokkosTargets.cmake"
+  for name in algorithms simd; do ar rc "$libraries/libkokkos$name.a"; done
 }
 
 lane_kokkos5() {

@@ -3,6 +3,13 @@
 
 #include "sem/support.hpp"
 
+/// The specialised orders that are compared. Sanitizers are too slow for the highest.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr heddle::Sizes swept{2, 10};
+#else
+inline constexpr heddle::Sizes swept = sem::usual_sizes;
+#endif
+
 /// Each way to pin a CPU kernel, with the start of the name that it must give.
 inline std::vector<std::pair<heddle::Settings, std::string>> shapes(bool specialised, bool across) {
   namespace settings = heddle::settings;

@@ -4,5 +4,5 @@
 
 TEST_CASE("every kernel agrees with the reference in double") {
   const Kind kind = GENERATE(Kind::affine, Kind::trilinear, Kind::stored);
-  KernelCheck<double, sem::usual_sizes, heddle::Auto>(kind, GENERATE(range(2, 19))).all();
+  KernelCheck<double, swept, heddle::Auto>(kind, GENERATE(range(2, swept.last + 3))).all();
 }

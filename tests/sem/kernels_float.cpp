@@ -4,5 +4,5 @@
 
 TEST_CASE("every kernel agrees with the reference in float") {
   const Kind kind = GENERATE(Kind::affine, Kind::trilinear, Kind::stored);
-  KernelCheck<float, sem::usual_sizes, heddle::Auto>(kind, GENERATE(range(2, 19))).all();
+  KernelCheck<float, swept, heddle::Auto>(kind, GENERATE(range(2, swept.last + 3))).all();
 }
