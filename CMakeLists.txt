@@ -21,6 +21,8 @@ target_include_directories(heddle INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+include(cmake/Emulated.cmake)
+
 if(HEDDLE_INSTALL)
   include(cmake/Install.cmake)
 endif()

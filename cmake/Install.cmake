@@ -13,4 +13,4 @@ configure_package_config_file(cmake/HeddleConfig.cmake.in HeddleConfig.cmake
 write_basic_package_version_file(HeddleConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/HeddleConfig.cmake ${PROJECT_BINARY_DIR}/HeddleConfigVersion.cmake
-  DESTINATION ${package_dir})
+  cmake/Emulated.cmake DESTINATION ${package_dir})

@@ -7,6 +7,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
+  set(HEDDLE_GPU ON)
+endif()
+
 separate_arguments(arch_flags NATIVE_COMMAND "${HEDDLE_ARCH_FLAGS}")
 add_library(heddle_options INTERFACE)
 target_link_libraries(heddle_options INTERFACE heddle::heddle)

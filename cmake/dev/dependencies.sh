@@ -2,6 +2,7 @@
 # What each verb of ./dev needs. A use_* function adds to `cmake_options`.
 
 cmake_options=()
+kokkos=  # its prefix
 
 use_toolchain() {
   need "g++:${CXX:-c++}" cmake:cmake ninja-build:ninja ccache:ccache
@@ -29,7 +30,13 @@ use_kokkos() {
     on_debian_12 || { lacking+=("libkokkos-dev (3.4 or later; set Kokkos_ROOT to its prefix)"); return; }
     once kokkos build_kokkos
   fi
-  cmake_options+=("-DKokkos_ROOT=${Kokkos_ROOT:-$deps/kokkos}" -UKokkos_DIR)
+  kokkos=${Kokkos_ROOT:-$deps/kokkos}
+  # A Kokkos for GPUs names the compiler that its users need, and ccache would hide that from it.
+  local config=("$kokkos"/lib*/cmake/Kokkos/KokkosConfigCommon.cmake)
+  if [[ ! ${CXX:-} ]] && grep -Eiqs '^set\(Kokkos_DEVICES .*(CUDA|HIP)' "${config[0]}"; then
+    cmake_options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=
+      "-DCMAKE_CXX_COMPILER=$(sed -n 's/^set(Kokkos_CXX_COMPILER "\(.*\)")/\1/Ip' "${config[0]}")")
+  fi
 }
 
 unpack_catch2() {
@@ -37,7 +44,8 @@ unpack_catch2() {
   unpack bookworm-backports "$1" libcatch2-dev
 }
 
-use_catch2() {
+use_test_libraries() {
+  need 'libboost-context-dev:<boost/context/fiber.hpp>'
   cmake_options+=(-DHEDDLE_BUILD_TESTS=ON)
   if [[ ${Catch2_ROOT:-} ]] || have_header catch2/catch_version_macros.hpp; then return; fi
   on_debian_12 || { lacking+=("libcatch2-dev (version 3; or set Catch2_ROOT to its prefix)"); return; }
@@ -57,10 +65,7 @@ use_sem_peers() {
   if grep -qsw avx512vl /proc/cpuinfo; then version=0.12.0; fi
   folder=$deps/libceed-$version
   if [[ ! ${libceed_ROOT:-} && ! -e $folder ]] && grep -qsw avx2 /proc/cpuinfo; then
-    say "unpacking libCEED $version from PyPI"
-    (need python3-pip:pip3 &&
-      quietly pip3 install --no-deps --only-binary :all: --target "$folder" "libceed==$version") ||
-      say "going on without libCEED"
+    (from_pypi "$folder" "libceed==$version") || say "going on without libCEED"
   fi
   cmake_options+=("-Dlibceed_ROOT=${libceed_ROOT:-$folder/libceed}" '-ULIBCEED_*')
 }

@@ -2,23 +2,30 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint clang sanitize kokkos5 isa)
+lanes=(lint clang sanitize kokkos5 isa emulated cuda hip gpu)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
+
+unpack_ruff() { from_pypi "$1" ruff==0.12.0; }
 
 lane_lint() {
   use_toolchain
   need clang-format-19:clang-format-19 clang-tidy-19:run-clang-tidy-19 shellcheck:shellcheck
   use_clang
   use_kokkos
-  use_catch2
+  use_test_libraries
   use_benchmark
   need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++
+  need mypy:mypy
   stop_if_lacking
+  once ruff unpack_ruff
   shellcheck --external-sources dev .ci/run cmake/dev/*.sh
+  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests
+  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests
+  mypy --strict --cache-dir build/lint/mypy tests/machine_code/report.py
   find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
     xargs -0 clang-format-19 --dry-run -Werror
-  quietly cmake --preset lint "${cmake_options[@]}"
+  quietly cmake --preset lint "-DKokkos_ROOT=$kokkos" -UKokkos_DIR "${cmake_options[@]}"
   # clang-tidy also reports the compiler's warnings, and the preset makes those errors.
   quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" '^(?!.*/alone/)'
   # The back ends that this CPU's flags leave out.
@@ -41,6 +48,15 @@ lane_sanitize() {
   run_tests sanitize
 }
 
+# Every GPU kernel at every specialised order.
+lane_emulated() {
+  use_toolchain
+  use_kokkos
+  use_test_libraries
+  build emulated sweeps
+  ctest --test-dir build/emulated --output-on-failure --no-tests=error --parallel "$(nproc)" -R '^sweep'
+}
+
 # Debian unstable's Kokkos needs a newer C library, so its programs get that suite's loader.
 unpack_kokkos5() {
   on_debian_12 || die "the kokkos5 lane needs Debian 12; elsewhere, run ./dev test with Kokkos_ROOT"
@@ -58,7 +74,8 @@ lane_kokkos5() {
   once kokkos5 unpack_kokkos5
   local libraries
   libraries=$deps/kokkos5/usr/lib/$(c++ -dumpmachine)
-  cmake_options+=("-DKokkos_ROOT=$deps/kokkos5/usr" "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
+  kokkos=$deps/kokkos5/usr
+  cmake_options+=("-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
     -Wl,--dynamic-linker=$(echo "$libraries"/ld-linux-*) -Wl,--disable-new-dtags,-rpath,$libraries")
   run_tests kokkos5
 }

@@ -80,6 +80,14 @@ unpack() {
   rm -r "$folder/debs"
 }
 
+# from_pypi FOLDER WHEEL...
+from_pypi() {
+  say "unpacking ${*:2} from PyPI"
+  need python3-pip:pip3
+  stop_if_lacking
+  quietly pip3 install --no-deps --only-binary :all: --target "$@"
+}
+
 # once NAME FUNCTION: has FUNCTION fill the folder $deps/NAME, unless an earlier call finished.
 once() {
   local folder=$deps/$1

@@ -55,7 +55,7 @@ TEST_CASE("heddle-poisson converges spectrally on its box") {
     CHECK(result["unique_points"] == std::pow(3 * lx - 2, 3));
     CHECK(std::abs(result["volume"].get<double>() - 1) < 1e-13);
     CHECK(result["iterations"] > 5);
-    CHECK(result["policy"].get<std::string>().starts_with('A'));
+    CHECK(result["policy"].get<std::string>().ends_with(')'));  // a tuned kernel has a shape
     CHECK(result["max_error"] < last / 100);
     last = result["max_error"];
   }

@@ -15,14 +15,16 @@ namespace fs = std::filesystem;
 const std::map<std::string, std::set<std::string>> allowed{
     {"core", {}},
     {"simd", {}},
+    {"simt", {"core", "simd"}},
     {"tune", {"core", "simd"}},
     {"comm", {"core", "simd", "tune"}},
     {"mesh", {"core"}},
-    {"sem", {"core", "simd", "tune", "comm", "mesh"}},
+    {"sem", {"core", "simd", "simt", "tune", "comm", "mesh"}},
     {"info", {"core", "tune", "sem"}},
-    {"backends", {}}};
+    {"backends", {"core", "simt"}}};
 
-const std::set<std::string> selection_headers{"simd/target.hpp"};
+const std::set<std::string> selection_headers{"core/host_memory.hpp", "simd/target.hpp",
+                                              "simt/target.hpp"};
 
 /// "sem" for both sem.hpp and sem/basis.hpp.
 std::string layer_of(const std::string& header) {

@@ -7,3 +7,13 @@ heddle_add_test(sem ${kernels} ${others})
 set_target_properties(test-sem PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${kernels} PROPERTIES UNITY_GROUP kernels)
 set_source_files_properties(${others} PROPERTIES UNITY_GROUP others)
+
+heddle_add_gpu_test(sem-gpu gpu/formulations.cpp gpu/plans.cpp gpu/solver.cpp)
+
+set(HEDDLE_TEST_ORDERS "" CACHE STRING "The orders at which every GPU kernel is tested")
+foreach(lx IN LISTS HEDDLE_TEST_ORDERS)
+  heddle_add_gpu_test(sweep-lx${lx} gpu/sweep.cpp)
+  target_compile_definitions(test-sweep-lx${lx} PRIVATE HEDDLE_TEST_LX=${lx})
+  list(APPEND sweeps test-sweep-lx${lx})
+endforeach()
+add_custom_target(sweeps DEPENDS ${sweeps})

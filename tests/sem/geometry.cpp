@@ -201,19 +201,3 @@ TEST_CASE("no factor is computed from nodes that a refresh has refused") {
   geometry.refresh();
   CHECK(difference(geometry.volume(), 1) < 1e-6);
 }
-
-TEST_CASE("the factors that a device's threads would compute are the CPU's") {
-  namespace detail = sem::detail;
-  const Geometry geometry = skewed(Kind::stored, 7);
-  auto all = state_of(geometry)->bind({}, "the test");
-  for (int m = 0; m < 3; ++m) all.differentiated[m] = state_of(geometry)->coordinates()[m].field;
-  const Field g13 = geometry.make_field();
-  detail::StoreNodalFactors<double, heddle::simd::Native> store{all, {}};
-  store.targets.array[detail::slot::stiffness + 4] = g13.data();
-  for (std::int64_t p = 0; p < geometry.points(); ++p) store(p);
-  CHECK(difference(g13, geometry.stiffness(0, 2)) < 1e-13);
-
-  signed char verdict = -1;
-  detail::ClassifyElement<double, heddle::simd::Native>{all, &verdict}(0);
-  CHECK(static_cast<Kind>(verdict) == Kind::stored);
-}

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <random>
+#include <span>
 
 #include <heddle/mesh/box.hpp>
 #include <heddle/sem.hpp>
@@ -26,7 +27,31 @@ using Vector = std::array<Field, 3>;
 /// The reference plan of an operator.
 template <template <class, class, heddle::Sizes, class> class Operator, class G>
 auto reference(const G& geometry) {
-  return Operator<Space, typename G::value_type, any_size, Reference>(Space{}, geometry);
+  return Operator<typename G::execution_space, typename G::value_type, any_size, Reference>(
+      geometry.space(), geometry);
+}
+
+/// A contiguous view or range, where the host can read it.
+template <class Values>
+auto on_host(const Values& values) {
+  if constexpr (heddle::AnyView<Values>) {
+    Kokkos::fence();
+    return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, values);
+  } else {
+    return std::span(values);
+  }
+}
+
+/// A new field of value(point).
+template <class G, class F>
+auto field_of(const G& geometry, F value) {
+  const auto field = geometry.make_field();
+  const auto host = Kokkos::create_mirror_view(field);
+  for (std::size_t p = 0; p < field.size(); ++p) {
+    host.data()[p] = static_cast<typename G::value_type>(value(p));
+  }
+  Kokkos::deep_copy(field, host);
+  return field;
 }
 
 /// The unit cube, in elements of the given kind.
@@ -67,22 +92,17 @@ sem::Geometry<Space, T> skewed(Kind kind, int lx,
 /// f(x, y, z) at the nodes.
 template <class G, class F>
 auto sample(const G& geometry, const F& f) {
-  const auto [x, y, z] = coordinates(geometry);
-  auto field = geometry.make_field();
-  for (std::size_t p = 0; p < field.size(); ++p) {
-    field.data()[p] = static_cast<typename G::value_type>(f(x.data()[p], y.data()[p], z.data()[p]));
-  }
-  return field;
+  const auto xyz = coordinates(geometry);
+  const auto x = on_host(xyz[0]), y = on_host(xyz[1]), z = on_host(xyz[2]);
+  return field_of(geometry,
+                  [&](std::size_t p) { return f(x.data()[p], y.data()[p], z.data()[p]); });
 }
 
 template <class G>
 auto random_field(const G& geometry, unsigned seed, double low = -1, double high = 1) {
-  auto field = geometry.make_field();
   std::minstd_rand engine(seed * 7919);
   std::uniform_real_distribution<> uniform(low, high);
-  std::generate_n(field.data(), field.size(),
-                  [&] { return static_cast<typename G::value_type>(uniform(engine)); });
-  return field;
+  return field_of(geometry, [&](std::size_t) { return uniform(engine); });
 }
 
 template <class G>
@@ -118,10 +138,11 @@ template <class A, class B>
   requires std::is_class_v<A>
 double difference(const A& found, const B& expected) {
   REQUIRE(found.size() == expected.size());
-  std::vector<double> errors(found.size());
-  for (std::size_t p = 0; p < errors.size(); ++p)
-    errors[p] = double{found.data()[p]} - expected.data()[p];
-  return largest(errors) / largest(expected);
+  const auto a = on_host(found);
+  const auto b = on_host(expected);
+  std::vector<double> errors(a.size());
+  for (std::size_t p = 0; p < errors.size(); ++p) errors[p] = double{a.data()[p]} - b.data()[p];
+  return largest(errors) / largest(b);
 }
 
 inline double difference(double found, double expected) { return std::abs(found / expected - 1); }

@@ -217,10 +217,10 @@ class GatherScatter {
       };
       messages_[n] = {peers_[n], part(send), part(receive)};
     }
-    Kokkos::deep_copy(space_, send, buffer);
+    heddle::detail::copy_on(space_, send, buffer);
     space_.fence();
     comm_.exchange(messages_);
-    Kokkos::deep_copy(space_, buffer, receive);
+    heddle::detail::copy_on(space_, buffer, receive);
   }
 
   using Staging = Kokkos::View<unsigned char*, Kokkos::HostSpace>;

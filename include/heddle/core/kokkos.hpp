@@ -19,16 +19,35 @@ concept AnyView = Kokkos::is_view<V>::value;
 
 namespace detail {
 
-/// Whether the space runs on the CPU's own threads.
+/// Whether the space runs on the CPU's own threads, and does not pretend otherwise.
 template <ExecutionSpace Space>
-inline constexpr bool on_host = std::same_as<typename Space::memory_space, Kokkos::HostSpace>;
+inline constexpr bool on_host = std::same_as<typename Space::memory_space, Kokkos::HostSpace> &&
+                                !requires { Space::acts_as_device; };
+
+/// A back end whose devices may share the host's memory gives this a `static bool shared()`.
+template <ExecutionSpace Space>
+struct HostMemory {};
+
+/// A space may derive from one of Kokkos's, which knows only its own.
+template <ExecutionSpace Space>
+using KokkosSpace = typename Space::execution_space;
+
+template <ExecutionSpace Space>
+using DeviceOf = Kokkos::Device<KokkosSpace<Space>, typename Space::memory_space>;
 
 template <AnyView View>
 inline constexpr int rank_of = View::traits::rank;
 
 /// A contiguous array in the memory of a space.
 template <ExecutionSpace Space, class T>
-using Array = Kokkos::View<T*, Kokkos::Device<Space, typename Space::memory_space>>;
+using Array = Kokkos::View<T*, DeviceOf<Space>>;
+
+/// Queues a copy of a view, or a fill with a value.
+template <ExecutionSpace Space, AnyView View, class From>
+  requires AnyView<From> || std::is_arithmetic_v<From>
+void copy_on(const Space& space, const View& to, const From& from) {
+  Kokkos::deep_copy(static_cast<const KokkosSpace<Space>&>(space), to, from);
+}
 
 template <class T, ExecutionSpace Space>
 Array<Space, T> uninitialised(const Space&, const std::string& label, std::int64_t size) {
@@ -39,8 +58,7 @@ Array<Space, T> uninitialised(const Space&, const std::string& label, std::int64
 template <class T, ExecutionSpace Space>
 Array<Space, T> upload(const Space& space, const std::string& label, std::span<const T> values) {
   auto array = uninitialised<T>(space, label, static_cast<std::int64_t>(values.size()));
-  Kokkos::deep_copy(space, array,
-                    Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
+  copy_on(space, array, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
   space.fence();
   return array;
 }
@@ -53,8 +71,8 @@ auto download(const Space& space, const View& view) {
 }
 
 template <ExecutionSpace Space>
-Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> range(const Space& space,
-                                                                  std::int64_t size) {
+Kokkos::RangePolicy<KokkosSpace<Space>, Kokkos::IndexType<std::int64_t>> range(const Space& space,
+                                                                               std::int64_t size) {
   return {space, 0, size};
 }
 

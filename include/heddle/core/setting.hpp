@@ -24,8 +24,8 @@ struct Setting {
   Type type;
   int min = 0;  ///< of an integer
   int max = 0;
-  std::span<const std::string_view> keywords = {};  ///< in upper case
-  std::string_view fallback;                        ///< the default
+  std::span<const std::string_view> keywords = {};
+  std::string_view fallback;  ///< the default
   std::string_view help;
 
   /// What the variable accepts, in words.

@@ -24,6 +24,13 @@ inline constexpr Setting log_tab_size{.name = "HEDDLE_LOG_TAB_SIZE",
                                       .fallback = "2",
                                       .help = "Spaces for each level of indentation in the log"};
 
-inline constexpr std::array core_table{log_level, log_file, log_tab_size};
+inline constexpr Setting hip_zerocopy{
+    .name = "HEDDLE_HIP_ZEROCOPY",
+    .type = Setting::Type::integer,
+    .max = 1,
+    .fallback = "0",
+    .help = "1 lets HIP use ordinary host arrays in place, on a device that shares their memory"};
+
+inline constexpr std::array core_table{log_level, log_file, log_tab_size, hip_zerocopy};
 
 }  // namespace heddle::settings

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include <heddle/core/error.hpp>
-#include <heddle/core/kokkos.hpp>
+#include <heddle/core/host_memory.hpp>
 
 namespace heddle {
 
@@ -42,7 +42,9 @@ struct ViewRef {
       extent[r] = static_cast<std::int64_t>(view.extent(r));
       stride[r] = static_cast<std::int64_t>(view.stride(r));
     }
-    if (!Kokkos::SpaceAccessibility<Space, Memory>::accessible) foreign_memory = Memory::name();
+    if (!Kokkos::SpaceAccessibility<detail::KokkosSpace<Space>, Memory>::accessible) {
+      foreign_memory = Memory::name();
+    }
   }
 
   std::int64_t size() const {
@@ -78,7 +80,9 @@ struct ViewRef {
   /// Throws unless a view was given and Space can reach it.
   void check_memory(std::string_view name) const {
     if (rank == 0) detail::fail(name, " is needed, but was not given");
-    if (foreign_memory) {
+    if (!foreign_memory) return;
+    if (foreign_memory != std::string_view(Kokkos::HostSpace::name()) ||
+        !detail::takes_host_arrays<Space>()) {
       detail::fail(name, " must be in memory that ", Space::name(), " can reach, such as ",
                    Space::memory_space::name(), ", but is in ", foreign_memory);
     }

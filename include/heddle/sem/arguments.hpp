@@ -14,8 +14,7 @@ namespace heddle::sem {
 
 /// A field as Heddle allocates it: u(e, k, j, i), with i fastest on every space.
 template <ExecutionSpace Space, Real T>
-using Field =
-    Kokkos::View<T****, Kokkos::LayoutRight, Kokkos::Device<Space, typename Space::memory_space>>;
+using Field = Kokkos::View<T****, Kokkos::LayoutRight, heddle::detail::DeviceOf<Space>>;
 
 /// Three fields: `{u, v, w}`, one view whose first index is the component, or one flat view that
 /// holds the components one after another.

@@ -66,7 +66,7 @@ class ConjugateGradient {
     }
     for (Vector* vector : {&weight_, &r_, &p_, &w_})
       *vector = Vector("heddle::sem cg", mask.size());
-    Kokkos::deep_copy(space, weight_, T(1));
+    detail::copy_on(space, weight_, T(1));
     assemble(weight_);
     pass_(detail::Invert<T>{weight_.data()});
     unknowns_ = sum(detail::Moments<T>{weight_.data(), weight_.data()})[2];
@@ -100,7 +100,7 @@ class ConjugateGradient {
     mask_(r_);
     if (result.removed_mean) remove_mean(r_.data());
     const double unit = normalise(r_);  // of r, p and w
-    Kokkos::deep_copy(space_, p_, T(0));
+    detail::copy_on(space_, p_, T(0));
 
     const double tolerance =
         options.tolerance > 0 ? options.tolerance : 100.0 * std::numeric_limits<T>::epsilon();
@@ -202,7 +202,7 @@ class ConjugateGradient {
   template <std::invocable<const Vector&, const Vector&> Operator>
   bool annihilates_constants(Operator& a) const {
     if (!mask_.empty() || mask_.components() > 1 || unknowns_ == 0) return false;
-    Kokkos::deep_copy(space_, p_, T(1));
+    detail::copy_on(space_, p_, T(1));
     a(p_, w_);
     const auto [total, magnitude, count] = sum(detail::Moments<T>{w_.data(), p_.data()});
     if (std::abs(total) <= 0.01 * magnitude) return true;

@@ -19,7 +19,7 @@ class Jacobi {
         pass_(space, diagonal.size()) {
     diagonal.check_dense("diagonal", size());
     const std::int64_t components = detail::components_in(size(), gs.points(), "diagonal");
-    Kokkos::deep_copy(space, inverse_, detail::Array<Space, const T>(diagonal.data, size()));
+    detail::copy_on(space, inverse_, detail::Array<Space, const T>(diagonal.data, size()));
     detail::assemble(gs, inverse_.data(), components);
     pass_(detail::Invert<T>{inverse_.data()});
     space.fence();

@@ -1,37 +1,68 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 
 #include <heddle/core/setting.hpp>
 
 namespace heddle::settings {
 namespace detail {
-inline constexpr std::string_view formulations[] = {"AUTO", "ALONG_I", "ACROSS", "REFERENCE"};
+inline constexpr std::string_view formulations[] = {
+    "AUTO", "ALONG_I",  "ACROSS",         "1D",   "KSTEP",
+    "DMMA", "DMMA_TMA", "DMMA_TMA_BATCH", "MFMA", "REFERENCE"};
 inline constexpr std::string_view row_methods[] = {"AUTO", "BROADCAST", "TRANSPOSE"};
 inline constexpr std::string_view prefetch_modes[] = {"AUTO", "0", "1"};
+inline constexpr std::string_view thread_counts[] = {"AUTO", "1024", "512", "256", "128"};
+inline constexpr std::string_view warp_counts[] = {"AUTO", "2", "4", "8"};
+inline constexpr std::string_view wavefront_counts[] = {"AUTO", "1", "2", "4", "8"};
+inline constexpr std::string_view tiles[] = {"AUTO", "4x4x4", "16x16x4"};
+
+constexpr Setting pin(std::string_view name, std::span<const std::string_view> keywords,
+                      std::string_view help) {
+  return {.name = name,
+          .type = Setting::Type::keyword,
+          .keywords = keywords,
+          .fallback = "AUTO",
+          .help = help};
+}
+
+constexpr Setting sweep(std::string_view name, std::string_view help) {
+  return {.name = name, .type = Setting::Type::integer, .max = 1, .fallback = "1", .help = help};
+}
 }  // namespace detail
 
-inline constexpr Setting autotune{
-    .name = "HEDDLE_AUTOTUNE",
-    .type = Setting::Type::keyword,
-    .keywords = detail::formulations,
-    .fallback = "AUTO",
-    .help = "Narrows the operators' search to one formulation, whose shape is still swept"};
+inline constexpr Setting autotune =
+    detail::pin("HEDDLE_AUTOTUNE", detail::formulations,
+                "Narrows the operators' search to one formulation, whose shape is still swept");
+inline constexpr Setting simd_rows =
+    detail::pin("HEDDLE_SIMD_ROWS", detail::row_methods, "Pins how ALONG_I differentiates along i");
+inline constexpr Setting simd_prefetch =
+    detail::pin("HEDDLE_SIMD_PREFETCH", detail::prefetch_modes,
+                "Pins software prefetch in ALONG_I and ACROSS off or on");
+inline constexpr Setting chunks =
+    detail::pin("HEDDLE_CHUNKS", detail::thread_counts, "Pins the threads in a block of 1D");
+inline constexpr Setting eb{.name = "HEDDLE_EB",
+                            .type = Setting::Type::integer,
+                            .max = 256,
+                            .fallback = "0",
+                            .help = "Pins the elements in a block of KSTEP; 0 sweeps them"};
+inline constexpr Setting eb_tune =
+    detail::sweep("HEDDLE_EB_TUNE", "0 tries KSTEP only with one element in a block");
+inline constexpr Setting dmma_nw =
+    detail::pin("HEDDLE_DMMA_NW", detail::warp_counts, "Pins the warps in a block of DMMA");
+inline constexpr Setting dmma_tma_nw =
+    detail::pin("HEDDLE_DMMA_TMA_NW", detail::warp_counts,
+                "Pins the warps in a block of DMMA_TMA and DMMA_TMA_BATCH");
+inline constexpr Setting mfma_nwf = detail::pin("HEDDLE_MFMA_NWF", detail::wavefront_counts,
+                                                "Pins the wavefronts in a block of MFMA");
+inline constexpr Setting mfma_tile =
+    detail::pin("HEDDLE_MFMA_TILE", detail::tiles, "Pins MFMA's matrix instruction");
+inline constexpr Setting mfma_tune =
+    detail::sweep("HEDDLE_MFMA_TUNE", "0 leaves MFMA out of a search, unless it is pinned");
 
-inline constexpr Setting simd_rows{.name = "HEDDLE_SIMD_ROWS",
-                                   .type = Setting::Type::keyword,
-                                   .keywords = detail::row_methods,
-                                   .fallback = "AUTO",
-                                   .help = "Pins how ALONG_I differentiates along i"};
-
-inline constexpr Setting simd_prefetch{
-    .name = "HEDDLE_SIMD_PREFETCH",
-    .type = Setting::Type::keyword,
-    .keywords = detail::prefetch_modes,
-    .fallback = "AUTO",
-    .help = "Pins software prefetch in ALONG_I and ACROSS off or on"};
-
-inline constexpr std::array sem_table{autotune, simd_rows, simd_prefetch};
+inline constexpr std::array sem_table{autotune, simd_rows, simd_prefetch, chunks,
+                                      eb,       eb_tune,   dmma_nw,       dmma_tma_nw,
+                                      mfma_nwf, mfma_tile, mfma_tune};
 
 }  // namespace heddle::settings

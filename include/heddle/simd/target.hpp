@@ -44,9 +44,12 @@
 #define HEDDLE_UNROLL _Pragma("GCC unroll 64")
 #endif
 
+// HEDDLE_DEVICE_UNROLL does so on a GPU only, which keeps emulated kernels quick to compile.
 #if HEDDLE_DETAIL_DEVICE_PASS
+#define HEDDLE_DEVICE_UNROLL HEDDLE_UNROLL
 #define HEDDLE_DETAIL_PREFETCH(address)
 #else
+#define HEDDLE_DEVICE_UNROLL
 #define HEDDLE_DETAIL_PREFETCH(address) __builtin_prefetch(address)
 #endif
 

@@ -20,8 +20,9 @@ struct Knob {
 struct Candidate {
   std::string formulation;
   std::vector<Knob> knobs = {};
-  int preference = 0;     ///< the highest is taken where nothing may be timed
-  bool fallback = false;  ///< taken only when it is pinned, or no other is right
+  int preference = 0;                        ///< the highest is taken where nothing may be timed
+  bool fallback = false;                     ///< taken only when it is pinned, or no other is right
+  std::optional<std::string> obstacle = {};  ///< why it cannot run here, and is left out
 
   /// As in "ALONG_I(rows=TRANSPOSE, prefetch=1)".
   std::string name() const {
@@ -54,6 +55,7 @@ struct Choice {
   std::string name;
   Origin origin = Origin::only;
   std::vector<Score> scores = {};
+  std::vector<std::string> notes = {};  ///< such as why a candidate was left out
 
   /// One line: the kernel, and why.
   std::string summary() const {
@@ -66,10 +68,11 @@ struct Choice {
     return key + ": " + name + ", " + reasons[static_cast<int>(origin)];
   }
 
-  /// The summary, then a line for each score.
+  /// The summary, then a line for each score and each note.
   std::string describe() const {
     std::string text = summary() + '\n';
     for (const Score& score : scores) text += "  " + score.describe() + '\n';
+    for (const std::string& note : notes) text += "  " + note + '\n';
     return text;
   }
 };

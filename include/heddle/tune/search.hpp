@@ -58,28 +58,29 @@ inline constexpr double round_seconds = 2e-3;      // for one candidate
 inline constexpr double long_round_seconds = 0.1;  // for all; then only the faster half goes on
 
 /// Drops the candidates that the pins rule out, and fallbacks that have rivals. A pin that would
-/// leave none gives a warning.
+/// leave none of those that it applies to gives a warning, and is ignored.
 inline void apply_pins(const Search& search, Field& field) {
-  const auto narrow = [&](const std::string& pin, auto&& conflicts) {
-    Field kept = field;
-    std::erase_if(kept, [&](std::size_t c) { return conflicts(search.candidates[c]); });
-    if (kept.empty()) {
+  const auto narrow = [&](const std::string& pin, auto&& conflicts, auto&& matches) {
+    const auto candidate = [&](std::size_t c) -> const Candidate& { return search.candidates[c]; };
+    if (std::ranges::any_of(field, matches, candidate)) {
+      std::erase_if(field, [&](std::size_t c) { return conflicts(candidate(c)); });
+    } else if (std::ranges::any_of(field, conflicts, candidate)) {
       logging::warn(pin, " is not available for every kernel, and is ignored where it is not");
       logging::write(logging::Level::verbose, search.key, ": ", pin, " is ignored");
-    } else {
-      field = kept;
     }
   };
   if (const std::string& name = search.pins.formulation; !name.empty()) {
-    narrow(name, [&](const Candidate& c) { return c.formulation != name; });
+    const auto named = [&](const Candidate& c) { return c.formulation == name; };
+    narrow(name, std::not_fn(named), named);
   }
   const auto is_fallback = [&](std::size_t c) { return search.candidates[c].fallback; };
   if (!std::ranges::all_of(field, is_fallback)) std::erase_if(field, is_fallback);
   for (const Knob& pin : search.pins.knobs) {
-    narrow(pin.name + '=' + pin.value, [&](const Candidate& c) {
-      return std::ranges::any_of(c.knobs,
-                                 [&](const Knob& k) { return k.name == pin.name && k != pin; });
-    });
+    const auto matches = [&](const Candidate& c) { return std::ranges::count(c.knobs, pin) > 0; };
+    const auto conflicts = [&](const Candidate& c) {
+      return !matches(c) && std::ranges::count(c.knobs, pin.name, &Knob::name) > 0;
+    };
+    narrow(pin.name + '=' + pin.value, conflicts, matches);
   }
 }
 
@@ -160,25 +161,39 @@ inline Choice verify_and_race(const Search& search, const Field& field) {
   return pick(search, runners[winner], Choice::Origin::search, scores);
 }
 
+inline std::vector<std::string> obstacles(const Search& search) {
+  std::vector<std::string> lines;
+  for (const Candidate& c : search.candidates) {
+    if (c.obstacle) lines.push_back(c.name() + ": left out, because " + *c.obstacle);
+  }
+  return lines;
+}
+
 inline Choice decide(const Search& search) {
   using Origin = Choice::Origin;
   const auto& candidates = search.candidates;
   if (candidates.empty()) heddle::detail::fail("there is no candidate for ", search.key);
 
-  // One kernel alone was pinned from code, which wins over any other pin.
-  if (candidates.size() == 1 && !candidates[0].fallback) return pick(search, 0, Origin::only);
-
   Field field;
-  for (std::size_t c = 0; c < candidates.size(); ++c) field.push_back(c);
-  apply_pins(search, field);
+  int rivals = 0;
+  for (std::size_t c = 0; c < candidates.size(); ++c) {
+    if (candidates[c].obstacle) continue;
+    field.push_back(c);
+    rivals += !candidates[c].fallback;
+  }
+  if (field.empty()) {
+    heddle::detail::fail("no candidate for ", search.key, " can run; ", obstacles(search)[0]);
+  }
 
-  const auto rivals = std::ranges::count(candidates, false, &Candidate::fallback);
-  if (field.size() == 1) {
-    const Candidate& left = candidates[field[0]];
-    if (candidates.size() == 1) return pick(search, 0, Origin::only);
-    if (rivals > 1 || left.formulation == search.pins.formulation) {
-      return pick(search, field[0], Origin::pin);
-    }
+  // One kernel alone was pinned from code, which wins over any other pin.
+  if (candidates.size() == 1 && rivals == 1) return pick(search, 0, Origin::only);
+
+  const bool alone = field.size() == 1;
+  apply_pins(search, field);
+  if (alone) return pick(search, field[0], Origin::only);
+  if (field.size() == 1 &&
+      (rivals > 1 || candidates[field[0]].formulation == search.pins.formulation)) {
+    return pick(search, field[0], Origin::pin);
   }
   if (!search.time) {
     const auto preference = [&](std::size_t c) { return candidates[c].preference; };
@@ -201,12 +216,15 @@ inline Choice decide(const Search& search) {
 /// remembers the winner for the run. A kernel that the user has pinned is taken as it is.
 inline Choice choose(const Search& search) {
   Choice choice = detail::decide(search);
+  choice.notes = detail::obstacles(search);
   const bool searched = choice.origin == Choice::Origin::search;
   logging::write(searched ? logging::Level::information : logging::Level::debug, choice.summary());
-  if (searched) {
-    const logging::Indent indent;
-    for (const Score& score : choice.scores)
-      logging::write(logging::Level::verbose, score.describe());
+  const logging::Indent indent;
+  for (const Score& score : choice.scores) {
+    if (searched) logging::write(logging::Level::verbose, score.describe());
+  }
+  for (const std::string& note : choice.notes) {
+    logging::write(searched ? logging::Level::verbose : logging::Level::debug, note);
   }
   return choice;
 }

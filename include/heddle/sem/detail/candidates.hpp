@@ -1,8 +1,11 @@
 // From a policy to its candidates. Auto's list is here: a back end adds its tags to it.
 #pragma once
 
+#include <string>
+
 #include <heddle/sem/cpu/policies.hpp>
 #include <heddle/sem/detail/reference.hpp>
+#include <heddle/sem/gpu/matrix_policies.hpp>
 
 namespace heddle::sem::detail {
 
@@ -16,12 +19,7 @@ struct Candidates<ReferenceFor<Isa>> {
 
   template <AnyProblem P>
   static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
-    offers.push_back(
-        {{.formulation = "REFERENCE", .fallback = true},
-         [space = problem.space, grid = problem.grid] {
-           return reference_kernel<typename P::Form, typename P::Kinds, typename P::Scalar, Isa>(
-               space, grid);
-         }});
+    offer_reference<Isa>(problem, offers);
   }
 };
 
@@ -51,10 +49,28 @@ struct UpTo : Tag {
       P::fixed_lx != tune::dynamic && P::fixed_lx <= Last && Tag::template supports<P>;
 };
 
+/// A GPU policy, or the reason why it is left out.
+template <Policy Tag>
+struct OnGpu {
+  template <AnyProblem P>
+  static constexpr bool supports = simt::GpuSpace<typename P::Space>;
+
+  template <AnyProblem P>
+  static void offer([[maybe_unused]] const P& problem, Offers<typename P::Scalar>& offers) {
+    if constexpr (constexpr const char* obstacle = Tag::template obstacle<P>(); obstacle) {
+      offers.push_back({{.formulation = std::string(Tag::name), .obstacle = obstacle}, {}});
+    } else {
+      Tag::offer(problem, offers);
+    }
+  }
+};
+
 /// Across loses once its elements crowd the second-level cache.
 template <simd::InstructionSet Isa>
 struct Candidates<AutoFor<Isa>>
-    : Candidates<OneOf<AlongI<Rows::tuned, Prefetch::tuned, Isa>,
-                       UpTo<12, Across<Prefetch::tuned, Isa>>, ReferenceFor<Isa>>> {};
+    : Candidates<
+          OneOf<AlongI<Rows::tuned, Prefetch::tuned, Isa>, UpTo<12, Across<Prefetch::tuned, Isa>>,
+                OnGpu<OneD<>>, OnGpu<KStep<>>, OnGpu<Dmma<>>, OnGpu<DmmaTma<>>,
+                OnGpu<DmmaTmaBatch<>>, OnGpu<Mfma<>>, ReferenceFor<Isa>>> {};
 
 }  // namespace heddle::sem::detail

@@ -137,10 +137,18 @@ struct Metric<GeometryKind::stored, P> {
 template <class M>
 concept AnyMetric = requires(const M& metric) { metric.cofactor(0, 0); };
 
-/// C[., m].
+/// C[., m]. A GPU thread keeps C in registers, which take only constant indices.
 template <AnyMetric M>
 HEDDLE_INLINE Triple<typename M::V> cofactor_column(const M& metric, int m) {
-  return {{metric.cofactor(0, m), metric.cofactor(1, m), metric.cofactor(2, m)}};
+  const auto column = [&](int n) HEDDLE_LAMBDA_INLINE {
+    return Triple<typename M::V>{
+        {metric.cofactor(0, n), metric.cofactor(1, n), metric.cofactor(2, n)}};
+  };
+  if constexpr (Real<typename M::V>) {
+    return m == 0 ? column(0) : m == 1 ? column(1) : column(2);
+  } else {
+    return column(m);
+  }
 }
 
 template <AnyMetric M>

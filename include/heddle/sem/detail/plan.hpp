@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -108,7 +109,9 @@ class Plan {
   template <GeometryPolicy Kinds, simd::InstructionSet Isa>
   Plan(const Space& space, std::shared_ptr<GeometryState<Space, T>> geometry, Kinds, Isa,
        const PlanOptions& options)
-      : space_(space), geometry_(std::move(geometry)) {
+      : space_(space),
+        geometry_(std::move(geometry)),
+        zero_copy_(options.settings.find(settings::hip_zerocopy)) {
     const SettingsScope scope(options.settings);
     const Grid grid = geometry_->grid();
     check_lx<Lx>(grid.lx);
@@ -139,7 +142,7 @@ class Plan {
   Grid grid() const { return geometry_->grid(); }
 
   void run(const Call<Space, T>& call) const {
-    const Operands<T> all = bind_call(*geometry_, F::signature, call);
+    const Operands<T> all = bind(F::signature, call);
     if (all.grid.elements == 0) return;
     (all.has_dense_elements() ? selection_.kernel : reference_)(all);
   }
@@ -147,15 +150,22 @@ class Plan {
   /// Runs a form that is needed too seldom to be tuned or to have workspace kept for it.
   template <Form Other>
   void run_once(const Call<Space, T>& call) const {
-    const Operands<T> all = bind_call(*geometry_, Other::signature, call);
+    const Operands<T> all = bind(Other::signature, call);
     reference_kernel<Other, Cheapest, T, simd::Native>(space_, all.grid)(all);
     space_.fence();
   }
 
  private:
+  Operands<T> bind(const Signature& form, const Call<Space, T>& call) const {
+    std::optional<SettingsScope> scope;
+    if (zero_copy_) scope.emplace(Settings{{settings::hip_zerocopy, *zero_copy_}});
+    return bind_call(*geometry_, form, call);
+  }
+
   Space space_;
   std::shared_ptr<GeometryState<Space, T>> geometry_;
-  Kernel<T> reference_;  // also serves fields whose elements are not contiguous
+  std::optional<std::string> zero_copy_;  // the one setting that calls read
+  Kernel<T> reference_;                   // also serves fields whose elements are not contiguous
   Selection<T> selection_;
 };
 

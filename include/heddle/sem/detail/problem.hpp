@@ -17,6 +17,8 @@ template <Real T>
 struct Offer {
   tune::Candidate candidate;
   std::function<Kernel<T>()> build;
+  /// If it is set, calls whose arrays it finds misaligned go to the next best kernel.
+  std::function<bool(const Operands<T>&)> accepts = {};
 };
 
 template <Real T>

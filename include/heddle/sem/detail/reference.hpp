@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <heddle/sem/detail/forms.hpp>
+#include <heddle/sem/detail/problem.hpp>
 #include <heddle/sem/detail/scalar_point.hpp>
 
 namespace heddle::sem::detail {
@@ -98,6 +98,20 @@ Kernel<T> reference_kernel(const Space& space, Grid grid) {
       }
     }
   };
+}
+
+/// Offers the reference kernel as the fallback, unless another policy has.
+template <simd::InstructionSet Isa, AnyProblem P>
+void offer_reference(const P& problem, Offers<typename P::Scalar>& offers) {
+  for (const auto& offer : offers) {
+    if (offer.candidate.formulation == "REFERENCE") return;
+  }
+  offers.push_back(
+      {{.formulation = "REFERENCE", .fallback = true},
+       [space = problem.space, grid = problem.grid] {
+         return reference_kernel<typename P::Form, typename P::Kinds, typename P::Scalar, Isa>(
+             space, grid);
+       }});
 }
 
 }  // namespace heddle::sem::detail

@@ -1,30 +1,19 @@
 // Asks the tuner which of a plan's offers to run.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include <heddle/sem/detail/pins.hpp>
 #include <heddle/sem/detail/problem.hpp>
 #include <heddle/sem/detail/trial.hpp>
-#include <heddle/sem/settings.hpp>
+#include <heddle/simt.hpp>
 
 namespace heddle::sem::detail {
-
-/// HEDDLE_AUTOTUNE may also name a formulation that a user's policy offers.
-inline tune::Pins read_pins(const std::vector<tune::Candidate>& candidates) {
-  std::vector<std::string> offered;
-  offered.reserve(candidates.size());
-  for (const tune::Candidate& candidate : candidates) offered.push_back(candidate.formulation);
-  tune::Pins pins;
-  if (const auto name = read(settings::autotune, offered).text; name != "AUTO")
-    pins.formulation = name;
-  for (const auto& [knob, setting] :
-       {std::pair{"rows", settings::simd_rows}, std::pair{"prefetch", settings::simd_prefetch}}) {
-    if (const auto value = read(setting).text; value != "AUTO") pins.knobs.push_back({knob, value});
-  }
-  return pins;
-}
 
 /// The start of a search's key, as in "sem/helmholtz/f64/lx8".
 template <Real T>
@@ -38,6 +27,35 @@ struct Selection {
   Kernel<T> kernel;
 };
 
+/// The offer for calls that the winner does not accept: the fastest that takes any alignment, or
+/// if none was timed the most preferred.
+template <Real T>
+std::optional<std::size_t> next_best(const Offers<T>& offers, const tune::Search& search,
+                                     const tune::Choice& choice) {
+  std::optional<std::size_t> best;
+  std::tuple<double, bool, int> best_rank;
+  for (std::size_t n = 0; n < offers.size(); ++n) {
+    const tune::Candidate& candidate = search.candidates[n];
+    const auto score = std::ranges::find(choice.scores, candidate.name(), &tune::Score::name);
+    const bool timed = score != choice.scores.end();
+    if (offers[n].accepts || candidate.obstacle || (timed && score->fault)) continue;
+    const std::tuple rank(timed ? score->seconds : tune::detail::never, candidate.fallback,
+                          -candidate.preference);
+    if (best && best_rank <= rank) continue;
+    best = n;
+    best_rank = rank;
+  }
+  return best;
+}
+
+template <Real T>
+bool accepts_each_axis(const Offer<T>& offer, Operands<T> all) {
+  for (all.axis = 0; all.axis < 3; ++all.axis) {
+    if (!offer.accepts(all)) return false;
+  }
+  return true;
+}
+
 template <ExecutionSpace Space, Real T>
 Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
                     const Signature& form, const Offers<T>& offers, const Kernel<T>& reference,
@@ -47,8 +65,17 @@ Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
   search.key =
       concat(key_of<T>(form.name, grid.lx), '/', to_string(geometry.kind()), "/points",
              tune::size_bucket(grid.points()), '/', Space::name(), '-', space.concurrency());
-  for (const Offer<T>& offer : offers) search.candidates.push_back(offer.candidate);
-  search.pins = read_pins(search.candidates);
+  if constexpr (heddle::experimental::simt::GpuSpace<Space>) {
+    search.key += '/' + heddle::experimental::simt::device_of(space).architecture;
+  }
+  const Operands<T> factors = geometry.bind(slots_of(form, false, -1), form.name);
+  for (const Offer<T>& offer : offers) {
+    tune::Candidate& candidate = search.candidates.emplace_back(offer.candidate);
+    if (!candidate.obstacle && offer.accepts && !accepts_each_axis(offer, factors)) {
+      candidate.obstacle = "the geometry's arrays are misaligned for it";
+    }
+  }
+  apply_settings(form, search);
 
   // Kernels and trial data are made only if the tuner turns out to need them.
   std::vector<Kernel<T>> kernels(offers.size());
@@ -61,15 +88,23 @@ Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
     return data ? *data : data.emplace(space, geometry, form, reference);
   };
 
-  if (!geometry.bind(slots_of(form, false, -1), form.name).has_dense_elements()) {
+  if (!factors.has_dense_elements()) {
     return {{.key = search.key + "/strided", .name = "REFERENCE"}, reference};
   }
   if (may_time && grid.elements > 0) {
     search.check = [&](std::size_t n) { return trial().check(kernel(n)); };
     search.time = [&](std::size_t n, int calls) { return trial().time(kernel(n), calls); };
   }
-  const tune::Choice choice = tune::choose(search);
-  return {choice, kernel(choice.index)};
+  tune::Choice choice = tune::choose(search);
+  const auto& accepts = offers[choice.index].accepts;
+  if (!accepts) return {choice, kernel(choice.index)};
+
+  const auto other = next_best(offers, search, choice);
+  choice.notes.push_back("misaligned fields take " +
+                         (other ? search.candidates[*other].name() : "REFERENCE"));
+  return {choice,
+          [accepts, first = kernel(choice.index), second = other ? kernel(*other) : reference](
+              const Operands<T>& all) { (accepts(all) ? first : second)(all); }};
 }
 
 }  // namespace heddle::sem::detail

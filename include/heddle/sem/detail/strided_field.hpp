@@ -16,6 +16,7 @@ namespace heddle::sem::detail {
 
 using heddle::detail::Array;
 using heddle::detail::concat;
+using heddle::detail::copy_on;
 using heddle::detail::download;
 using heddle::detail::fail;
 using heddle::detail::launch;

@@ -112,7 +112,7 @@ class Trial {
   std::vector<T> outputs(const Kernel<T>& kernel, const Operands<T>& all) const {
     const auto view = [&](int n) { return Array<Space, T>(all.out[n].data, all.grid.points()); };
     for (int n = 0; n < form_.outputs(); ++n) {
-      Kokkos::deep_copy(space_, view(n), std::numeric_limits<T>::quiet_NaN());
+      copy_on(space_, view(n), std::numeric_limits<T>::quiet_NaN());
     }
     kernel(all);
     std::vector<T> values;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include <heddle/sem/detail/strided_field.hpp>
 #include <heddle/sem/detail/triple.hpp>
@@ -40,14 +41,16 @@ concept PassBody = B::sums >= 0 && B::sums <= 3;
 template <PassBody Body, Real T, simd::InstructionSet Isa, bool Host>
 struct RunChunk {
   using V = simd::Pack<T, Host ? simd::width<T, Isa> : 1, Isa>;
-  static constexpr std::int64_t chunk_points = Host ? 2048 : 256;
+  static constexpr std::int64_t chunk_points = Host ? 2048 : 4;  // on a device, at least
+  static constexpr std::int64_t device_threads = 1 << 18;
 
   Body given;
   std::int64_t size;
   double* partial_sums;
 
   KOKKOS_FUNCTION static std::int64_t chunks(std::int64_t points) {
-    return (points + chunk_points - 1) / chunk_points;
+    const std::int64_t count = (points + chunk_points - 1) / chunk_points;
+    return Host || count < device_threads ? count : device_threads;
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t chunk) const {
@@ -62,6 +65,22 @@ struct RunChunk {
   }
 };
 
+/// Adds up a device's partial sums in place, until few enough are left to bring to the host.
+struct FoldSums {
+  static constexpr std::int64_t fan_in = 32, few = 256;
+
+  double* partial_sums;
+  std::int64_t from, to;  // chunks
+  int sums;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t at) const {
+    if (at % 3 >= sums) return;
+    double total = 0;
+    for (std::int64_t n = at; n < 3 * from; n += 3 * to) total += partial_sums[n];
+    partial_sums[at] = total;
+  }
+};
+
 template <ExecutionSpace Space, Real T, simd::InstructionSet Isa>
 class VectorPass {
  public:
@@ -69,7 +88,7 @@ class VectorPass {
       : space_(space),
         size_(size),
         partial_sums_("heddle::sem sums", 3 * Chunk<NoBody>::chunks(size)),
-        host_sums_(Kokkos::create_mirror_view(partial_sums_)) {}
+        host_sums_("heddle::sem sums", on_host<Space> ? 0 : 3 * FoldSums::few) {}
 
   /// Returns this process's sums. It waits for the pass only if there are any.
   template <PassBody Body>
@@ -78,10 +97,9 @@ class VectorPass {
            Chunk<Body>{body, size_, partial_sums_.data()});
     std::array<double, Body::sums> totals{};
     if constexpr (Body::sums > 0) {
-      if constexpr (!on_host<Space>) Kokkos::deep_copy(space_, host_sums_, partial_sums_);
-      space_.fence();
-      for (std::size_t at = 0; at < host_sums_.size(); at += 3) {
-        for (int n = 0; n < Body::sums; ++n) totals[n] += host_sums_(at + n);
+      const std::span<const double> parts = collect(Body::sums);
+      for (std::size_t at = 0; at < parts.size(); at += 3) {
+        for (int n = 0; n < Body::sums; ++n) totals[n] += parts[at + n];
       }
     }
     return totals;
@@ -95,10 +113,30 @@ class VectorPass {
   template <PassBody Body>
   using Chunk = RunChunk<Body, T, Isa, on_host<Space>>;
 
+  using HostSums = Kokkos::View<double*, Kokkos::HostSpace>;
+
+  /// Waits for the partial sums, and returns them on the host.
+  std::span<const double> collect([[maybe_unused]] int sums) const {
+    double* parts = partial_sums_.data();
+    std::int64_t chunks = Chunk<NoBody>::chunks(size_);
+    if constexpr (!on_host<Space>) {
+      while (chunks > FoldSums::few) {
+        const std::int64_t fewer = (chunks + FoldSums::fan_in - 1) / FoldSums::fan_in;
+        launch("heddle::fold", space_, 3 * fewer, FoldSums{parts, chunks, fewer, sums});
+        chunks = fewer;
+      }
+      copy_on(space_, HostSums(host_sums_.data(), 3 * chunks),
+              Array<Space, double>(parts, 3 * chunks));
+      parts = host_sums_.data();
+    }
+    space_.fence();
+    return {parts, parts + 3 * chunks};
+  }
+
   Space space_;
   std::int64_t size_;
   Array<Space, double> partial_sums_;
-  typename Array<Space, double>::host_mirror_type host_sums_;
+  HostSums host_sums_;
 };
 
 /// out = a b.

@@ -1,0 +1,81 @@
+// An execution space that runs GPU kernels on the CPU, to test them. It proves logic, never speed.
+// It needs Boost.Context (the CMake target heddle::emulated) and a host compiler.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <heddle/backends/emulated/block.hpp>
+#include <heddle/simt/launcher.hpp>
+
+namespace heddle::experimental::simt {
+namespace emulated {
+
+inline Device sm_80() { return {"sm_80", 32, 1024, 163 << 10, cuda::features_of(80)}; }
+inline Device sm_90() { return {"sm_90", 32, 1024, 227 << 10, cuda::features_of(90)}; }
+inline Device gfx90a() { return {"gfx90a", 64, 1024, 64 << 10, hip::features_of("gfx90a")}; }
+inline Device gfx942() { return {"gfx942", 64, 1024, 64 << 10, hip::features_of("gfx942")}; }
+
+}  // namespace emulated
+
+/// Heddle treats this space as a GPU throughout, while its memory is the host's. Kokkos's own
+/// calls take its base, `execution_space`.
+class Emulated : public Kokkos::DefaultHostExecutionSpace {
+ public:
+  static constexpr bool acts_as_device = true;
+  static constexpr const char* name() { return "Emulated"; }
+
+  explicit Emulated(Device device = emulated::sm_90(),
+                    emulated::Order order = emulated::Order::each)
+      : device_(std::move(device)), order_(order) {
+    if (device_.warp_size < 1) {
+      heddle::detail::fail("warp_size must be positive, but is ", device_.warp_size);
+    }
+  }
+
+  const Device& device() const { return device_; }
+  emulated::Order order() const { return order_; }
+
+ private:
+  Device device_;
+  emulated::Order order_;
+};
+
+template <>
+struct Backend<Emulated> {
+  static constexpr Features features{
+      .tensor_cores = true, .bulk_copies = true, .matrix_cores = true};
+
+  struct Entry {
+    void (*run)(const void* kernel, emulated::Block& block);
+    Code code;
+  };
+
+  static Device device(const Emulated& space) { return space.device(); }
+
+  template <Kernel K>
+  static Entry entry() {
+    return {
+        [](const void* kernel, emulated::Block& block) { (*static_cast<const K*>(kernel))(block); },
+        {K::max_threads, K::features}};
+  }
+
+  static Code load(const Emulated& space, const Entry& entry) {
+    return {std::min(entry.code.max_threads, space.device().max_threads), entry.code.features};
+  }
+
+  /// Returns when the kernel has run.
+  static void launch(const Emulated& space, const Entry& entry, int blocks, const Shape& shape,
+                     const void* kernel) {
+    space.fence();
+    emulated::Machine machine(space.device(), shape);
+    for (int index = 0; index < blocks; ++index) {
+      machine.run(index, space.order(), [&](int thread) {
+        emulated::Block block(machine, index, thread, entry.code.features);
+        entry.run(kernel, block);
+      });
+    }
+  }
+};
+
+}  // namespace heddle::experimental::simt

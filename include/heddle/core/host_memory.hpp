@@ -1,0 +1,24 @@
+// Selection header: whether a GPU may read ordinary host arrays in place.
+#pragma once
+
+#include <heddle/core/kokkos.hpp>
+#include <heddle/core/log.hpp>
+
+#if defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40000
+#include <heddle/backends/hip/host_memory.hpp>
+#endif
+
+namespace heddle::detail {
+
+template <ExecutionSpace Space>
+bool takes_host_arrays() {
+  if constexpr (requires { HostMemory<Space>::shared(); }) {
+    if (read(settings::hip_zerocopy).integer == 0) return false;
+    if (HostMemory<Space>::shared()) return true;
+    logging::warn(settings::hip_zerocopy.name,
+                  " is ignored, since this device does not share the host's memory");
+  }
+  return false;
+}
+
+}  // namespace heddle::detail

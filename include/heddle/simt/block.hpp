@@ -1,0 +1,72 @@
+// What a GPU kernel is, and what it may ask of the block of threads that runs it.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <heddle/simd/target.hpp>
+#include <heddle/simt/device.hpp>
+
+namespace heddle::experimental::simt {
+
+/// What shared memory holds and shuffles move.
+template <class T>
+concept Word = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+/// One thread's handle on its block. Beyond the members below, a kernel may use those that its
+/// `features` name:
+///
+///   mma(instruction, a, b, c)        c += a b, by the whole warp; see matrix.hpp
+///   barrier()                        the next CopyBarrier in shared memory
+///   init(barrier, arrivals)          by one thread, with a sync() before any other uses it
+///   expect(barrier, bytes)           arrives, and announces copies that this thread then starts
+///   copy_async(array, at, from, count, barrier)     ends and size are multiples of 16 bytes
+///   wait(barrier, phase)             until that phase's arrivals and bytes are in; 0 is the first
+template <class B>
+concept Block = requires(B& block, int n) {
+  { block.index() } -> std::same_as<std::int64_t>;  // of the block in the launch
+  block.thread();
+  block.threads();
+  block.warp_size();
+  block.warp();
+  block.lane();
+  block.sync();       // every thread must reach the same one
+  block.sync_warp();  // this and the shuffles need every lane of a whole warp
+  block.shuffle(1.0, n);
+  block.shuffle_xor(1.0, n);
+  // The next array of shared memory. All threads must take the same arrays in the same order.
+  block.template shared<double>(n).store(n, block.template shared<double>(n).load(n));
+};
+
+template <Block B, Word T>
+using Shared = typename B::template Shared<T>;
+
+/// The bytes that an array adds to a Shape. Each starts at a multiple of 16.
+template <Word T>
+HEDDLE_INLINE constexpr int shared_bytes(int count) {
+  return (count * static_cast<int>(sizeof(T)) + 15) / 16 * 16;
+}
+
+inline constexpr int barrier_bytes = 16;
+
+/// Calls body(n) for n < N, with each n a constant on a GPU. nvcc may ignore a pragma on a long
+/// loop.
+template <int N, std::invocable<int> Body>
+HEDDLE_INLINE void unrolled(const Body& body) {
+  if constexpr (!simd::detail::device_pass) {
+    for (int n = 0; n < N; ++n) body(n);
+  } else if constexpr (N > 0) {
+    unrolled<N - 1>(body);
+    body(N - 1);
+  }
+}
+
+/// A kernel is its own arguments, with `template <Block B> void operator()(B&) const`.
+template <class K>
+concept Kernel = std::is_trivially_copyable_v<K> && sizeof(K) <= 4096 && requires {
+  { K::max_threads } -> std::convertible_to<int>;  // which sets a thread's share of the registers
+  { K::features } -> std::convertible_to<Features>;
+};
+
+}  // namespace heddle::experimental::simt

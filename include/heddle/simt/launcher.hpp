@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include <heddle/core/error.hpp>
+#include <heddle/simt/target.hpp>
+
+namespace heddle::experimental::simt {
+namespace detail {
+
+inline std::optional<std::string> obstacle(const Device& device, const Code& code,
+                                           const Features& needed, const Shape& shape) {
+  using heddle::detail::concat;
+  if (const char* lack = device.features.lack(needed)) {
+    return concat("it needs ", lack, ", which ", device.architecture, " lacks");
+  }
+  if (const char* lack = code.features.lack(needed)) {
+    return concat("it was compiled for an architecture without ", lack);
+  }
+  if (shape.threads < 1 || shape.threads > code.max_threads) {
+    return concat("it needs ", shape.threads, " threads in a block, and can have from 1 to ",
+                  code.max_threads);
+  }
+  if (shape.shared_bytes > device.shared_bytes) {
+    return concat("it needs ", shape.shared_bytes, " bytes of shared memory, and ",
+                  device.architecture, " has ", device.shared_bytes);
+  }
+  return std::nullopt;
+}
+
+}  // namespace detail
+
+/// Kernel K in blocks of one shape. Building it asks the device, so that a launch need not.
+template <GpuSpace Space, Kernel K>
+class Launcher {
+ public:
+  Launcher(const Space& space, const Shape& shape)
+      : space_(space),
+        shape_(shape),
+        obstacle_(detail::obstacle(device_of(space), Backend<Space>::load(space, entry()),
+                                   K::features, shape)) {}
+
+  /// Why it cannot run, if it cannot.
+  const std::optional<std::string>& obstacle() const { return obstacle_; }
+
+  /// Queues the kernel on the space. Throws if the launch fails.
+  void operator()(std::int64_t blocks, const K& kernel) const {
+    if (obstacle_) heddle::detail::fail("a kernel cannot be launched: ", *obstacle_);
+    if (blocks > std::numeric_limits<int>::max()) {
+      heddle::detail::fail("a launch must have fewer than 2^31 blocks, but has ", blocks);
+    }
+    if (blocks > 0) {
+      Backend<Space>::launch(space_, entry(), static_cast<int>(blocks), shape_, &kernel);
+    }
+  }
+
+ private:
+  static auto entry() { return Backend<Space>::template entry<K>(); }
+
+  Space space_;
+  Shape shape_;
+  std::optional<std::string> obstacle_;
+};
+
+}  // namespace heddle::experimental::simt

@@ -1,0 +1,18 @@
+# For each order, a GPU build has the object machine-code-lxN, and a host build the program
+# shapes-lxN. The GPU lanes hand both to report.py.
+foreach(lx 4 8 12)
+  if(HEDDLE_GPU)
+    set(target machine-code-lx${lx})
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL kernels.cpp)
+  else()
+    set(target shapes-lx${lx})
+    add_executable(${target} EXCLUDE_FROM_ALL shapes.cpp)
+    target_compile_options(${target} PRIVATE -O0)
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  endif()
+  target_link_libraries(${target} PRIVATE heddle_test_options)
+  target_compile_definitions(${target} PRIVATE HEDDLE_TEST_LX=${lx})
+  if(NOT lx EQUAL 8)
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+endforeach()
