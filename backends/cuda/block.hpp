@@ -43,6 +43,9 @@ class Block : public gpu::Block<32> {
     HEDDLE_DETAIL_ON_DEVICE(return __shfl_xor_sync(~0U, value, mask);)
   }
 
+  template <Word T>
+  HEDDLE_INLINE void settle(T&) const {}
+
   // Only a kernel whose features the architecture has is instantiated, and only for the device.
 
   __device__ void mma(Dmma8x8x4, double a, double b, double (&c)[2]) const {

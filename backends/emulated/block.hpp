@@ -84,6 +84,9 @@ class Block {
   }
 
   template <Word T>
+  void settle(T&) const {}
+
+  template <Word T>
   [[gnu::noinline]] Shared<T> shared(int count) {
     const Shared<T> array{&machine_.memory(), thread_, taken_, count};
     taken_ += shared_bytes<T>(count);

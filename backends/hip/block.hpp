@@ -45,6 +45,11 @@ class Block : public gpu::Block<HEDDLE_DETAIL_WAVEFRONT> {
   }
 
   template <Word T>
+  __device__ void settle([[maybe_unused]] T& value) const {
+    HEDDLE_DETAIL_ON_DEVICE(asm volatile("" : "+v"(value));)
+  }
+
+  template <Word T>
   __device__ void mma(Mfma16x16x4<T>, T a, T b, T (&c)[4]) const {
     using Results = T __attribute__((ext_vector_type(4)));
     Results sum{c[0], c[1], c[2], c[3]};

@@ -23,21 +23,26 @@ namespace bench {
 namespace sem = heddle::sem;
 using heddle::detail::concat;
 
-using TwoThreads = Kokkos::DefaultHostExecutionSpace;
-#ifdef KOKKOS_ENABLE_SERIAL
-using OneThread = Kokkos::Serial;
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+using Main = Kokkos::DefaultExecutionSpace;
+#elif defined(KOKKOS_ENABLE_SERIAL)
+using Main = Kokkos::Serial;
 #else
-using OneThread = TwoThreads;  // which is then started with one
+using Main = Kokkos::DefaultHostExecutionSpace;  // which is then started with one thread
 #endif
-inline constexpr bool has_two_threads = !std::same_as<OneThread, TwoThreads>;
+inline constexpr bool on_gpu = !heddle::detail::on_host<Main>;
+
+using TwoThreads = std::conditional_t<on_gpu, Main, Kokkos::DefaultHostExecutionSpace>;
+inline constexpr bool has_two_threads = !std::same_as<Main, TwoThreads>;
 
 void add_helmholtz_cases();
 void add_operator_cases();
 void add_solver_cases();
 
-/// A box of about 3 million points.
+/// A box of about 3 million points, or of 20 million at least for a GPU.
 inline heddle::mesh::Mesh box(int lx, sem::GeometryKind kind) {
-  const std::int64_t side = std::lround(std::cbrt(3e6) / lx);
+  const std::int64_t side =
+      std::lround(on_gpu ? std::ceil(std::cbrt(2e7) / lx) : std::cbrt(3e6) / lx);
   return heddle::mesh::box({.elements = {side, side, side},
                             .deformation = kind == sem::GeometryKind::affine ? 0 : 0.1,
                             .curved = kind == sem::GeometryKind::stored});
@@ -48,7 +53,9 @@ sem::Field<Space, T> random_field(std::int64_t elements, int lx, unsigned seed) 
   const sem::Field<Space, T> field("random", elements, lx, lx, lx);
   std::minstd_rand engine(seed);
   std::uniform_real_distribution<T> uniform(0.5, 1.5);
-  std::generate_n(field.data(), field.size(), [&] { return uniform(engine); });
+  const auto host = Kokkos::create_mirror_view(field);
+  std::generate_n(host.data(), host.size(), [&] { return uniform(engine); });
+  Kokkos::deep_copy(field, host);
   return field;
 }
 
@@ -63,33 +70,33 @@ auto stored_arrays(const G& geometry, int first_slot) {
   return arrays;
 }
 
+template <heddle::AnyView View>
+auto snapshot(const View& view) {
+  const auto host = heddle::detail::download(typename View::execution_space{}, view);
+  return std::make_shared<const std::vector<typename View::value_type>>(host.data(),
+                                                                        host.data() + host.size());
+}
+
 /// A runner that must write `expected` to `out`, to within a few hundred roundings of its largest.
-template <heddle::Real T>
-Runner checked(const std::string& name, const std::function<void()>& run, std::span<T> out,
+template <heddle::AnyView View, heddle::Real T>
+Runner checked(const std::string& name, const std::function<void()>& work, const View& out,
                const std::shared_ptr<const std::vector<T>>& expected) {
+  const auto run = [work] {
+    work();
+    typename View::execution_space().fence();
+  };
   const auto check = [=] {
-    std::ranges::fill(out, std::numeric_limits<T>::quiet_NaN());
+    Kokkos::deep_copy(out, std::numeric_limits<T>::quiet_NaN());
     run();
+    const auto found = snapshot(out);
     const auto [low, high] = std::ranges::minmax(*expected);
     const T tolerance = 500 * std::numeric_limits<T>::epsilon() * std::max(-low, high);
     for (std::size_t p = 0; p < out.size(); ++p) {
-      if (std::abs(out[p] - (*expected)[p]) <= tolerance) continue;
-      heddle::detail::fail("value ", p, " is ", out[p], ", not ", (*expected)[p]);
+      if (std::abs((*found)[p] - (*expected)[p]) <= tolerance) continue;
+      heddle::detail::fail("value ", p, " is ", (*found)[p], ", not ", (*expected)[p]);
     }
   };
   return {name, run, check};
-}
-
-template <heddle::AnyView View>
-auto values(const View& view) {
-  return std::span(view.data(), view.size());
-}
-
-template <heddle::AnyView View>
-auto snapshot(const View& view) {
-  Kokkos::fence();
-  return std::make_shared<const std::vector<typename View::value_type>>(view.data(),
-                                                                        view.data() + view.size());
 }
 
 }  // namespace bench

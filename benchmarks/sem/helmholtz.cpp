@@ -12,12 +12,18 @@ using Kind = sem::GeometryKind;
 template <heddle::ExecutionSpace Space, heddle::Real T>
 auto coordinates(int lx, Kind kind) {
   const sem::Geometry<Space, T> geometry(Space{}, box(lx, kind), lx);
-  std::array xyz{geometry.coordinate(sem::Axis::x), geometry.coordinate(sem::Axis::y),
-                 geometry.coordinate(sem::Axis::z)};
-  for (std::int64_t p = 0; p < geometry.points() && kind == Kind::affine; ++p) {
-    xyz[0].data()[p] += xyz[1].data()[p] / 3 + xyz[2].data()[p] / 5;
-    xyz[1].data()[p] += xyz[2].data()[p] / 7;
+  const std::array xyz{geometry.coordinate(sem::Axis::x), geometry.coordinate(sem::Axis::y),
+                       geometry.coordinate(sem::Axis::z)};
+  if (kind != Kind::affine) return xyz;
+  const auto x = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, xyz[0]);
+  const auto y = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, xyz[1]);
+  const auto z = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, xyz[2]);
+  for (std::int64_t p = 0; p < geometry.points(); ++p) {
+    x.data()[p] += y.data()[p] / 3 + z.data()[p] / 5;
+    y.data()[p] += z.data()[p] / 7;
   }
+  Kokkos::deep_copy(xyz[0], x);
+  Kokkos::deep_copy(xyz[1], y);
   return xyz;
 }
 
@@ -33,14 +39,12 @@ Contest helmholtz(int lx, Kind kind) {
   const sem::Helmholtz<Space, T, heddle::any_size, heddle::Reference> reference(space, geometry);
   reference(u, out);
   const auto expected = snapshot(out);
-  const auto plan = std::make_shared<sem::Helmholtz<Space, T, Lx>>(space, geometry);
-  const auto run = [=] {
-    (*plan)(u, out, {.h1 = 1.0});
-    space.fence();
+  const auto tuned = [&](const heddle::Settings& settings) {
+    const auto plan = std::make_shared<sem::Helmholtz<Space, T, Lx>>(
+        space, geometry, heddle::PlanOptions{.settings = settings});
+    return checked(plan->choice().name, [=] { (*plan)(u, out, {.h1 = 1.0}); }, out, expected);
   };
-  Contest contest{static_cast<double>(geometry.points()),
-                  checked(plan->choice().name, run, values(out), expected),
-                  {}};
+  Contest contest{static_cast<double>(geometry.points()), tuned({}), {}};
 
   // Every kind of geometry meets the same roof: that of the stored factors.
   const auto copy = kind == Kind::stored ? nullptr
@@ -52,14 +56,21 @@ Contest helmholtz(int lx, Kind kind) {
       {u.data(), g[0], g[1], g[2], g[3], g[4], g[5]}, {out.data()}, geometry.points()};
   contest.peers.push_back(roof<Space>(streams, copy));
 
-  if constexpr (std::same_as<Space, OneThread> && std::same_as<T, double>) {
+  if constexpr (on_gpu) {
+    // Each formulation at its best shape, and what plain Kokkos gives.
+    for (const char* name : {"1D", "KSTEP", "DMMA", "DMMA_TMA", "MFMA", "REFERENCE"}) {
+      const Runner runner = tuned({{heddle::settings::autotune, name}});
+      if (runner.name.substr(0, runner.name.find('(')) == name)
+        contest.peers.push_back({name, {runner}});
+    }
+  } else if constexpr (std::same_as<Space, Main> && std::same_as<T, double>) {
     if (kind != Kind::stored) return contest;
     const PoissonData data{geometry.elements(), lx, geometry.basis().derivative(), g, u.data(),
                            out.data()};
     const auto add_peer = [&](const char* name, const NamedCalls& calls) {
       Peer& peer = contest.peers.emplace_back(Peer{name, {}});
       for (const auto& [variant, call] : calls)
-        peer.variants.push_back(checked(variant, call, values(out), expected));
+        peer.variants.push_back(checked(variant, call, out, expected));
     };
 #ifdef HEDDLE_BENCH_LIBCEED
     add_peer("libceed", libceed_calls(data));
@@ -72,7 +83,8 @@ Contest helmholtz(int lx, Kind kind) {
 }
 
 std::map<std::string, double> targets(int lx, Kind kind) {
-  if (lx < 6 || kind == Kind::trilinear) return {};
+  if (lx < 6 || kind == Kind::trilinear || (on_gpu && lx != 8)) return {};
+  if (on_gpu) return {{"roof", kind == Kind::affine ? 1.5 : 0.85}};
   if (kind == Kind::affine) return {{"roof", lx <= 8 ? 0.9 : 0.8}};
   return {{"roof", lx <= 8 ? 0.6 : 0.55}, {"libceed", 1.5}};
 }
@@ -84,11 +96,11 @@ void add_helmholtz_cases() {
     const auto name = [kind](int lx) { return concat("helmholtz/", to_string(kind), "/lx", lx); };
     for (const int lx : {4, 6, 8, 10, 12}) {
       add_case(
-          name(lx), [=] { return helmholtz<OneThread, double, heddle::Sizes{4, 12}>(lx, kind); },
+          name(lx), [=] { return helmholtz<Main, double, heddle::Sizes{4, 12}>(lx, kind); },
           targets(lx, kind));
     }
     if (kind != Kind::trilinear)
-      add_case(name(8) + "/f32", [=] { return helmholtz<OneThread, float, 8>(8, kind); });
+      add_case(name(8) + "/f32", [=] { return helmholtz<Main, float, 8>(8, kind); });
     if (has_two_threads)
       add_case(name(8) + "/2threads", [=] { return helmholtz<TwoThreads, double, 8>(8, kind); });
   }

@@ -8,7 +8,7 @@ namespace bench {
 namespace {
 
 constexpr int lx = 8;
-using Space = OneThread;
+using Space = Main;
 using Field = sem::Field<Space, double>;
 namespace slot = sem::detail::slot;
 
@@ -17,8 +17,8 @@ struct Data {
   sem::Geometry<Space, double> geometry{Space{}, mesh, lx};
   Field u = random(1);
   std::array<Field, 3> v{random(2), random(3), random(4)};
-  Kokkos::View<double*, Kokkos::HostSpace> vector_out{"out", 3 * u.size()};
-  Kokkos::View<double*, Kokkos::HostSpace> out{vector_out.data(), u.size()};
+  heddle::detail::Array<Space, double> vector_out{"out", 3 * u.size()};
+  heddle::detail::Array<Space, double> out{vector_out.data(), u.size()};
 
   std::array<const double*, 6> g = stored_arrays<6>(geometry, slot::stiffness);
   std::array<const double*, 9> c = stored_arrays<9>(geometry, slot::cofactor);
@@ -48,8 +48,8 @@ Contest versus_reference(const Data& data, const View& out, const std::string& k
   reference();
   const auto expected = snapshot(out);
   return {static_cast<double>(data.u.size()),
-          checked(kernel, tuned, values(out), expected),
-          {{"reference", {checked("REFERENCE", reference, values(out), expected)}}}};
+          checked(kernel, tuned, out, expected),
+          {{"reference", {checked("REFERENCE", reference, out, expected)}}}};
 }
 
 /// call(plan, data) applies the operator, and reads(data) lists the arrays that it reads.
@@ -134,7 +134,8 @@ void add_operator_cases() {
   add_case("interpolation/lx8-lx12", [] {
     const auto data = std::make_shared<const Data>();
     const Field fine("fine", data->mesh.elements(), 12, 12, 12);
-    return versus_reference(*data, fine, "SIMD", interpolation<heddle::Auto>(data, fine),
+    return versus_reference(*data, fine, on_gpu ? "REFERENCE" : "SIMD",
+                            interpolation<heddle::Auto>(data, fine),
                             interpolation<heddle::Reference>(data, fine));
   });
 }

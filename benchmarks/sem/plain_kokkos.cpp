@@ -4,10 +4,12 @@
 namespace bench {
 namespace {
 
+using Host = std::conditional_t<on_gpu, Kokkos::DefaultHostExecutionSpace, Main>;
+
 template <int N>
 void apply(const PoissonData& data) {
-  using Policy = Kokkos::TeamPolicy<OneThread>;
-  using Cube = Kokkos::View<double[N][N][N], Kokkos::LayoutRight, OneThread::scratch_memory_space>;
+  using Policy = Kokkos::TeamPolicy<Host>;
+  using Cube = Kokkos::View<double[N][N][N], Kokkos::LayoutRight, Host::scratch_memory_space>;
   using In = Kokkos::View<const double* [N][N][N], Kokkos::LayoutRight, Kokkos::HostSpace>;
   const auto field = [&](const double* values) { return In(values, data.elements); };
   const In u = field(data.u), g11 = field(data.factors[0]), g22 = field(data.factors[1]),

@@ -8,21 +8,26 @@ constexpr int lx = 8;
 
 /// The roof reads one field and writes one.
 Contest gather_scatter() {
-  using Space = OneThread;
+  using Space = Main;
   const auto mesh = box(lx, sem::GeometryKind::affine);
   const auto ids = mesh.global_ids(lx);
   const heddle::comm::GatherScatter<Space> gs(Space{}, ids);
   const auto start = random_field<Space, double>(mesh.elements(), lx, 1);
   const auto u = random_field<Space, double>(mesh.elements(), lx, 1);
 
-  const auto run = [=] { gs(u); };
+  const auto run = [=] {
+    gs(u);
+    Space().fence();
+  };
   const auto check = [=, unique = mesh.unique_points(lx)] {
     std::vector<double> sums(unique + 1);
-    for (std::size_t p = 0; p < ids.size(); ++p) sums[ids[p]] += start.data()[p];
+    const auto given = snapshot(start);
+    for (std::size_t p = 0; p < ids.size(); ++p) sums[ids[p]] += (*given)[p];
     Kokkos::deep_copy(u, start);
     run();
+    const auto found = snapshot(u);
     for (std::size_t p = 0; p < ids.size(); ++p) {
-      if (u.data()[p] != sums[ids[p]]) heddle::detail::fail("at point ", p);
+      if ((*found)[p] != sums[ids[p]]) heddle::detail::fail("at point ", p);
     }
   };
   const Streams<double, 1, 1> streams{{start.data()}, {u.data()}, std::ssize(ids)};
@@ -50,7 +55,7 @@ Contest conjugate_gradient() {
   const auto cg = std::make_shared<sem::ConjugateGradient<Space, double>>(
       space, gs, sem::Mask<Space>(space, gs, lx, mesh.boundary()));
   const auto solve = [=](const auto& a) {
-    Kokkos::deep_copy(space, x, 0.0);
+    heddle::detail::copy_on(space, x, 0.0);
     if ((*cg)(a, jacobi, b, x, {.max_iterations = iterations}).iterations != iterations) {
       heddle::detail::fail("the solve ended early");
     }
@@ -74,7 +79,7 @@ Contest conjugate_gradient() {
   }
   return {static_cast<double>(geometry.points()) * iterations,
           checked(
-              tuned->choice().name, [=] { solve(*tuned); }, values(x), snapshot(x)),
+              tuned->choice().name, [=] { solve(*tuned); }, x, snapshot(x)),
           {peer}};
 }
 
@@ -82,7 +87,7 @@ Contest conjugate_gradient() {
 
 void add_solver_cases() {
   add_case("gather-scatter/lx8", gather_scatter);
-  add_case("cg/stored/lx8", conjugate_gradient<OneThread>);
+  add_case("cg/stored/lx8", conjugate_gradient<Main>);
   if (has_two_threads) add_case("cg/stored/lx8/2threads", conjugate_gradient<TwoThreads>);
 }
 

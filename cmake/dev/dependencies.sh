@@ -2,7 +2,6 @@
 # What each verb of ./dev needs. A use_* function adds to `cmake_options`.
 
 cmake_options=()
-kokkos=  # its prefix
 
 use_toolchain() {
   need "g++:${CXX:-c++}" cmake:cmake ninja-build:ninja ccache:ccache
@@ -30,12 +29,11 @@ use_kokkos() {
     on_debian_12 || { lacking+=("libkokkos-dev (3.4 or later; set Kokkos_ROOT to its prefix)"); return; }
     once kokkos build_kokkos
   fi
-  kokkos=${Kokkos_ROOT:-$deps/kokkos}
-  # A Kokkos for GPUs names the compiler that its users need, and ccache would hide that from it.
-  local config=("$kokkos"/lib*/cmake/Kokkos/KokkosConfigCommon.cmake)
-  if [[ ! ${CXX:-} ]] && grep -Eiqs '^set\(Kokkos_DEVICES .*(CUDA|HIP)' "${config[0]}"; then
-    cmake_options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=
-      "-DCMAKE_CXX_COMPILER=$(sed -n 's/^set(Kokkos_CXX_COMPILER "\(.*\)")/\1/Ip' "${config[0]}")")
+  local kokkos=${Kokkos_ROOT:-$deps/kokkos}
+  cmake_options+=("-DKokkos_ROOT=$kokkos" -UKokkos_DIR)
+  # A Kokkos for CUDA slips nvcc in before the compiler, unless it finds ccache there.
+  if grep -Eiqs '^set\(Kokkos_DEVICES .*CUDA' "$kokkos"/lib*/cmake/Kokkos/KokkosConfigCommon.cmake; then
+    cmake_options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=)
   fi
 }
 

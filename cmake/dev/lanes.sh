@@ -25,7 +25,7 @@ lane_lint() {
   mypy --strict --cache-dir build/lint/mypy tests/machine_code/report.py
   find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
     xargs -0 clang-format-19 --dry-run -Werror
-  quietly cmake --preset lint "-DKokkos_ROOT=$kokkos" -UKokkos_DIR "${cmake_options[@]}"
+  quietly cmake --preset lint "${cmake_options[@]}"
   # clang-tidy also reports the compiler's warnings, and the preset makes those errors.
   quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" '^(?!.*/alone/)'
   # The back ends that this CPU's flags leave out.
@@ -74,8 +74,7 @@ lane_kokkos5() {
   once kokkos5 unpack_kokkos5
   local libraries
   libraries=$deps/kokkos5/usr/lib/$(c++ -dumpmachine)
-  kokkos=$deps/kokkos5/usr
-  cmake_options+=("-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
+  cmake_options+=("-DKokkos_ROOT=$deps/kokkos5/usr" "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
     -Wl,--dynamic-linker=$(echo "$libraries"/ld-linux-*) -Wl,--disable-new-dtags,-rpath,$libraries")
   run_tests kokkos5
 }

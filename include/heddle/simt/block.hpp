@@ -35,6 +35,8 @@ concept Block = requires(B& block, int n) {
   block.sync_warp();  // this and the shuffles need every lane of a whole warp
   block.shuffle(1.0, n);
   block.shuffle_xor(1.0, n);
+  // Has the value computed here. AMD's compiler may else defer that, with all its operands live.
+  block.settle(n);
   // The next array of shared memory. All threads must take the same arrays in the same order.
   block.template shared<double>(n).store(n, block.template shared<double>(n).load(n));
 };

@@ -104,7 +104,7 @@ struct KStepKernel {
 
       HEDDLE_DEVICE_UNROLL
       for (int n = 0; n < results; ++n) {
-        all.out[n].element(element.e)[ij + k * plane] = point.term[n];
+        if (element.exists) all.out[n].element(element.e)[ij + k * plane] = point.term[n];
       }
       HEDDLE_DEVICE_UNROLL
       for (int n = 0; n < 2 * divergences; ++n) {
@@ -119,9 +119,12 @@ struct KStepKernel {
           out[n][l] = mul_add(derivative(k, l), point.flux[n][2], out[n][l]);
         out[n][k] = contract(2, sheet(k, gradients + 2 * n), out[n][k]) +
                     contract(3, sheet(k, gradients + 2 * n + 1), point.term[n]);
+        HEDDLE_DEVICE_UNROLL
+        for (int l = 0; l < Lx; ++l) block.settle(out[n][l]);
       }
     });
 
+    if (!element.exists) return;
     HEDDLE_DEVICE_UNROLL
     for (int n = 0; n < divergences * Lx; ++n) {
       all.out[n / Lx].element(element.e)[ij + n % Lx * plane] = out[n / Lx][n % Lx];

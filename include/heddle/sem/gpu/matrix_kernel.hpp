@@ -79,8 +79,9 @@ struct MatrixKernel {
       if constexpr (has_divergence) {
         tiling.sweep(block, transposed, cubes);
         for_points(tiling, [&](int tile, int n, int at) {
-          T* const out = all.out[component].element(clamped(index(tile), all.grid));
-          out[tiling.point(tile, n)] = cubes[0].load(at) + cubes[1].load(at) + column[tile][n];
+          if (L::elements > 1 && index(tile) >= all.grid.elements) return;
+          all.out[component].element(index(tile))[tiling.point(tile, n)] =
+              cubes[0].load(at) + cubes[1].load(at) + column[tile][n];
         });
       }
     });
@@ -126,7 +127,8 @@ struct MatrixKernel {
       }
       HEDDLE_DEVICE_UNROLL
       for (int m = 0; m < results; ++m) {
-        if (mine) all.out[m].element(element.e)[tiling.point(tile, n)] = point.term[m];
+        if (mine && element.exists)
+          all.out[m].element(element.e)[tiling.point(tile, n)] = point.term[m];
       }
     }
   }

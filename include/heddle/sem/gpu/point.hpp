@@ -64,8 +64,7 @@ struct Streamed {
   }
 };
 
-/// Threads past the last element repeat it, and store the same bits again. They thus reach every
-/// barrier, and no compiler defers the arithmetic to a guarded store, with all its operands live.
+/// Threads past the last element repeat it and write nothing, so that all reach every barrier.
 HEDDLE_INLINE std::int64_t clamped(std::int64_t e, Grid grid) {
   return e < grid.elements ? e : grid.elements - 1;
 }
@@ -76,9 +75,11 @@ struct Element {
   static constexpr int count = element_value_count(Kind);
 
   std::int64_t e;
+  bool exists;
   T value[count > 0 ? count : 1];
 
-  HEDDLE_INLINE Element(const Operands<T>& all, std::int64_t index) : e(clamped(index, all.grid)) {
+  HEDDLE_INLINE Element(const Operands<T>& all, std::int64_t index)
+      : e(clamped(index, all.grid)), exists(index < all.grid.elements) {
     HEDDLE_DEVICE_UNROLL
     for (int n = 0; n < count; ++n) value[n] = all.element_values[e * count + n];
   }
