@@ -78,7 +78,7 @@ check_gpu() {
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
   mapfile -t objects < <(ninja -C "build/$vendor" -t targets all | sed -n 's/\.o: .*/.o/p' |
     grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -v rejected-)
-  ninja -C "build/$vendor" -j "$(nproc)" "${objects[@]}"
+  ninja -C "build/$vendor" -k 0 -j "$(nproc)" "${objects[@]}"
   for lx; do
     python3 tests/machine_code/report.py \
       "build/$vendor/tests/machine_code/CMakeFiles/machine-code-lx$lx.dir/kernels.cpp.o" \
