@@ -90,7 +90,8 @@ class Machine {
       barrier.arrived = 0;
       barrier.transfers.push_back(memory_.open_transfer());
     }
-    // Hardware knows only the phase's parity.
+    // Hardware knows only the parity of the phase, which moves on as soon as it is complete.
+    if (barrier.complete()) fail("waits for phase ", phase, " after the next one is complete");
     if (phase < 0 || phase != barrier.phase() - 1) {
       fail("waits for phase ", phase, " of a copy barrier that is in phase ", barrier.phase());
     }

@@ -132,6 +132,10 @@ class SharedMemory {
         heddle::detail::fail("writes byte ", offset,
                              " of shared memory, which another read, with no barrier between");
       }
+      if (transfer != none && word.transfer == none && word.write.time > 0) {
+        heddle::detail::fail("copies over byte ", offset,
+                             " of shared memory, whose store no barrier orders before a copy");
+      }
       word.write = {clock_, thread, thread / warp_size_};
       word.transfer = transfer;
     }

@@ -13,8 +13,11 @@ namespace emulated {
 
 inline Device sm_80() { return {"sm_80", 32, 1024, 163 << 10, cuda::features_of(80)}; }
 inline Device sm_90() { return {"sm_90", 32, 1024, 227 << 10, cuda::features_of(90)}; }
-inline Device gfx90a() { return {"gfx90a", 64, 1024, 64 << 10, hip::features_of("gfx90a")}; }
-inline Device gfx942() { return {"gfx942", 64, 1024, 64 << 10, hip::features_of("gfx942")}; }
+inline Device cdna(const char* name) {
+  return {name, 64, 1024, 64 << 10, hip::features_of(name), hip::max_launch_threads};
+}
+inline Device gfx90a() { return cdna("gfx90a"); }
+inline Device gfx942() { return cdna("gfx942"); }
 
 }  // namespace emulated
 
@@ -35,6 +38,12 @@ class Emulated : public Kokkos::DefaultHostExecutionSpace {
 
   const Device& device() const { return device_; }
   emulated::Order order() const { return order_; }
+
+  /// Spaces that emulate one architecture count as one instance.
+  friend bool operator==(const Emulated& a, const Emulated& b) {
+    return a.device_.architecture == b.device_.architecture;
+  }
+  friend bool operator!=(const Emulated& a, const Emulated& b) { return !(a == b); }
 
  private:
   Device device_;

@@ -8,7 +8,7 @@
 #include <heddle/core/error.hpp>
 
 // With this, a kernel's arguments are indexed where they lie, and not in a copy on the stack.
-#ifdef __NVCC__
+#if defined(__NVCC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
 #define HEDDLE_DETAIL_IN_PLACE __grid_constant__
 #else
 #define HEDDLE_DETAIL_IN_PLACE

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <string_view>
 
 #include <heddle/simt/matrix.hpp>
@@ -12,6 +13,8 @@ namespace heddle::experimental::simt::hip {
 constexpr Features features_of(std::string_view architecture) {
   return {.matrix_cores = architecture == "gfx90a" || architecture == "gfx942"};
 }
+
+inline constexpr std::int64_t max_launch_threads = (std::int64_t{1} << 32) - 1;
 
 /// v_mfma_f32_16x16x4_f32 and v_mfma_f64_16x16x4_f64, whose results lie differently.
 template <std::floating_point T>

@@ -26,8 +26,12 @@ struct Runtime {
     const hipDeviceProp_t& is = space.hip_device_prop();
     const std::string target = is.gcnArchName;  // as in "gfx90a:sramecc+:xnack-"
     const std::string architecture = target.substr(0, target.find(':'));
-    return {architecture, is.warpSize, is.maxThreadsPerBlock,
-            static_cast<int>(is.sharedMemPerBlock), features_of(architecture)};
+    return {architecture,
+            is.warpSize,
+            is.maxThreadsPerBlock,
+            static_cast<int>(is.sharedMemPerBlock),
+            features_of(architecture),
+            max_launch_threads};
   }
 
   static Status attributes(Attributes* found, const void* kernel) {

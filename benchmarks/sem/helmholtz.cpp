@@ -42,6 +42,9 @@ Contest helmholtz(int lx, Kind kind) {
   const auto tuned = [&](const heddle::Settings& settings) {
     const auto plan = std::make_shared<sem::Helmholtz<Space, T, Lx>>(
         space, geometry, heddle::PlanOptions{.settings = settings});
+    for (const auto& score : plan->choice().scores) {
+      if (score.fault) heddle::detail::fail(score.describe());
+    }
     return checked(plan->choice().name, [=] { (*plan)(u, out, {.h1 = 1.0}); }, out, expected);
   };
   Contest contest{static_cast<double>(geometry.points()), tuned({}), {}};

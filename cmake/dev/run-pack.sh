@@ -14,9 +14,9 @@ run_test() {
 
 run_sanitize() {
   local tool program
-  command -v compute-sanitizer >/dev/null || { echo "skipped: compute-sanitizer is not on the PATH"; return; }
+  command -v compute-sanitizer >/dev/null || { echo "compute-sanitizer is not on the PATH" >&2; exit 1; }
   for tool in memcheck racecheck synccheck; do
-    for program in "$here"/test-{simt,sweep-lx8}; do
+    for program in "$here"/test-*; do
       compute-sanitizer --tool "$tool" --error-exitcode 1 "$program"
     done
   done
@@ -26,6 +26,6 @@ run_bench() { "$here/bench-sem" "$@"; }
 
 case ${1:-} in
   test | sanitize | bench) "run_$1" "${@:2}" ;;
-  '') run_test; run_sanitize; run_bench ;;
+  '') run_test; run_bench; run_sanitize ;;
   *) echo "usage: run [test | sanitize | bench [ARGUMENT...]]" >&2; exit 2 ;;
 esac

@@ -29,6 +29,11 @@ TEST_CASE("host arrays are taken only on request, and by a device that shares th
   const char* host = Kokkos::HostSpace::name();
   CHECK_ERROR(check_array_in(host), "but is in Host");
 
+  {
+    const auto scope = heddle::detail::CallSettings({{heddle::settings::hip_zerocopy, 1}}).enter();
+    CHECK_NOTHROW(check_array_in(host));
+  }
+
   const Variable request("HEDDLE_HIP_ZEROCOPY", "1");
   CHECK_NOTHROW(check_array_in(host));
   CHECK_ERROR(check_array_in("Cuda"), "but is in Cuda");

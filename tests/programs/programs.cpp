@@ -80,10 +80,10 @@ TEST_CASE("heddle-poisson solves on real meshes") {
 
 TEST_CASE("heddle-poisson prints kernel, error and rate, and writes for ParaView") {
   const ScratchFile file(".vtu");
-  const Variable pin("HEDDLE_AUTOTUNE", "across");
+  const Variable pin("HEDDLE_AUTOTUNE", "reference");
   const Outcome outcome = run("heddle-poisson --box 2 --lx 3 --output \"$FILE\"", file.path);
   CHECK(outcome.status == 0);
-  for (const char* part : {"kernel     ACROSS", "max error", "million points a second"}) {
+  for (const char* part : {"kernel     REFERENCE", "max error", "million points a second"}) {
     CHECK_THAT(outcome.out, ContainsSubstring(part));
   }
   CHECK_THAT(contents(file.path), ContainsSubstring("NumberOfCells=\"64\""));

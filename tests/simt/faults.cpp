@@ -123,6 +123,25 @@ TEST_CASE("a copy that breaks the hardware's rules is found") {
   CHECK_ERROR(run([](Block& block) { const Copying copy(block); }), "no thread has waited for");
   CHECK_ERROR(run([](Block& block) { block.expect(Copying(block).barrier, 0); }), "too many");
   CHECK_ERROR(run([](Block& block) { block.wait(block.barrier(), 0); }), "before its init");
+
+  // Thread 0 completes a second phase before the others have seen the first.
+  const auto lapped = [](Block& block) {
+    const Copying copy(block);
+    if (block.thread() == 0) {
+      block.wait(copy.barrier, 0);
+      block.expect(copy.barrier, 0);
+    }
+    block.sync();
+    if (block.thread() != 0) block.wait(copy.barrier, 0);
+  };
+  CHECK_ERROR(run(lapped), "after the next one is complete");
+
+  const auto over_a_store = [](Block& block) {
+    Block again = block;
+    if (block.thread() == 9) again.shared<double>(130).store(5, 1);
+    const Copying copy(block);
+  };
+  CHECK_ERROR(run(over_a_store), "copies over byte");
 }
 
 TEST_CASE("a shared-memory overrun is found, even into the next array") {

@@ -148,15 +148,6 @@ struct SumRows {
   }
 };
 
-template <class K>
-Gpu gpu_for() {
-  for (const Gpu& gpu : gpus()) {
-    if (!simt::device_of(gpu).features.lack(K::features)) return gpu;
-  }
-  SKIP("this GPU lacks the instruction");
-  return Gpu{};
-}
-
 TEST_CASE("threads exchange values through shared memory, however large") {
   const Gpu gpu = EACH_GPU();
   const int most = simt::device_of(gpu).shared_bytes;
@@ -187,7 +178,7 @@ TEMPLATE_TEST_CASE("a matrix instruction multiplies, alone and on lines", "", si
                    simt::hip::Mfma16x16x4<float>, simt::hip::Mfma16x16x4<double>,
                    simt::hip::Mfma4x4x4) {
   using I = TestType;
-  const Gpu gpu = gpu_for<I>();
+  const Gpu gpu = gpu_with(I::features);
   const auto a = whole_numbers(I::lanes, 1), b = whole_numbers(I::lanes, 2);
   auto expected = whole_numbers(I::lanes * I::results, 3);
   const auto on_a = to_gpu(a), on_b = to_gpu(b), on_c = to_gpu(expected);
@@ -206,7 +197,7 @@ TEMPLATE_TEST_CASE("a matrix instruction multiplies, alone and on lines", "", si
 }
 
 TEST_CASE("bulk copies arrive phase after phase") {
-  const Gpu gpu = gpu_for<SumRows>();
+  const Gpu gpu = gpu_with(SumRows::features);
   const auto rows = whole_numbers(3 * 64, 1);
   const auto given = to_gpu(rows);
   const GpuArray<double> out("out", 64);
@@ -221,7 +212,8 @@ TEST_CASE("a launch that the device cannot take is an error that says why") {
   const simt::Device device = simt::device_of(gpu);
   CHECK_ERROR(run(gpu, 1, {512}, Reverse{}), "it needs 512 threads in a block");
   CHECK_ERROR(run(gpu, 1, {64, device.shared_bytes + 1}, Reverse{}), "bytes of shared memory, and");
-  CHECK_ERROR((simt::Launcher<Gpu, Reverse>(gpu, {64})(std::int64_t{1} << 31, {})), "2^31 blocks");
+  CHECK_ERROR((simt::Launcher<Gpu, Reverse>(gpu, {64})(std::int64_t{1} << 31, {})),
+              "it needs 2147483648 blocks");
   if (device.features.matrix_cores) {
     CHECK_ERROR(run(gpu, 1, {64}, SumRows{}), "it needs bulk asynchronous copies, which gfx");
   } else {

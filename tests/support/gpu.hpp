@@ -1,6 +1,7 @@
 // The GPU that tests run on: the real one if Kokkos has it, and else emulated ones.
 #pragma once
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 #include <span>
@@ -23,6 +24,32 @@ inline std::vector<Gpu> gpus() {
 }
 #endif
 
+struct Probe {
+  static constexpr int max_threads = 32;
+  static constexpr simt::Features features{true, true, true};
+
+  template <class B>
+  HEDDLE_INLINE void operator()(B&) const {}
+};
+
+/// What the device has, and this program was compiled for.
+inline simt::Features usable(const Gpu& gpu) {
+  using Backend = simt::Backend<Gpu>;
+  const simt::Features device = simt::device_of(gpu).features;
+  const simt::Features code = Backend::load(gpu, Backend::entry<Probe>()).features;
+  return {device.tensor_cores && code.tensor_cores, device.bulk_copies && code.bulk_copies,
+          device.matrix_cores && code.matrix_cores};
+}
+
+/// Skips the test if there is none.
+inline Gpu gpu_with(const simt::Features& features) {
+  const std::vector<Gpu> all = gpus();
+  const auto found =
+      std::ranges::find_if(all, [&](const Gpu& gpu) { return !usable(gpu).lack(features); });
+  if (found == all.end()) SKIP("this GPU lacks " << usable(all[0]).lack(features));
+  return *found;
+}
+
 #define EACH_GPU() GENERATE(from_range(gpus()))
 
 template <class T>
@@ -37,6 +64,7 @@ auto to_gpu(const Values& values) {
 
 template <class View>
 auto to_vector(const View& view) {
+  Kokkos::fence();
   const auto host = heddle::detail::download(Gpu{}, view);
   return std::vector(host.data(), host.data() + host.size());
 }

@@ -56,6 +56,7 @@ class GatherScatter {
   GatherScatter(const Space& space, const View& ids, const Comm& comm = {})
       : GatherScatter(space, to_vector(space, ids), comm) {}
 
+  const Space& space() const { return space_; }
   std::int64_t points() const { return points_; }
   const Comm& communicator() const { return comm_; }
 

@@ -1,6 +1,9 @@
 // Selection header: whether a GPU may read ordinary host arrays in place.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include <heddle/core/kokkos.hpp>
 #include <heddle/core/log.hpp>
 
@@ -20,5 +23,19 @@ bool takes_host_arrays() {
   }
   return false;
 }
+
+/// Of the settings that a plan was given, the one that its calls read.
+class CallSettings {
+ public:
+  explicit CallSettings(const Settings& given) : zero_copy_(given.find(settings::hip_zerocopy)) {}
+
+  std::optional<SettingsScope> enter() const {
+    if (!zero_copy_) return std::nullopt;
+    return std::make_optional<SettingsScope>(Settings{{settings::hip_zerocopy, *zero_copy_}});
+  }
+
+ private:
+  std::optional<std::string> zero_copy_;
+};
 
 }  // namespace heddle::detail

@@ -9,6 +9,8 @@
 #include <string>
 #include <type_traits>
 
+#include <heddle/core/error.hpp>
+
 namespace heddle {
 
 template <class S>
@@ -49,8 +51,32 @@ void copy_on(const Space& space, const View& to, const From& from) {
   Kokkos::deep_copy(static_cast<const KokkosSpace<Space>&>(space), to, from);
 }
 
+template <ExecutionSpace Space>
+int device_number([[maybe_unused]] const Space& space) {
+  if constexpr (requires { space.cuda_device(); }) {
+    return space.cuda_device();
+  } else if constexpr (requires { space.hip_device(); }) {
+    return space.hip_device();
+  } else {
+    return 0;
+  }
+}
+
+/// Parts whose kernels follow one another with no fence must share a device's queue.
+template <ExecutionSpace Space>
+void check_same_queue([[maybe_unused]] const Space& space, [[maybe_unused]] const Space& other,
+                      [[maybe_unused]] const char* name) {
+  if constexpr (!on_host<Space> && std::equality_comparable<Space>) {
+    if (space != other) fail(name, " must have been built on the same instance of ", Space::name());
+  }
+}
+
 template <class T, ExecutionSpace Space>
-Array<Space, T> uninitialised(const Space&, const std::string& label, std::int64_t size) {
+Array<Space, T> uninitialised(const Space& space, const std::string& label, std::int64_t size) {
+  if (const int usual = device_number(Space{}); device_number(space) != usual) {
+    fail("space must be on device ", usual, ", where Kokkos allocates, but is on device ",
+         device_number(space));
+  }
   return Array<Space, T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
                          static_cast<std::size_t>(size));
 }

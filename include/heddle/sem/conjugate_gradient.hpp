@@ -60,6 +60,8 @@ class ConjugateGradient {
   ConjugateGradient(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
                     const Mask<Space>& mask)
       : space_(space), gs_(gs), mask_(mask), pass_(space, mask.size()) {
+    detail::check_same_queue(space, gs.space(), "gs");
+    detail::check_same_queue(space, mask.space(), "mask");
     if (mask.size() != mask.components() * gs.points()) {
       detail::fail("mask must be for ", gs.points(), " points, but is for ",
                    mask.size() / mask.components());

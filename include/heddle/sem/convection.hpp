@@ -48,6 +48,7 @@ class ConvectScalar {
                 const comm::GatherScatter<Space, Comm, Isa>& gs, int fine_lx = 0,
                 const PlanOptions& options = {})
       : space_(space),
+        settings_(options.settings),
         coarse_(state_of(geometry)),
         fine_(std::make_shared<State>(space, fine_basis(geometry.lx(), fine_lx),
                                       geometry.elements())),
@@ -58,7 +59,7 @@ class ConvectScalar {
         weak_(allocate(*coarse_)),
         contravariant_{allocate(*fine_), allocate(*fine_), allocate(*fine_)},
         scratch_{allocate(*fine_), allocate(*fine_), allocate(*fine_)},
-        transform_(space, follow_geometry(gs.points()), Kinds{}, Isa{}, options),
+        transform_(space, follow_geometry(points_of(gs)), Kinds{}, Isa{}, options),
         convect_(space, fine_, Kinds{}, Isa{}, options) {}
 
   const Basis& fine_basis() const { return fine_->basis(); }
@@ -68,6 +69,7 @@ class ConvectScalar {
   /// Forms c, for the calls that follow. After the geometry is refreshed, this catches up with it,
   /// and may then allocate.
   void set_velocity(const VectorRef<Space, const T>& velocity) {
+    const auto scope = settings_.enter();
     for (const In& component : velocity.component) is_fine(component, "velocity");
     if (version_ != coarse_->version()) follow_geometry(coarse_->grid().points());
     const auto& [x, y, z] = velocity.component;
@@ -88,6 +90,7 @@ class ConvectScalar {
   /// With the caller's own c on the fine grid.
   void operator()(const VectorRef<Space, const T>& c, const In& u,
                   const ViewRef<Space, T>& out) const {
+    const auto scope = settings_.enter();
     if (version_ != coarse_->version()) follow_geometry(coarse_->grid().points());
     detail::field_of(out, "out", coarse_->grid());
     out.check_dense("out", coarse_->grid().points());
@@ -110,6 +113,18 @@ class ConvectScalar {
       detail::fail("fine_lx must be above lx = ", lx, ", but is ", fine_lx);
     }
     return Basis(fine_lx == 0 ? dealiased_lx(lx) : fine_lx, Nodes::gauss);
+  }
+
+  template <comm::Communicator Comm, simd::InstructionSet Isa>
+  std::int64_t points_of(const comm::GatherScatter<Space, Comm, Isa>& gs) const {
+    detail::check_same_queue(space_, gs.space(), "gs");
+    return gs.points();
+  }
+
+  /// The geometry writes on its own instance, so this plan's must be done with the array.
+  void copy_factor(int slot, const Array& to) const {
+    space_.fence();
+    coarse_->template copy_factor<Cheapest, simd::Native>(slot, to.data());
   }
 
   Array allocate(const State& on) const {
@@ -140,7 +155,7 @@ class ConvectScalar {
       typename State::Arrays arrays;
       for (int n = detail::slot::cofactor; n < detail::slot::count; ++n) {
         const auto array = std::make_shared<Array>(allocate(*fine_));
-        coarse_->template copy_factor<Cheapest, simd::Native>(n, weak_.data());
+        copy_factor(n, weak_);
         interpolate_(weak_, *array);
         arrays[n] = {detail::StridedField<const T>::dense(array->data(), fine_->grid().lx), array};
       }
@@ -148,7 +163,7 @@ class ConvectScalar {
     } else {
       fine_->share_elements(*coarse_);
     }
-    coarse_->template copy_factor<Cheapest, simd::Native>(detail::slot::mass, inverse_mass_.data());
+    copy_factor(detail::slot::mass, inverse_mass_);
     assemble_(inverse_mass_);
     pass_(detail::Invert<T>{inverse_mass_.data()});
     version_ = coarse_->version();
@@ -157,6 +172,7 @@ class ConvectScalar {
   }
 
   Space space_;
+  heddle::detail::CallSettings settings_;
   std::shared_ptr<State> coarse_, fine_;
   Interpolation<Space, T, std::conditional_t<std::same_as<Tag, Reference>, Reference, Auto>>
       interpolate_;

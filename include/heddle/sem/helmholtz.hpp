@@ -39,7 +39,7 @@ class VectorHelmholtz : public detail::Plan<detail::HelmholtzForm<3>, Space, T, 
 
   /// The same diagonal for each component. This call allocates, and waits for the result.
   void diagonal(const typename Plan::VectorOut& out, const Coefficients<Space, T>& h = {}) const {
-    for (const auto& one : out.component) detail::field_of(one, "out", this->grid());
+    for (const auto& one : out.component) this->check_output(one);
     for (const auto& one : out.component) {
       this->template run_once<detail::DiagonalForm<false>>(
           {.out = {"out", one}, .coefficients = &h});

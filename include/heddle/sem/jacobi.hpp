@@ -17,6 +17,7 @@ class Jacobi {
          const ViewRef<Space, const T>& diagonal)
       : inverse_(detail::uninitialised<T>(space, "heddle::sem jacobi", diagonal.size())),
         pass_(space, diagonal.size()) {
+    detail::check_same_queue(space, gs.space(), "gs");
     diagonal.check_dense("diagonal", size());
     const std::int64_t components = detail::components_in(size(), gs.points(), "diagonal");
     detail::copy_on(space, inverse_, detail::Array<Space, const T>(diagonal.data, size()));

@@ -41,6 +41,7 @@ class Mask {
   Mask(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
        std::span<const std::int64_t> points, int components = 1)
       : space_(space), size_(gs.points() * components), components_(components) {
+    detail::check_same_queue(space, gs.space(), "gs");
     if (components < 1) detail::fail("components must be at least 1, but is ", components);
     std::vector<signed char> flags(size_);
     for (const std::int64_t p : points) {
@@ -73,6 +74,7 @@ class Mask {
   int components() const { return components_; }
 
   /// The length of the vectors that it applies to.
+  const Space& space() const { return space_; }
   std::int64_t size() const { return size_; }
 
   /// The masked local points, in ascending order.

@@ -21,7 +21,8 @@ concept Word = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 ///   barrier()                        the next CopyBarrier in shared memory
 ///   init(barrier, arrivals)          by one thread, with a sync() before any other uses it
 ///   expect(barrier, bytes)           arrives, and announces copies that this thread then starts
-///   copy_async(array, at, from, count, barrier)     ends and size are multiples of 16 bytes
+///   copy_async(array, at, from, count, barrier)     ends and size are multiples of 16 bytes,
+///                                    and no thread has stored to the target
 ///   wait(barrier, phase)             until that phase's arrivals and bytes are in; 0 is the first
 template <class B>
 concept Block = requires(B& block, int n) {

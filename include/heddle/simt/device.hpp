@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <string>
 
 namespace heddle::experimental::simt {
@@ -26,6 +28,7 @@ struct Device {
   int max_threads = 0;   ///< in a block
   int shared_bytes = 0;  ///< for a block that opts in to the most
   Features features = {};
+  std::int64_t max_launch_threads = std::numeric_limits<std::int64_t>::max();
 };
 
 /// The size of a launch's blocks.

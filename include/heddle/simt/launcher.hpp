@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -37,21 +38,22 @@ inline std::optional<std::string> obstacle(const Device& device, const Code& cod
 template <GpuSpace Space, Kernel K>
 class Launcher {
  public:
-  Launcher(const Space& space, const Shape& shape)
-      : space_(space),
-        shape_(shape),
-        obstacle_(detail::obstacle(device_of(space), Backend<Space>::load(space, entry()),
-                                   K::features, shape)) {}
+  Launcher(const Space& space, const Shape& shape) : space_(space), shape_(shape) {
+    const Device device = device_of(space);
+    obstacle_ = detail::obstacle(device, Backend<Space>::load(space, entry()), K::features, shape);
+    most_blocks_ = std::min(most_blocks_, device.max_launch_threads / std::max(1, shape.threads));
+  }
 
-  /// Why it cannot run, if it cannot.
-  const std::optional<std::string>& obstacle() const { return obstacle_; }
+  /// Why it cannot run in this many blocks, if it cannot.
+  std::optional<std::string> obstacle(std::int64_t blocks) const {
+    if (obstacle_ || blocks <= most_blocks_) return obstacle_;
+    return heddle::detail::concat("it needs ", blocks, " blocks, and can have ", most_blocks_);
+  }
 
   /// Queues the kernel on the space. Throws if the launch fails.
   void operator()(std::int64_t blocks, const K& kernel) const {
-    if (obstacle_) heddle::detail::fail("a kernel cannot be launched: ", *obstacle_);
-    if (blocks > std::numeric_limits<int>::max()) {
-      heddle::detail::fail("a launch must have fewer than 2^31 blocks, but has ", blocks);
-    }
+    if (const auto why = obstacle(blocks))
+      heddle::detail::fail("a kernel cannot be launched: ", *why);
     if (blocks > 0) {
       Backend<Space>::launch(space_, entry(), static_cast<int>(blocks), shape_, &kernel);
     }
@@ -63,6 +65,7 @@ class Launcher {
   Space space_;
   Shape shape_;
   std::optional<std::string> obstacle_;
+  std::int64_t most_blocks_ = std::numeric_limits<int>::max();
 };
 
 }  // namespace heddle::experimental::simt

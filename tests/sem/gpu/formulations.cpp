@@ -45,7 +45,7 @@ TEST_CASE("padded tiles and shared blocks agree with the reference on a GPU") {
   using Wide = heddle::OneOf<sem::Dmma<8>, sem::Mfma<4>, sem::KStep<5>, Reference>;
   const auto doubles = gpu_comparison<double, 5, Wide>(gpu, kind, 5).helmholtz();
   const auto floats = gpu_comparison<float, 5, Wide>(gpu, kind, 5).cdtp();
-  const simt::Features has = simt::device_of(gpu).features;
+  const simt::Features has = usable(gpu);
   CHECK(std::ssize(doubles) == 1 + has.tensor_cores + 2 * has.matrix_cores);
   CHECK(std::ssize(floats) == 1 + has.matrix_cores);
 }

@@ -22,21 +22,13 @@ std::vector<std::string> timed(const G& geometry, const heddle::Settings& pins =
   return names;
 }
 
-Gpu gpu_with(const simt::Features& features) {
-  for (const Gpu& gpu : gpus()) {
-    if (!simt::device_of(gpu).features.lack(features)) return gpu;
-  }
-  SKIP("this GPU lacks the instructions");
-  return Gpu{};
-}
-
 }  // namespace
 
 TEST_CASE("a search on a GPU finds every kernel right, and logs why others are left out") {
   const Gpu gpu = EACH_GPU();
   const CapturedLog log(2);
   heddle::tune::clear_cache();
-  const simt::Features has = simt::device_of(gpu).features;
+  const simt::Features has = usable(gpu);
   CHECK(std::ssize(timed(skewed_on(gpu, Kind::stored, 8, 3))) ==
         7 + 3 * has.tensor_cores + 3 * has.bulk_copies + 8 * has.matrix_cores);
   CHECK(log.count("warning") == 0);
@@ -53,7 +45,7 @@ TEST_CASE("a shape's pin applies with or without the formulation's") {
   const Variable threads("HEDDLE_CHUNKS", " 256"), warps("HEDDLE_DMMA_NW", "2"),
       copying_warps("HEDDLE_DMMA_TMA_NW", "8"), wavefronts("HEDDLE_MFMA_NWF", "1"),
       tile("HEDDLE_MFMA_TILE", "4X4X4"), no_sweep("HEDDLE_EB_TUNE", "0");
-  const simt::Features has = simt::device_of(gpu).features;
+  const simt::Features has = usable(gpu);
   std::vector<std::string> expected{"1D(threads=256)", "KSTEP(elements=1)"};
   if (has.tensor_cores) expected.emplace_back("DMMA(warps=2)");
   if (has.bulk_copies) expected.emplace_back("DMMA_TMA(tma_warps=8)");
@@ -72,7 +64,7 @@ TEST_CASE("a pin that the GPU cannot honour gives one warning, and the search go
   const Gpu gpu = EACH_GPU();
   const CapturedLog log;
   const auto geometry = skewed_on(gpu, Kind::affine, 8, 1);
-  const bool amd = simt::device_of(gpu).features.matrix_cores;
+  const bool amd = usable(gpu).matrix_cores;
   for (int plan = 0; plan < 2; ++plan) {
     const auto names =
         timed(geometry, {{settings::autotune, amd ? "DMMA" : "MFMA"}, {settings::eb, amd ? 5 : 6}});
@@ -123,6 +115,12 @@ TEST_CASE("a misaligned field takes the next best kernel") {
     copying(u, out, {.h1 = field});
     CHECK(difference(out, expected) == 0);
   }
+
+  const Kokkos::View<double***, Kokkos::LayoutRight, Gpu::memory_space> pairs("pairs", 3, 512, 2);
+  const auto strided = Kokkos::subview(pairs, Kokkos::ALL, Kokkos::ALL, 1);
+  Kokkos::deep_copy(strided, Rows(u.data(), 3, 512));
+  copying(strided, out, {.h1 = u});
+  CHECK(difference(out, expected) < 1e-14);
 
   sem::Factors<Gpu, double> factors;
   factors.stiffness.fill(Kokkos::subview(even_rows, Kokkos::ALL, std::pair(1, 513)));

@@ -23,7 +23,7 @@ struct Scope {
   }
 
   Tally first_order(int cubes = 1) const {
-    const simt::Features has = simt::device_of(gpu).features;
+    const simt::Features has = usable(gpu);
     Tally counts = any_gpu(cubes);
     if (has.tensor_cores && sizeof(T) == 8 && lx <= 8) counts["DMMA"] = 3;
     if (has.bulk_copies && sizeof(T) == 8 && lx == 8) counts["DMMA_TMA"] = 3;

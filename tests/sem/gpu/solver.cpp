@@ -1,7 +1,9 @@
 // Set-up, gather-scatter, masks and the solver on a GPU, against the same on the host.
 #include <numbers>
+#include <numeric>
 
 #include "sem/gpu/support.hpp"
+#include "support/thread_communicator.hpp"
 
 namespace {
 
@@ -25,6 +27,15 @@ auto solve_for_sines(const S& space, const heddle::mesh::Mesh& mesh) {
   CHECK(result.converged());
   CHECK(difference(x, exact) < 1e-4);
   return std::pair(to_vector(x), result.iterations);
+}
+
+/// An instance that is not the default one: on hardware, another stream.
+Gpu another_instance() {
+#ifdef HEDDLE_TEST_EMULATED
+  return Gpu(simt::emulated::sm_80());
+#else
+  return Kokkos::Experimental::partition_space(Gpu{}, 1, 1)[0];
+#endif
 }
 
 }  // namespace
@@ -69,9 +80,39 @@ TEST_CASE("a GPU adds up vectors of any length") {
 TEST_CASE("the same code solves Poisson's equation on a GPU") {
   const auto mesh = cube(Kind::stored, {2, 2, 2});
   const auto [expected, host_iterations] = solve_for_sines<Space, Reference>(Space{}, mesh);
-  const auto [found, iterations] = solve_for_sines<Gpu, heddle::Auto>(EACH_GPU(), mesh);
+  const auto [found, iterations] =
+      solve_for_sines<Gpu, heddle::Auto>(GENERATE(gpus().back(), another_instance()), mesh);
   CHECK(std::abs(iterations - host_iterations) <= 1);
   CHECK(difference(found, expected) < 1e-8);
+}
+
+TEST_CASE("the parts of a solver must share an instance") {
+  const auto ids = cube(Kind::affine).global_ids(2);
+  const Gpu other = another_instance();
+  const heddle::comm::GatherScatter<Gpu> gs(Gpu{}, ids), other_gs(other, ids);
+  CHECK_ERROR(sem::Mask<Gpu>(other, gs), "gs must have been built on the same instance");
+  CHECK_ERROR((sem::Jacobi<Gpu, double>(other, gs, GpuArray<double>("diagonal", ids.size()))),
+              "same instance");
+  CHECK_ERROR((sem::ConjugateGradient<Gpu, double>(Gpu{}, gs, sem::Mask<Gpu>(other, other_gs))),
+              "mask must have been built on the same instance");
+}
+
+TEST_CASE("ranks exchange a GPU's values") {
+  if (!heddle::detail::launches_from_any_thread)
+    SKIP("Kokkos 3 launches from one host thread only");
+  const auto ids = cube(Kind::affine).global_ids(3);
+  std::vector<int> expected(ids.size()), found(ids.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  ThreadCommunicator::run(2, [&](const ThreadCommunicator& comm) {
+    const std::size_t count = ids.size() / 2, first = count * comm.rank();
+    const auto u = to_gpu(std::span(expected).subspan(first, count));
+    heddle::comm::GatherScatter<Gpu, ThreadCommunicator>(
+        Gpu{}, std::span(ids).subspan(first, count), comm)(u);
+    std::ranges::copy(to_vector(u), &found[first]);
+  });
+  heddle::comm::GatherScatter<Space>(
+      Space{}, ids)(Kokkos::View<int*, Kokkos::HostSpace>(expected.data(), ids.size()));
+  CHECK(found == expected);
 }
 
 TEST_CASE("dealiased convection on a GPU is the host's") {

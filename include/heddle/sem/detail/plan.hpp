@@ -2,7 +2,6 @@
 
 #include <initializer_list>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -109,9 +108,7 @@ class Plan {
   template <GeometryPolicy Kinds, simd::InstructionSet Isa>
   Plan(const Space& space, std::shared_ptr<GeometryState<Space, T>> geometry, Kinds, Isa,
        const PlanOptions& options)
-      : space_(space),
-        geometry_(std::move(geometry)),
-        zero_copy_(options.settings.find(settings::hip_zerocopy)) {
+      : space_(space), geometry_(std::move(geometry)), settings_(options.settings) {
     const SettingsScope scope(options.settings);
     const Grid grid = geometry_->grid();
     check_lx<Lx>(grid.lx);
@@ -139,7 +136,10 @@ class Plan {
   std::string describe() const { return choice().describe(); }
 
  protected:
-  Grid grid() const { return geometry_->grid(); }
+  void check_output(const Out& out) const {
+    const auto scope = settings_.enter();
+    field_of(out, "out", geometry_->grid());
+  }
 
   void run(const Call<Space, T>& call) const {
     const Operands<T> all = bind(F::signature, call);
@@ -157,15 +157,14 @@ class Plan {
 
  private:
   Operands<T> bind(const Signature& form, const Call<Space, T>& call) const {
-    std::optional<SettingsScope> scope;
-    if (zero_copy_) scope.emplace(Settings{{settings::hip_zerocopy, *zero_copy_}});
+    const auto scope = settings_.enter();
     return bind_call(*geometry_, form, call);
   }
 
   Space space_;
   std::shared_ptr<GeometryState<Space, T>> geometry_;
-  std::optional<std::string> zero_copy_;  // the one setting that calls read
-  Kernel<T> reference_;                   // also serves fields whose elements are not contiguous
+  heddle::detail::CallSettings settings_;
+  Kernel<T> reference_;  // also serves fields whose elements are not contiguous
   Selection<T> selection_;
 };
 

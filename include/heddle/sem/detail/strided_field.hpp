@@ -15,6 +15,7 @@
 namespace heddle::sem::detail {
 
 using heddle::detail::Array;
+using heddle::detail::check_same_queue;
 using heddle::detail::concat;
 using heddle::detail::copy_on;
 using heddle::detail::download;

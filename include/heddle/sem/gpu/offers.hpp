@@ -27,15 +27,15 @@ class KernelsByKind {
       : candidate_(std::move(candidate)), form_(form) {}
 
   template <OperatorKernel K, simt::GpuSpace Space>
-  void add(GeometryKind kind, const Space& space, const Basis& basis, int count) {
+  void add(GeometryKind kind, const Space& space, const Basis& basis, Grid grid, int count) {
     const BlockPlan plan = K::plan(basis.size(), count);
     const simt::Launcher<Space, K> launcher(space, plan.shape);
-    if (!candidate_.obstacle) candidate_.obstacle = launcher.obstacle();
+    if (!candidate_.obstacle) candidate_.obstacle = launcher.obstacle(plan.blocks(grid));
     if constexpr (K::features.bulk_copies) accepts_[static_cast<int>(kind)] = &K::Feed::accepts;
     kernels_[static_cast<int>(kind)] = [=, blank = K(basis)](const Operands<T>& all) {
       K kernel = blank;
       kernel.all = all;
-      launcher((all.grid.elements + plan.elements - 1) / plan.elements, kernel);
+      launcher(plan.blocks(all.grid), kernel);
     };
   }
 
@@ -71,7 +71,7 @@ void offer_gpu(const P& problem, tune::Candidate candidate, int count,
     with_kind<typename P::Kinds>(static_cast<GeometryKind>(k), [&](auto kind) {
       constexpr GeometryKind read = reads_geometry ? decltype(kind)::value : GeometryKind::stored;
       kernels.template add<typename Family::template For<read>>(kind, problem.space, problem.basis,
-                                                                count);
+                                                                problem.grid, count);
     });
   }
   offers.push_back(kernels.offer());

@@ -139,6 +139,8 @@ struct ThreadPoint {
 struct BlockPlan {
   simt::Shape shape;
   int elements = 1;  ///< in a block
+
+  std::int64_t blocks(Grid grid) const { return (grid.elements + elements - 1) / elements; }
 };
 
 }  // namespace heddle::sem::detail
