@@ -16,9 +16,9 @@ struct Dmma8x8x4 {
   static constexpr Features features{.tensor_cores = true};
   static constexpr int lanes = 32, products = 1, m = 8, n = 8, k = 4, results = 2;
 
-  HEDDLE_INLINE static constexpr Entry a(int lane) { return {lane / 4, lane % 4}; }
-  HEDDLE_INLINE static constexpr Entry b(int lane) { return {lane % 4, lane / 4}; }
-  HEDDLE_INLINE static constexpr Entry c(int lane, int result) {
+  HEDDLE_SIMT static constexpr Entry a(int lane) { return {lane / 4, lane % 4}; }
+  HEDDLE_SIMT static constexpr Entry b(int lane) { return {lane % 4, lane / 4}; }
+  HEDDLE_SIMT static constexpr Entry c(int lane, int result) {
     return {lane / 4, 2 * (lane % 4) + result};
   }
 };

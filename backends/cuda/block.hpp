@@ -31,20 +31,20 @@ class Block : public gpu::Block<32> {
   };
 
   __device__ void trap() const { __trap(); }
-  HEDDLE_INLINE void sync_warp() const { HEDDLE_DETAIL_ON_DEVICE(__syncwarp();) }
+  HEDDLE_SIMT void sync_warp() const { HEDDLE_DETAIL_ON_DEVICE(__syncwarp();) }
 
   template <Word T>
-  HEDDLE_INLINE T shuffle([[maybe_unused]] T value, [[maybe_unused]] int from_lane) const {
+  HEDDLE_SIMT T shuffle([[maybe_unused]] T value, [[maybe_unused]] int from_lane) const {
     HEDDLE_DETAIL_ON_DEVICE(return __shfl_sync(~0U, value, from_lane);)
   }
 
   template <Word T>
-  HEDDLE_INLINE T shuffle_xor([[maybe_unused]] T value, [[maybe_unused]] int mask) const {
+  HEDDLE_SIMT T shuffle_xor([[maybe_unused]] T value, [[maybe_unused]] int mask) const {
     HEDDLE_DETAIL_ON_DEVICE(return __shfl_xor_sync(~0U, value, mask);)
   }
 
   template <Word T>
-  HEDDLE_INLINE void settle(T&) const {}
+  HEDDLE_SIMT void settle(T&) const {}
 
   // Only a kernel whose features the architecture has is instantiated, and only for the device.
 

@@ -19,8 +19,9 @@ class SharedMemory {
       : bytes_(bytes),
         words_((bytes + word_bytes - 1) / word_bytes),
         warp_since_((threads + warp_size - 1) / warp_size),
-        threads_(threads),
-        warp_size_(warp_size) {}
+        warp_of_(threads) {
+    for (int thread = 0; thread < threads; ++thread) warp_of_[thread] = thread / warp_size;
+  }
 
   int size() const { return static_cast<int>(bytes_.size()); }
 
@@ -38,7 +39,7 @@ class SharedMemory {
   void read(int thread, int offset, std::span<std::byte> to) {
     for (Word& word : words(offset, to.size())) {
       check(thread, "reads", offset, word);
-      const int warp = thread / warp_size_;
+      const int warp = warp_of_[thread];
       if (precedes(word.read, thread)) {
         word.read = {clock_, thread, warp};
       } else {
@@ -55,7 +56,7 @@ class SharedMemory {
 
   /// Opens a set of asynchronous copies that land together, and returns its number.
   int open_transfer() {
-    transfers_.push_back({.awaited = std::vector<bool>(threads_)});
+    transfers_.push_back({.awaited = std::vector<bool>(warp_of_.size())});
     return static_cast<int>(transfers_.size()) - 1;
   }
 
@@ -109,7 +110,7 @@ class SharedMemory {
 
   bool precedes(const Access& access, int thread) const {
     return access.time < block_since_ || access.thread == thread ||
-           (access.warp == thread / warp_size_ && access.time < warp_since_[access.warp]);
+           (access.warp == warp_of_[thread] && access.time < warp_since_[access.warp]);
   }
 
   /// Throws unless the word's last write is visible to the thread.
@@ -136,7 +137,7 @@ class SharedMemory {
         heddle::detail::fail("copies over byte ", offset,
                              " of shared memory, whose store no barrier orders before a copy");
       }
-      word.write = {clock_, thread, thread / warp_size_};
+      word.write = {clock_, thread, warp_of_[thread]};
       word.transfer = transfer;
     }
   }
@@ -145,8 +146,8 @@ class SharedMemory {
   std::vector<Word> words_;
   std::vector<Transfer> transfers_;
   std::vector<Time> warp_since_;  // when each warp last met
+  std::vector<int> warp_of_;
   Time clock_ = 0, block_since_ = 0;
-  int threads_, warp_size_;
 };
 
 }  // namespace heddle::experimental::simt::emulated

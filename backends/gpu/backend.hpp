@@ -36,16 +36,17 @@ concept Runtime = ExecutionSpace<typename R::Space> && requires(int device) { R:
 template <Runtime R>
 struct Backend {
   using Space = typename R::Space;
+  using Entry = const void*;
   static constexpr Features features = R::features;
 
   static Device device(const Space& space) { return R::device(space); }
 
   template <Kernel K>
-  static const void* entry() {
+  static Entry entry() {
     return reinterpret_cast<const void*>(&run<K, typename R::Block>);
   }
 
-  static Code load(const Space& space, const void* kernel) {
+  static Code load(const Space& space, Entry kernel) {
     succeed(R::select(R::ordinal(space)), "select the device");
     typename R::Attributes attributes{};
     succeed(R::attributes(&attributes, kernel), "load a kernel");
@@ -55,7 +56,7 @@ struct Backend {
             R::compiled_features(attributes, limits)};
   }
 
-  static void launch(const Space& space, const void* kernel, int blocks, const Shape& shape,
+  static void launch(const Space& space, Entry kernel, int blocks, const Shape& shape,
                      const void* argument) {
     void* arguments[] = {const_cast<void*>(argument)};
     succeed(R::select(R::ordinal(space)), "select the device");

@@ -21,23 +21,23 @@ class Block {
   struct Shared {
     T* data;
 
-    HEDDLE_INLINE T load(int at) const { return data[at]; }
-    HEDDLE_INLINE void store(int at, T value) const { data[at] = value; }
+    HEDDLE_SIMT T load(int at) const { return data[at]; }
+    HEDDLE_SIMT void store(int at, T value) const { data[at] = value; }
   };
 
   __device__ Block()
       : index_(blockIdx.x), thread_(threadIdx.x), threads_(blockDim.x), free_(memory()) {}
 
-  HEDDLE_INLINE std::int64_t index() const { return index_; }
-  HEDDLE_INLINE int thread() const { return thread_; }
-  HEDDLE_INLINE int threads() const { return threads_; }
-  HEDDLE_INLINE int warp_size() const { return WarpSize; }
-  HEDDLE_INLINE int warp() const { return thread_ / WarpSize; }
-  HEDDLE_INLINE int lane() const { return thread_ % WarpSize; }
-  HEDDLE_INLINE void sync() const { HEDDLE_DETAIL_ON_DEVICE(__syncthreads();) }
+  HEDDLE_SIMT std::int64_t index() const { return index_; }
+  HEDDLE_SIMT int thread() const { return thread_; }
+  HEDDLE_SIMT int threads() const { return threads_; }
+  HEDDLE_SIMT int warp_size() const { return WarpSize; }
+  HEDDLE_SIMT int warp() const { return thread_ / WarpSize; }
+  HEDDLE_SIMT int lane() const { return thread_ % WarpSize; }
+  HEDDLE_SIMT void sync() const { HEDDLE_DETAIL_ON_DEVICE(__syncthreads();) }
 
   template <Word T>
-  HEDDLE_INLINE Shared<T> shared(int count) {
+  HEDDLE_SIMT Shared<T> shared(int count) {
     const Shared<T> array{reinterpret_cast<T*>(free_)};
     free_ += shared_bytes<T>(count);
     return array;

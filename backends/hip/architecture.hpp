@@ -23,9 +23,9 @@ struct Mfma16x16x4 {
   static constexpr Features features{.matrix_cores = true};
   static constexpr int lanes = 64, products = 1, m = 16, n = 16, k = 4, results = 4;
 
-  HEDDLE_INLINE static constexpr Entry a(int lane) { return {lane % 16, lane / 16}; }
-  HEDDLE_INLINE static constexpr Entry b(int lane) { return {lane / 16, lane % 16}; }
-  HEDDLE_INLINE static constexpr Entry c(int lane, int result) {
+  HEDDLE_SIMT static constexpr Entry a(int lane) { return {lane % 16, lane / 16}; }
+  HEDDLE_SIMT static constexpr Entry b(int lane) { return {lane / 16, lane % 16}; }
+  HEDDLE_SIMT static constexpr Entry c(int lane, int result) {
     return {sizeof(T) == 8 ? lane / 16 + 4 * result : lane / 16 * 4 + result, lane % 16};
   }
 };
@@ -36,9 +36,9 @@ struct Mfma4x4x4 {
   static constexpr Features features{.matrix_cores = true};
   static constexpr int lanes = 64, products = 4, m = 4, n = 4, k = 4, results = 1;
 
-  HEDDLE_INLINE static constexpr Entry a(int lane) { return {lane % 4, lane / 16, lane / 4 % 4}; }
-  HEDDLE_INLINE static constexpr Entry b(int lane) { return {lane / 16, lane % 4, lane / 4 % 4}; }
-  HEDDLE_INLINE static constexpr Entry c(int lane, int) { return b(lane); }
+  HEDDLE_SIMT static constexpr Entry a(int lane) { return {lane % 4, lane / 16, lane / 4 % 4}; }
+  HEDDLE_SIMT static constexpr Entry b(int lane) { return {lane / 16, lane % 4, lane / 4 % 4}; }
+  HEDDLE_SIMT static constexpr Entry c(int lane, int) { return b(lane); }
 };
 
 }  // namespace heddle::experimental::simt::hip

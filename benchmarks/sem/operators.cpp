@@ -134,7 +134,7 @@ void add_operator_cases() {
   add_case("interpolation/lx8-lx12", [] {
     const auto data = std::make_shared<const Data>();
     const Field fine("fine", data->mesh.elements(), 12, 12, 12);
-    return versus_reference(*data, fine, on_gpu ? "REFERENCE" : "SIMD",
+    return versus_reference(*data, fine, on_gpu ? "SIMT" : "SIMD",
                             interpolation<heddle::Auto>(data, fine),
                             interpolation<heddle::Reference>(data, fine));
   });

@@ -8,6 +8,7 @@
 #include <heddle/core.hpp>
 #include <heddle/info.hpp>
 #include <heddle/simd.hpp>
+#include <heddle/simt.hpp>
 
 #include "common/program.hpp"
 
@@ -26,12 +27,27 @@ void print_build() {
   row("Kokkos", heddle::detail::kokkos_version());
 }
 
+template <heddle::ExecutionSpace Space>
+std::string describe_gpu([[maybe_unused]] const Space& space) {
+  namespace simt = heddle::experimental::simt;
+  if constexpr (simt::GpuSpace<Space>) {
+    const simt::Device device = simt::device_of(space);
+    return concat(device.architecture, ", warps of ", device.warp_size, ", ", device.shared_bytes,
+                  " bytes of shared memory", device.features.tensor_cores ? ", tensor cores" : "",
+                  device.features.bulk_copies ? ", bulk copies" : "",
+                  device.features.matrix_cores ? ", matrix cores" : "");
+  } else {
+    return "none";
+  }
+}
+
 void print_back_ends() {
   using Isa = heddle::simd::Native;
   const Kokkos::DefaultExecutionSpace space;
   std::cout << "\nBack ends\n";
   row("execution space", concat(space.name(), ", concurrency ", space.concurrency()));
   row("simd", concat(Isa::name, ", ", 8 * Isa::vector_bytes, " bits"));
+  row("gpu", describe_gpu(space));
   row("communicator", "single process");
 }
 

@@ -13,22 +13,24 @@ struct Recorder : Kokkos::DefaultHostExecutionSpace {
 
 template <>
 struct simt::Backend<Recorder> {
+  struct Entry {
+    const char* name;
+    int max_threads;
+  };
+
   static constexpr Features features{true, true, true};
 
   static Device device(const Recorder&) { return {"any", 32, 1024, 1 << 20, features}; }
 
   template <Kernel K>
-  static std::pair<const char*, int> entry() {
+  static Entry entry() {
     return {typeid(K).name(), K::max_threads};
   }
 
-  static Code load(const Recorder&, std::pair<const char*, int> kernel) {
-    return {kernel.second, features};
-  }
+  static Code load(const Recorder&, Entry kernel) { return {kernel.max_threads, features}; }
 
-  static void launch(const Recorder&, std::pair<const char*, int> kernel, int, const Shape& shape,
-                     const void*) {
-    std::cout << kernel.first << ' ' << shape.threads << ' ' << shape.shared_bytes << '\n';
+  static void launch(const Recorder&, Entry kernel, int, const Shape& shape, const void*) {
+    std::cout << kernel.name << ' ' << shape.threads << ' ' << shape.shared_bytes << '\n';
   }
 };
 

@@ -11,5 +11,8 @@ void mistake(const heddle::sem::Helmholtz<Space, double>& plan,
   plan(Kokkos::View<float*, Space>(), u);
 #elif defined(HUGE_ORDER)
   static_cast<void>(sizeof(heddle::sem::Helmholtz<Space, double, 40>));
+#elif defined(GPU_POLICY_ON_HOST)
+  const heddle::sem::Geometry<Space, double> geometry(Space{}, 8, u, u, u);
+  const heddle::sem::Helmholtz<Space, double, 8, heddle::sem::Dmma<4>> pinned(Space{}, geometry);
 #endif
 }

@@ -31,7 +31,7 @@ struct Reverse : Plain {
   int size;
 
   template <class B>
-  HEDDLE_INLINE void operator()(B& block) const {
+  HEDDLE_SIMT void operator()(B& block) const {
     block.template shared<float>(3);
     const auto array = block.template shared<double>(size);
     double& mine = data[block.index() * block.threads() + block.thread()];
@@ -46,7 +46,7 @@ struct Exchange : Plain {
   int* out;
 
   template <class B>
-  HEDDLE_INLINE void operator()(B& block) const {
+  HEDDLE_SIMT void operator()(B& block) const {
     const int t = block.warp() * block.warp_size() + block.lane();
     int sum = t;
     for (int mask = 1; mask < block.warp_size(); mask *= 2) sum += block.shuffle_xor(sum, mask);
@@ -69,7 +69,7 @@ struct Multiply {
   double* c;
 
   template <class B>
-  HEDDLE_INLINE void operator()(B& block) const {
+  HEDDLE_SIMT void operator()(B& block) const {
     using T = typename I::Scalar;
     const auto at = [](simt::Entry entry, int rows, int columns) {
       return (entry.product * rows + entry.row) * columns + entry.column;
@@ -94,7 +94,7 @@ struct MultiplyLines {
   T* lines;
 
   template <class B>
-  HEDDLE_INLINE void operator()(B& block) const {
+  HEDDLE_SIMT void operator()(B& block) const {
     T* line = lines + N * Product::line(block.lane());
     T x[Product::held], y[Product::held] = {};
     for (int n = 0; n < Product::held; ++n) {
@@ -130,7 +130,7 @@ struct SumRows {
   double* out;
 
   template <class B>
-  HEDDLE_INLINE void operator()(B& block) const {
+  HEDDLE_SIMT void operator()(B& block) const {
     const auto barrier = block.barrier();
     const auto row = block.template shared<double>(64);
     if (block.thread() == 0) block.init(barrier, 2);

@@ -29,7 +29,7 @@ struct Probe {
   static constexpr simt::Features features{true, true, true};
 
   template <class B>
-  HEDDLE_INLINE void operator()(B&) const {}
+  HEDDLE_SIMT void operator()(B&) const {}
 };
 
 /// What the device has, and this program was compiled for.

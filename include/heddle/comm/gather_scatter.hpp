@@ -38,7 +38,7 @@ class GatherScatter {
     const detail::Copies copies(ids);
     const detail::SharedGroups shared(comm, ids, copies);
     const detail::LocalGroups local(ids, copies, shared.is_shared,
-                                    heddle::detail::on_host<Space> ? 1024 : 4);
+                                    heddle::detail::on_host<Space> ? 1024 : 4 * block_threads);
     blocks_ = upload(local.blocks);
     pairs_ = upload(local.pairs);
     quads_ = upload(local.quads);
@@ -91,6 +91,8 @@ class GatherScatter {
   }
 
  private:
+  static constexpr int block_threads = heddle::detail::on_host<Space> ? 1 : 128;
+
   template <class T>
   using Array = heddle::detail::Array<Space, T>;
 
@@ -179,9 +181,10 @@ class GatherScatter {
 
   template <detail::AnyReducer R, detail::Number T>
   void reduce(const detail::Components<T>& fields, bool transpose) const {
-    heddle::detail::launch("heddle::gs", space_, static_cast<std::int64_t>(blocks_.size()) - 1,
-                           detail::CombineLocal<R, Isa>{fields, blocks_.data(), pairs_.data(),
-                                                        quads_.data(), plain_, signs_, transpose});
+    heddle::detail::launch(
+        "heddle::gs", space_, (static_cast<std::int64_t>(blocks_.size()) - 1) * block_threads,
+        detail::CombineLocal<R, Isa, block_threads>{fields, blocks_.data(), pairs_.data(),
+                                                    quads_.data(), plain_, signs_, transpose});
     if (comm_.size() == 1) return;
 
     const std::size_t slot_bytes = fields.size() * sizeof(T);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <heddle/sem/arguments.hpp>
-#include <heddle/sem/detail/tensor_map.hpp>
+#include <heddle/sem/gpu/tensor_map.hpp>
 #include <heddle/tune/policy.hpp>
 
 namespace heddle::sem {
@@ -44,6 +44,8 @@ class Interpolation {
       general_ = dense_ = detail::reference_tensor_map<T, simd::Native>(space, table, from, to);
       if constexpr (detail::on_host<Space> && std::same_as<Tag, Auto>) {
         dense_ = detail::simd_tensor_map<T, simd::Native>(space, table, from, to);
+      } else if constexpr (detail::simt::GpuSpace<Space> && std::same_as<Tag, Auto>) {
+        dense_ = detail::gpu_tensor_map<T>(space, table, from, to, general_);
       }
     }
 

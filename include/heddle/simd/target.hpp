@@ -21,10 +21,13 @@
 #endif
 
 // HEDDLE_INLINE marks a small function that both host and device code may call.
+// HEDDLE_SIMT marks a part of a GPU kernel. The emulator need not inline it, and compiles faster.
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define HEDDLE_INLINE __attribute__((host, device, always_inline)) inline
+#define HEDDLE_SIMT HEDDLE_INLINE
 #else
 #define HEDDLE_INLINE __attribute__((always_inline)) inline
+#define HEDDLE_SIMT inline
 #endif
 #define HEDDLE_LAMBDA_INLINE __attribute__((always_inline))
 

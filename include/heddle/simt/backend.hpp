@@ -18,7 +18,7 @@ struct Code {
 ///
 ///   Features features                    those that any of its devices may have
 ///   Device device(space)
-///   Entry entry<K>()                     a handle on kernel K, of any type
+///   Entry entry<K>()                     a handle on kernel K; Entry is a member type
 ///   Code load(space, entry)              which also opts in to all of the shared memory
 ///   void launch(space, entry, blocks, shape, const void* kernel)
 template <ExecutionSpace Space>

@@ -47,7 +47,7 @@ using Shared = typename B::template Shared<T>;
 
 /// The bytes that an array adds to a Shape. Each starts at a multiple of 16.
 template <Word T>
-HEDDLE_INLINE constexpr int shared_bytes(int count) {
+HEDDLE_SIMT constexpr int shared_bytes(int count) {
   return (count * static_cast<int>(sizeof(T)) + 15) / 16 * 16;
 }
 
@@ -56,7 +56,7 @@ inline constexpr int barrier_bytes = 16;
 /// Calls body(n) for n < N, with each n a constant on a GPU. nvcc may ignore a pragma on a long
 /// loop.
 template <int N, std::invocable<int> Body>
-HEDDLE_INLINE void unrolled(const Body& body) {
+HEDDLE_SIMT void unrolled(const Body& body) {
   if constexpr (!simd::detail::device_pass) {
     for (int n = 0; n < N; ++n) body(n);
   } else if constexpr (N > 0) {

@@ -32,15 +32,16 @@ inline std::optional<std::string> obstacle(const Device& device, const Code& cod
   return std::nullopt;
 }
 
-}  // namespace detail
-
-/// Kernel K in blocks of one shape. Building it asks the device, so that a launch need not.
-template <GpuSpace Space, Kernel K>
-class Launcher {
+/// Launcher, without the kernel's type: a plan has hundreds of kernels, and compiles this once.
+template <GpuSpace Space>
+class AnyLauncher {
  public:
-  Launcher(const Space& space, const Shape& shape) : space_(space), shape_(shape) {
+  using Entry = typename Backend<Space>::Entry;
+
+  AnyLauncher(const Space& space, const Entry& entry, const Features& needed, const Shape& shape)
+      : space_(space), entry_(entry), shape_(shape) {
     const Device device = device_of(space);
-    obstacle_ = detail::obstacle(device, Backend<Space>::load(space, entry()), K::features, shape);
+    obstacle_ = detail::obstacle(device, Backend<Space>::load(space, entry), needed, shape);
     most_blocks_ = std::min(most_blocks_, device.max_launch_threads / std::max(1, shape.threads));
   }
 
@@ -50,22 +51,35 @@ class Launcher {
     return heddle::detail::concat("it needs ", blocks, " blocks, and can have ", most_blocks_);
   }
 
-  /// Queues the kernel on the space. Throws if the launch fails.
-  void operator()(std::int64_t blocks, const K& kernel) const {
+  [[gnu::noinline]] void launch(std::int64_t blocks, const void* kernel) const {
     if (const auto why = obstacle(blocks))
       heddle::detail::fail("a kernel cannot be launched: ", *why);
-    if (blocks > 0) {
-      Backend<Space>::launch(space_, entry(), static_cast<int>(blocks), shape_, &kernel);
-    }
+    if (blocks > 0)
+      Backend<Space>::launch(space_, entry_, static_cast<int>(blocks), shape_, kernel);
   }
 
  private:
-  static auto entry() { return Backend<Space>::template entry<K>(); }
-
   Space space_;
+  Entry entry_;
   Shape shape_;
   std::optional<std::string> obstacle_;
   std::int64_t most_blocks_ = std::numeric_limits<int>::max();
+};
+
+}  // namespace detail
+
+/// Kernel K in blocks of one shape. Building it asks the device, so that a launch need not.
+template <GpuSpace Space, Kernel K>
+class Launcher : detail::AnyLauncher<Space> {
+ public:
+  Launcher(const Space& space, const Shape& shape)
+      : detail::AnyLauncher<Space>(space, Backend<Space>::template entry<K>(), K::features, shape) {
+  }
+
+  using detail::AnyLauncher<Space>::obstacle;
+
+  /// Queues the kernel on the space. Throws if the launch fails.
+  void operator()(std::int64_t blocks, const K& kernel) const { this->launch(blocks, &kernel); }
 };
 
 }  // namespace heddle::experimental::simt

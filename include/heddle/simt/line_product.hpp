@@ -14,7 +14,7 @@ inline constexpr bool vectors_are_rows = I::c(1, 0).row == I::a(1).row;
 /// An entry of the vectors' operand or of C, as (vector, position in it). Of the other operand,
 /// this gives (position in x, position in y).
 template <MatrixInstruction I>
-HEDDLE_INLINE constexpr Entry oriented(Entry entry) {
+HEDDLE_SIMT constexpr Entry oriented(Entry entry) {
   return vectors_are_rows<I> ? entry : Entry{entry.column, entry.row, entry.product};
 }
 
@@ -34,18 +34,18 @@ class LineProduct {
   static constexpr bool lanes_along_line = detail::vectors_are_rows<I>;
 
   /// The vector that a lane has a part of.
-  HEDDLE_INLINE static constexpr int line(int lane) {
+  HEDDLE_SIMT static constexpr int line(int lane) {
     return vector_entry(lane).row + lines / I::products * vector_entry(lane).product;
   }
 
   /// The position of a lane's value number n.
-  HEDDLE_INLINE static constexpr int position(int lane, int n) {
+  HEDDLE_SIMT static constexpr int position(int lane, int n) {
     return vector_entry(lane).column + I::k * n;
   }
 
   /// M(i, l) is matrix[i * row_stride + l * column_stride]. Its rows are dealt to the instruction
   /// in the order that brings each result to the lane that has its position.
-  HEDDLE_INLINE LineProduct(int lane, const T* matrix, int row_stride, int column_stride) {
+  HEDDLE_SIMT LineProduct(int lane, const T* matrix, int row_stride, int column_stride) {
     constexpr int lane_step = detail::oriented<I>(I::c(lanes_along_line ? 1 : lines, 0)).column;
     constexpr int result_step = I::results > 1 ? detail::oriented<I>(I::c(0, 1)).column : 1;
     const Entry mine = detail::oriented<I>(lanes_along_line ? I::b(lane) : I::a(lane));
@@ -60,7 +60,7 @@ class LineProduct {
   }
 
   template <Block B>
-  HEDDLE_INLINE void add(B& block, const T (&x)[held], T (&y)[held]) const {
+  HEDDLE_SIMT void add(B& block, const T (&x)[held], T (&y)[held]) const {
     HEDDLE_DEVICE_UNROLL
     for (int pass = 0; pass < passes; ++pass) {
       const int first = pass * I::results;
@@ -82,7 +82,7 @@ class LineProduct {
  private:
   static constexpr int passes = (held + I::results - 1) / I::results;
 
-  HEDDLE_INLINE static constexpr Entry vector_entry(int lane) {
+  HEDDLE_SIMT static constexpr Entry vector_entry(int lane) {
     return detail::oriented<I>(lanes_along_line ? I::a(lane) : I::b(lane));
   }
 

@@ -115,6 +115,19 @@ TEST_CASE("ranks exchange a GPU's values") {
   CHECK(found == expected);
 }
 
+TEST_CASE("interpolation on a GPU is the host's, also where shared memory is too small") {
+  const Gpu gpu = EACH_GPU();
+  const auto [from, to] = GENERATE(table<int, int>({{2, 3}, {9, 4}, {8, 12}, {16, 24}}));
+  const sem::Basis a(from), b(to);
+  const Field u = random_field(skewed(Kind::affine, from, {1, 1, 3}), 1);
+  const Field expected("expected", 3, to, to, to);
+  const GpuArray<double> found("found", expected.size());
+  sem::Interpolation<Space, double, Reference>(Space{}, 3, a, b)(u, expected);
+  const auto given = to_gpu(u);
+  sem::Interpolation<Gpu, double>(gpu, 3, a, b)(given, found);
+  CHECK(difference(found, expected) < 1e-14);
+}
+
 TEST_CASE("dealiased convection on a GPU is the host's") {
   const auto mesh = cube(GENERATE(Kind::trilinear, Kind::stored), {2, 2, 2});
   const auto convect = [&]<class Tag, class S>(Tag, const S& space, const char* formulation) {

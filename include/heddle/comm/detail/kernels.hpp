@@ -90,10 +90,11 @@ struct GroupRows {
 
 /// Combines groups of N points each. A group's last point is far ahead in the field, where the
 /// hardware does not expect it, so a CPU prefetches that of a later group.
-template <AnyReducer R, int N, Number T>
+template <AnyReducer R, int N, int Step, Number T>
 KOKKOS_INLINE_FUNCTION void combine_tuples(const Local* list, std::int64_t first, std::int64_t end,
                                            T* u, std::int64_t stride) {
-  for (const Local *tuple = list + N * first, *last = list + N * end; tuple != last; tuple += N) {
+  for (std::int64_t group = first; group < end; group += Step) {
+    const Local* tuple = list + N * group;
     simd::prefetch(u + tuple[N - 1 + look_ahead] * stride);
     T* copy[N];
     HEDDLE_UNROLL
@@ -106,7 +107,8 @@ KOKKOS_INLINE_FUNCTION void combine_tuples(const Local* list, std::int64_t first
   }
 }
 
-template <AnyReducer R, simd::InstructionSet Isa>
+/// `Threads` threads share a block's groups, so that on a GPU they read neighbouring entries.
+template <AnyReducer R, simd::InstructionSet Isa, int Threads>
 struct CombineLocal {
   using T = typename R::Value;
   Components<T> fields;
@@ -116,21 +118,25 @@ struct CombineLocal {
   GroupRows plain, signs;
   bool transpose;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t block) const {
-    const BlockStart from = blocks[block];
-    const BlockStart to = blocks[block + 1];
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    const BlockStart from = blocks[thread / Threads];
+    const BlockStart to = blocks[thread / Threads + 1];
     const std::int64_t stride = fields.point_stride;
+    // The few longer groups go to the last threads, which have the fewest pairs.
+    const std::int64_t early = thread % Threads;
+    const std::int64_t late = Threads - 1 - early;
     fields.for_each([&](T* u, int) {
-      combine_tuples<R, 2>(pairs, from.pairs, to.pairs, u, stride);
-      combine_tuples<R, 4>(quads, from.quads, to.quads, u, stride);
-      for (Local group = from.plain; group < to.plain; ++group) {
+      combine_tuples<R, 2, Threads>(pairs, from.pairs + early, to.pairs, u, stride);
+      combine_tuples<R, 4, Threads>(quads, from.quads + late, to.quads, u, stride);
+      for (std::int64_t group = from.plain + late; group < to.plain; group += Threads) {
         const Local* first = plain.points + plain.start[group];
         const Local* end = plain.points + plain.start[group + 1];
         T total = u[*first * stride];
         for (const Local* p = first + 1; p != end; ++p) total = R::combine(total, u[*p * stride]);
         for (const Local* p = first; p != end; ++p) u[*p * stride] = total;
       }
-      for (Local group = from.signs; group < to.signs; ++group) {
+      for (std::int64_t n = from.signs + early; n < to.signs; n += Threads) {
+        const auto group = static_cast<Local>(n);
         signs.scatter(group, signs.gather<R>(group, u, stride, transpose), u, stride, transpose);
       }
     });

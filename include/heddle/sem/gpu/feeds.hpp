@@ -19,7 +19,7 @@ struct DirectFeed {
   template <simt::Block B>
   class Reader {
    public:
-    HEDDLE_INLINE Reader(B& block, const Operands<T>& all, const L& tiling)
+    HEDDLE_SIMT Reader(B& block, const Operands<T>& all, const L& tiling)
         : all_(all), tiling_(tiling), first_(block.index() * L::elements) {
       request_field(block, 0);
       HEDDLE_DEVICE_UNROLL
@@ -28,7 +28,7 @@ struct DirectFeed {
       }
     }
 
-    HEDDLE_INLINE void request_field(B&, int component) {
+    HEDDLE_SIMT void request_field(B&, int component) {
       HEDDLE_DEVICE_UNROLL
       for (int m = 0; m < (Values::differentiates ? points : 0); ++m) {
         field_[m] = all_.differentiated[component].element(
@@ -36,20 +36,20 @@ struct DirectFeed {
       }
     }
 
-    HEDDLE_INLINE void await_field(B&, int) const {}
-    HEDDLE_INLINE void await_values(B&) const {}
-    HEDDLE_INLINE T field(int, int tile, int n) const { return field_[tile * L::held + n]; }
-    HEDDLE_INLINE Values values(int tile, int n) const {
+    HEDDLE_SIMT void await_field(B&, int) const {}
+    HEDDLE_SIMT void await_values(B&) const {}
+    HEDDLE_SIMT T field(int, int tile, int n) const { return field_[tile * L::held + n]; }
+    HEDDLE_SIMT Values values(int tile, int n) const {
       return holds_values ? values_[tile * L::held + n] : fetch(tile, n);
     }
 
    private:
     static constexpr int points = L::tiles * L::held;
 
-    HEDDLE_INLINE std::int64_t element(int tile) const {
+    HEDDLE_SIMT std::int64_t element(int tile) const {
       return clamped(first_ + tiling_.line(tile).member, all_.grid);
     }
-    HEDDLE_INLINE Values fetch(int tile, int n) const {
+    HEDDLE_SIMT Values fetch(int tile, int n) const {
       Values found;
       found.fetch(all_, element(tile), tiling_.point(tile, n));
       return found;
@@ -92,7 +92,7 @@ struct BulkFeed {
   template <simt::Block B>
   class Reader {
    public:
-    HEDDLE_INLINE Reader(B& block, const Operands<T>& all, const L& tiling)
+    HEDDLE_SIMT Reader(B& block, const Operands<T>& all, const L& tiling)
         : all_(all),
           tiling_(tiling),
           field_barrier_(block.barrier()),
@@ -120,21 +120,21 @@ struct BulkFeed {
     }
 
     /// A barrier must lie between this and the reads of the component before.
-    HEDDLE_INLINE void request_field(B& block, int component) const {
+    HEDDLE_SIMT void request_field(B& block, int component) const {
       if (fields == 0 || (Batch && component > 0) || block.lane() != 0) return;
       block.expect(field_barrier_, warp_bytes);
       copy(block, 0, all_.differentiated[component], field_barrier_);
     }
 
-    HEDDLE_INLINE void await_field(B& block, int component) const {
+    HEDDLE_SIMT void await_field(B& block, int component) const {
       if (!Batch || component == 0) block.wait(field_barrier_, component);
     }
-    HEDDLE_INLINE void await_values(B& block) const { block.wait(values_barrier_, 0); }
+    HEDDLE_SIMT void await_values(B& block) const { block.wait(values_barrier_, 0); }
 
-    HEDDLE_INLINE T field(int component, int tile, int n) const {
+    HEDDLE_SIMT T field(int component, int tile, int n) const {
       return read(Batch ? component : 0, tile, n);
     }
-    HEDDLE_INLINE Values values(int tile, int n) const {
+    HEDDLE_SIMT Values values(int tile, int n) const {
       Values found;
       found.fill(all_, [&](int, int rank) { return read(fields + rank, tile, n); });
       return found;
@@ -147,8 +147,8 @@ struct BulkFeed {
     static constexpr int warp_bytes = warp_planes * L::plane * sizeof(T);
 
     /// The warp's share of one cube.
-    HEDDLE_INLINE void copy(B& block, int cube, const StridedField<const T>& from,
-                            Barrier barrier) const {
+    HEDDLE_SIMT void copy(B& block, int cube, const StridedField<const T>& from,
+                          Barrier barrier) const {
       HEDDLE_DEVICE_UNROLL
       for (int n = 0; n < warp_planes; ++n) {
         const int k = tiling_.warp * warp_planes + n;
@@ -157,7 +157,7 @@ struct BulkFeed {
       }
     }
 
-    HEDDLE_INLINE T read(int cube, int tile, int n) const {
+    HEDDLE_SIMT T read(int cube, int tile, int n) const {
       return cubes_.load((cube * L::lx + tiling_.position(n)) * plane_stride +
                          tiling_.line(tile).number);
     }

@@ -25,8 +25,8 @@ struct KStepKernel {
   Operands<T> all;
   T half_matrix[(plane + 1) / 2];  // as an argument, it costs a GPU neither a load nor a register
 
-  explicit KStepKernel(const Basis& basis) {
-    std::copy_n(basis.derivative().begin(), std::size(half_matrix), half_matrix);
+  KStepKernel(const Operands<T>& operands, const double* matrix) : all(operands) {
+    std::copy_n(matrix, std::size(half_matrix), half_matrix);
   }
 
   static BlockPlan plan(int, int elements) {
@@ -36,13 +36,13 @@ struct KStepKernel {
   }
 
   /// D(i, l) = -D(lx - 1 - i, lx - 1 - l).
-  HEDDLE_INLINE T derivative(int i, int l) const {
+  HEDDLE_SIMT T derivative(int i, int l) const {
     const int at = i + Lx * l;
     return 2 * at < plane ? half_matrix[at] : -half_matrix[plane - 1 - at];
   }
 
   template <simt::Block B>
-  HEDDLE_INLINE void operator()(B& block) const {
+  HEDDLE_SIMT void operator()(B& block) const {
     const int members = block.threads() / plane;
     const int member = block.thread() / plane;
     const int ij = block.thread() % plane;

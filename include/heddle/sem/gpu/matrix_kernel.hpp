@@ -31,14 +31,14 @@ struct MatrixKernel {
 
   Operands<T> all;
 
-  explicit MatrixKernel(const Basis&) {}
+  MatrixKernel(const Operands<T>& operands, const double*) : all(operands) {}
 
   static BlockPlan plan(int, int) {
     return {{max_threads, 2 * simt::shared_bytes<T>(L::size) + Feed::shared_bytes}, L::elements};
   }
 
   template <simt::Block B>
-  HEDDLE_INLINE void operator()(B& block) const {
+  HEDDLE_SIMT void operator()(B& block) const {
     const L tiling{block.warp(), block.lane()};
     const simt::Shared<B, T> cubes[] = {block.template shared<T>(L::size),
                                         block.template shared<T>(L::size)};
@@ -90,7 +90,7 @@ struct MatrixKernel {
  private:
   /// Calls visit(tile, n, its place in shared memory) for each point that the lane owns.
   template <std::invocable<int, int, int> Visit>
-  HEDDLE_INLINE static void for_points(const L& tiling, const Visit& visit) {
+  HEDDLE_SIMT static void for_points(const L& tiling, const Visit& visit) {
     HEDDLE_DEVICE_UNROLL
     for (int m = 0; m < L::tiles * held; ++m) {
       const int tile = m / held, n = m % held;
@@ -102,10 +102,10 @@ struct MatrixKernel {
   /// The form on one line. It turns the field into the term, and the derivatives, in `cubes` and
   /// `along_t`, into the fluxes.
   template <simt::Block B>
-  HEDDLE_INLINE void evaluate(const L& tiling, int tile, const Element<Kind, T>& element,
-                              const typename Feed::template Reader<B>& feed,
-                              const simt::Shared<B, T> (&cubes)[2], T (&field)[held],
-                              T (&along_t)[held]) const {
+  HEDDLE_SIMT void evaluate(const L& tiling, int tile, const Element<Kind, T>& element,
+                            const typename Feed::template Reader<B>& feed,
+                            const simt::Shared<B, T> (&cubes)[2], T (&field)[held],
+                            T (&along_t)[held]) const {
     const auto line = tiling.line(tile);
     HEDDLE_DEVICE_UNROLL
     for (int n = 0; n < held; ++n) {

@@ -3,9 +3,7 @@
 #pragma once
 
 #include <concepts>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include <heddle/sem/gpu/matrix_kernel.hpp>
 #include <heddle/sem/gpu/policies.hpp>
@@ -95,9 +93,7 @@ struct TensorCores {
     if constexpr (Warps == 0 || Warps == Count) {
       const int preference = Count != 4 ? 0 : P::fixed_lx == 8 && !bulk ? 5 : 1;
       offer_gpu<MatrixKernels<P, simt::cuda::Dmma8x8x4, Count, How>>(
-          problem,
-          {std::string(name), {{bulk ? "tma_warps" : "warps", std::to_string(Count)}}, preference},
-          Count, offers);
+          problem, {name, bulk ? "tma_warps" : "warps", Count, preference}, offers);
     }
   }
 };
@@ -174,12 +170,8 @@ struct Mfma {
 
   template <detail::simt::MatrixInstruction I, int Count, detail::AnyProblem P>
   static void offer_tile(const P& problem, detail::Offers<typename P::Scalar>& offers) {
-    const tune::Candidate candidate{std::string(name),
-                                    {{"wavefronts", std::to_string(Count)},
-                                     {"tile", detail::concat(I::m, 'x', I::n, 'x', I::k)}},
-                                    Count == 4};
     detail::offer_gpu<detail::MatrixKernels<P, I, Count, detail::Staging::direct>>(
-        problem, candidate, Count, offers);
+        problem, {name, "wavefronts", Count, Count == 4, I::m == 4 ? "4x4x4" : "16x16x4"}, offers);
   }
 };
 

@@ -3,78 +3,122 @@
 
 #include <array>
 #include <concepts>
-#include <functional>
+#include <cstdint>
+#include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
+#include <vector>
 
 #include <heddle/sem/detail/problem.hpp>
 #include <heddle/sem/gpu/point.hpp>
 
 namespace heddle::sem::detail {
 
-/// A simt kernel that holds its operands in `all`. `count` is the number in its launch shape.
-template <class K>
-concept OperatorKernel = simt::Kernel<K> && requires(const Basis& basis, int lx, int count) {
-  K(basis).all;
-  { K::plan(lx, count) } -> std::same_as<BlockPlan>;
+/// A simt kernel that is built from a call's operands and the derivative matrix, on the host.
+/// `count` is the number in its launch shape.
+template <class K, class T>
+concept OperatorKernel = simt::Kernel<K> && requires(Operands<T> all, const double* d, int count) {
+  K(all, d);
+  { K::plan(all.grid.lx, count) } -> std::same_as<BlockPlan>;
 };
 
-/// A candidate's kernels for each kind of geometry, since a refresh may change the kind.
-template <Real T>
-class KernelsByKind {
- public:
-  KernelsByKind(tune::Candidate candidate, const Signature& form)
-      : candidate_(std::move(candidate)), form_(form) {}
+/// A candidate's name, and the one number in its launch shape.
+struct GpuCandidate {
+  std::string_view formulation;
+  const char* knob;
+  int count;
+  int preference;
+  const char* tile = nullptr;
+  const char* obstacle = nullptr;
 
-  template <OperatorKernel K, simt::GpuSpace Space>
-  void add(GeometryKind kind, const Space& space, const Basis& basis, Grid grid, int count) {
-    const BlockPlan plan = K::plan(basis.size(), count);
-    const simt::Launcher<Space, K> launcher(space, plan.shape);
-    if (!candidate_.obstacle) candidate_.obstacle = launcher.obstacle(plan.blocks(grid));
-    if constexpr (K::features.bulk_copies) accepts_[static_cast<int>(kind)] = &K::Feed::accepts;
-    kernels_[static_cast<int>(kind)] = [=, blank = K(basis)](const Operands<T>& all) {
-      K kernel = blank;
-      kernel.all = all;
-      launcher(plan.blocks(all.grid), kernel);
+  tune::Candidate spelt_out() const {
+    tune::Candidate candidate{
+        std::string(formulation), {{knob, std::to_string(count)}}, preference};
+    if (tile) candidate.knobs.push_back({"tile", tile});
+    if (obstacle) candidate.obstacle = obstacle;
+    return candidate;
+  }
+};
+
+/// All that depends on a kernel's type. Keeping the rest free of it saves most of the compile time.
+template <simt::GpuSpace Space, Real T>
+struct GpuKernel {
+  using Launcher = simt::detail::AnyLauncher<Space>;
+
+  typename Launcher::Entry entry{};
+  simt::Features features;
+  BlockPlan plan;
+  void (*launch)(const Launcher&, std::int64_t blocks, const Operands<T>&, const double*) = nullptr;
+  bool (*accepts)(const Operands<T>&) = nullptr;
+
+  template <OperatorKernel<T> K>
+  void set(int lx, int count) {
+    entry = simt::Backend<Space>::template entry<K>();
+    features = K::features;
+    plan = K::plan(lx, count);
+    launch = &launch_as<K>;
+    if constexpr (K::features.bulk_copies) accepts = &K::Feed::accepts;
+  }
+
+  template <OperatorKernel<T> K>
+  static void launch_as(const Launcher& launcher, std::int64_t blocks, const Operands<T>& all,
+                        const double* derivative) {
+    const K kernel(all, derivative);
+    launcher.launch(blocks, &kernel);
+  }
+};
+
+/// A candidate has a kernel for each kind of geometry, since a refresh may change the kind.
+template <simt::GpuSpace Space, Real T>
+[[gnu::noinline]] void offer_kernels(const Space& space, const Basis& basis, Grid grid,
+                                     const Signature& form, const GpuCandidate& candidate,
+                                     const std::array<GpuKernel<Space, T>, 3>& kernels,
+                                     Offers<T>& offers) {
+  Offer<T>& offer = offers.emplace_back(Offer<T>{candidate.spelt_out(), {}});
+  std::array<std::optional<simt::detail::AnyLauncher<Space>>, 3> launchers;
+  for (int k = 0; k < 3; ++k) {
+    const GpuKernel<Space, T>& kernel = kernels[k];
+    if (!kernel.launch) continue;
+    const auto& launcher =
+        launchers[k].emplace(space, kernel.entry, kernel.features, kernel.plan.shape);
+    if (!offer.candidate.obstacle)
+      offer.candidate.obstacle = launcher.obstacle(kernel.plan.blocks(grid));
+    if (!kernel.accepts) continue;
+    offer.accepts = [=](const Operands<T>& all) {
+      return kernels[static_cast<int>(all.kind)].accepts(with_axis_first(form, all));
     };
   }
+  const std::vector derivative(basis.derivative().begin(), basis.derivative().end());
+  const Kernel<T> run = [=](const Operands<T>& all) {
+    const GpuKernel<Space, T>& kernel = kernels[static_cast<int>(all.kind)];
+    kernel.launch(launchers[static_cast<int>(all.kind)].value(), kernel.plan.blocks(all.grid),
+                  with_axis_first(form, all), derivative.data());
+  };
+  offer.build = [run] { return run; };
+}
 
-  Offer<T> offer() const {
-    Offer<T> made{candidate_, [kernels = kernels_, form = form_]() -> Kernel<T> {
-                    return [=](const Operands<T>& all) {
-                      kernels[static_cast<int>(all.kind)](with_axis_first(form, all));
-                    };
-                  }};
-    if (accepts_ != decltype(accepts_){}) {
-      made.accepts = [accepts = accepts_, form = form_](const Operands<T>& all) {
-        return accepts[static_cast<int>(all.kind)](with_axis_first(form, all));
-      };
-    }
-    return made;
-  }
-
- private:
-  tune::Candidate candidate_;
-  Signature form_;
-  std::array<Kernel<T>, 3> kernels_;
-  std::array<bool (*)(const Operands<T>&), 3> accepts_{};
-};
-
-/// Offers Family::For<Kind>. A form that reads no geometry gets one kernel for all kinds.
-template <class Family, AnyProblem P>
-void offer_gpu(const P& problem, tune::Candidate candidate, int count,
-               Offers<typename P::Scalar>& offers) {
+/// Family::For<Kind>, if the policy allows that kind. A form that reads no geometry has one kernel.
+template <class Family, GeometryKind Kind, AnyProblem P>
+GpuKernel<typename P::Space, typename P::Scalar> kernel_for([[maybe_unused]] const P& problem,
+                                                            [[maybe_unused]] int count) {
   constexpr Signature form = P::Form::signature;
-  constexpr bool reads_geometry = form.mass || form.stiffness || form.cofactors;
-  KernelsByKind<typename P::Scalar> kernels(std::move(candidate), form);
-  for (int k = 0; k < 3; ++k) {
-    with_kind<typename P::Kinds>(static_cast<GeometryKind>(k), [&](auto kind) {
-      constexpr GeometryKind read = reads_geometry ? decltype(kind)::value : GeometryKind::stored;
-      kernels.template add<typename Family::template For<read>>(kind, problem.space, problem.basis,
-                                                                problem.grid, count);
-    });
+  constexpr GeometryKind read =
+      form.mass || form.stiffness || form.cofactors ? Kind : GeometryKind::stored;
+  GpuKernel<typename P::Space, typename P::Scalar> kernel;
+  if constexpr (P::Kinds::allows(Kind)) {
+    kernel.template set<typename Family::template For<read>>(problem.grid.lx, count);
   }
-  offers.push_back(kernels.offer());
+  return kernel;
+}
+
+template <class Family, AnyProblem P>
+void offer_gpu(const P& problem, const GpuCandidate& candidate,
+               Offers<typename P::Scalar>& offers) {
+  offer_kernels(problem.space, problem.basis, problem.grid, P::Form::signature, candidate,
+                std::array{kernel_for<Family, GeometryKind::affine>(problem, candidate.count),
+                           kernel_for<Family, GeometryKind::trilinear>(problem, candidate.count),
+                           kernel_for<Family, GeometryKind::stored>(problem, candidate.count)},
+                offers);
 }
 
 }  // namespace heddle::sem::detail

@@ -17,7 +17,7 @@ struct OneDKernel {
 
   Operands<T> all;
 
-  explicit OneDKernel(const Basis&) {}
+  OneDKernel(const Operands<T>& operands, const double*) : all(operands) {}
 
   static BlockPlan plan(int lx, int threads) {
     return {{threads, simt::shared_bytes<T>(cubes > 0 ? 2 * lx * lx : 0) +
@@ -25,7 +25,7 @@ struct OneDKernel {
   }
 
   template <simt::Block B>
-  HEDDLE_INLINE void operator()(B& block) const {
+  HEDDLE_SIMT void operator()(B& block) const {
     const int lx = Lx > 0 ? Lx : all.grid.lx;
     const int plane = lx * lx;
     const int cube = plane * lx;

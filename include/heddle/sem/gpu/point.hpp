@@ -42,15 +42,15 @@ struct Streamed {
 
   T value[slot::count];
 
-  HEDDLE_INLINE static constexpr bool has(int n) { return (slots >> n & 1) != 0; }
+  HEDDLE_SIMT static constexpr bool has(int n) { return (slots >> n & 1) != 0; }
 
-  HEDDLE_INLINE static bool is_field(const Operands<T>& all, int n) {
+  HEDDLE_SIMT static bool is_field(const Operands<T>& all, int n) {
     return has(n) && (!coefficients || n > 0 || all.pointwise[0].data);
   }
 
   /// Takes each value from source(slot, its rank among the streamed slots).
   template <std::invocable<int, int> Source>
-  HEDDLE_INLINE void fill(const Operands<T>& all, const Source& source) {
+  HEDDLE_SIMT void fill(const Operands<T>& all, const Source& source) {
     int rank = 0;
     HEDDLE_DEVICE_UNROLL
     for (int n = 0; n < slot::count; ++n) {
@@ -59,13 +59,13 @@ struct Streamed {
     }
   }
 
-  HEDDLE_INLINE void fetch(const Operands<T>& all, std::int64_t e, int point) {
+  HEDDLE_SIMT void fetch(const Operands<T>& all, std::int64_t e, int point) {
     fill(all, [&](int n, int) { return all.pointwise[n].element(e)[point]; });
   }
 };
 
 /// Threads past the last element repeat it and write nothing, so that all reach every barrier.
-HEDDLE_INLINE std::int64_t clamped(std::int64_t e, Grid grid) {
+HEDDLE_SIMT std::int64_t clamped(std::int64_t e, Grid grid) {
   return e < grid.elements ? e : grid.elements - 1;
 }
 
@@ -78,7 +78,7 @@ struct Element {
   bool exists;
   T value[count > 0 ? count : 1];
 
-  HEDDLE_INLINE Element(const Operands<T>& all, std::int64_t index)
+  HEDDLE_SIMT Element(const Operands<T>& all, std::int64_t index)
       : e(clamped(index, all.grid)), exists(index < all.grid.elements) {
     HEDDLE_DEVICE_UNROLL
     for (int n = 0; n < count; ++n) value[n] = all.element_values[e * count + n];
@@ -100,7 +100,7 @@ struct ThreadPoint {
   mutable Triple<T> flux[3] = {};
   mutable T term[3] = {};  ///< or result
 
-  HEDDLE_INLINE void evaluate() const { F::apply(*this, Metric<Kind, ThreadPoint>(*this)); }
+  HEDDLE_SIMT void evaluate() const { F::apply(*this, Metric<Kind, ThreadPoint>(*this)); }
 
   // What follows is for the form.
 
@@ -108,31 +108,31 @@ struct ThreadPoint {
     bool with_mass, stores_derivatives;
     int axis;
   };
-  HEDDLE_INLINE Switches operands() const {
+  HEDDLE_SIMT Switches operands() const {
     return {all.with_mass, all.stores_derivatives, Kind == GeometryKind::stored ? 0 : all.axis};
   }
 
-  HEDDLE_INLINE T load(int n) const {
+  HEDDLE_SIMT T load(int n) const {
     return streamed.has(n) ? streamed.value[n]
                            : all.pointwise[n].element(element.e)[ij + lx * lx * k];
   }
-  HEDDLE_INLINE T coefficient(int n) const {
+  HEDDLE_SIMT T coefficient(int n) const {
     return streamed.has(n) || all.pointwise[n].data ? load(n) : all.constant[n];
   }
-  HEDDLE_INLINE T weighted_coefficient(int n) const { return weight() * coefficient(n); }
-  HEDDLE_INLINE T element_value(int n) const { return element.value[n]; }
-  HEDDLE_INLINE T value(int n) const { return field[n]; }
-  HEDDLE_INLINE const Triple<T>& gradient(int n) const { return derivative[n]; }
+  HEDDLE_SIMT T weighted_coefficient(int n) const { return weight() * coefficient(n); }
+  HEDDLE_SIMT T element_value(int n) const { return element.value[n]; }
+  HEDDLE_SIMT T value(int n) const { return field[n]; }
+  HEDDLE_SIMT const Triple<T>& gradient(int n) const { return derivative[n]; }
 
-  HEDDLE_INLINE Tables<T> tables() const { return {all.tables.data, lx}; }
-  HEDDLE_INLINE T weight() const { return tables().plane_weights()[ij] * tables().weight(k); }
-  HEDDLE_INLINE Triple<T> position() const {
+  HEDDLE_SIMT Tables<T> tables() const { return {all.tables.data, lx}; }
+  HEDDLE_SIMT T weight() const { return tables().plane_weights()[ij] * tables().weight(k); }
+  HEDDLE_SIMT Triple<T> position() const {
     return {{tables().plane_r()[ij], tables().plane_s()[ij], tables().node(k)}};
   }
 
-  HEDDLE_INLINE void set_flux(int n, const Triple<T>& given) const { flux[n] = given; }
-  HEDDLE_INLINE void set_term(int n, T given) const { term[n] = given; }
-  HEDDLE_INLINE void set_result(int n, T given) const { term[n] = given; }
+  HEDDLE_SIMT void set_flux(int n, const Triple<T>& given) const { flux[n] = given; }
+  HEDDLE_SIMT void set_term(int n, T given) const { term[n] = given; }
+  HEDDLE_SIMT void set_result(int n, T given) const { term[n] = given; }
 };
 
 /// How a kernel is launched.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -81,15 +80,14 @@ struct KStep {
       if (pinned > 0 && std::ranges::count(counts, pinned) == 0) counts.push_back(pinned);
     }
     for (const int count : counts) {
-      const tune::Candidate candidate{
-          std::string(name), {{"elements", std::to_string(count)}}, count == usual ? 4 : 2};
+      const detail::GpuCandidate candidate{name, "elements", count, count == usual ? 4 : 2};
       if constexpr (Elements == 0 && 3 * plane > small && 2 * plane <= 512) {
         if (count * plane > small) {
-          detail::offer_gpu<detail::KStepKernels<P, 512>>(problem, candidate, count, offers);
+          detail::offer_gpu<detail::KStepKernels<P, 512>>(problem, candidate, offers);
           continue;
         }
       }
-      detail::offer_gpu<detail::KStepKernels<P, small>>(problem, candidate, count, offers);
+      detail::offer_gpu<detail::KStepKernels<P, small>>(problem, candidate, offers);
     }
   }
 };
@@ -135,11 +133,9 @@ struct OneD {
                             detail::Offers<typename P::Scalar>& offers) {
     const int lx = problem.grid.lx;
     const bool usual = threads == (lx <= 6 ? 128 : lx <= 10 ? 256 : 512);
-    tune::Candidate candidate{
-        std::string(name), {{"threads", std::to_string(threads)}}, usual ? 3 : 1};
-    if (threads < lx * lx)
-      candidate.obstacle = detail::concat("it needs lx^2 = ", lx * lx, " threads");
-    detail::offer_gpu<detail::OneDKernels<P, Largest>>(problem, candidate, threads, offers);
+    detail::GpuCandidate candidate{name, "threads", threads, usual ? 3 : 1};
+    if (threads < lx * lx) candidate.obstacle = "it needs lx^2 threads at least";
+    detail::offer_gpu<detail::OneDKernels<P, Largest>>(problem, candidate, offers);
   }
 };
 

@@ -35,7 +35,7 @@ struct Tiling {
     bool exists;
 
     /// Where the line's value at a position lies in shared memory. `a` is its direction.
-    HEDDLE_INLINE int at(int a, int position) const {
+    HEDDLE_SIMT int at(int a, int position) const {
       const int fast = number % Lx, slow = number / Lx;
       const int i = a == 0 ? position : a == 1 ? slow : fast;
       const int j = a == 1 ? position : slow;
@@ -46,10 +46,10 @@ struct Tiling {
   int warp, lane;
 
   /// Whether any lane of the warp has a line in this tile.
-  HEDDLE_INLINE bool has(int tile) const { return is_used(tile, Product::lines * warp); }
+  HEDDLE_SIMT bool has(int tile) const { return is_used(tile, Product::lines * warp); }
 
   /// A line that does not exist stands in for the first.
-  HEDDLE_INLINE Line line(int tile) const {
+  HEDDLE_SIMT Line line(int tile) const {
     const int in_round = Product::lines * warp + Product::line(lane);
     const bool exists = is_used(tile, in_round);
     const int n = exists ? tile * round + in_round : 0;
@@ -57,18 +57,16 @@ struct Tiling {
   }
 
   /// Of the lane's value number n. Past the line's end it stands in for the last.
-  HEDDLE_INLINE int position(int n) const {
-    return on_line(n) ? Product::position(lane, n) : Lx - 1;
-  }
-  HEDDLE_INLINE bool holds(const Line& which, int n) const { return which.exists && on_line(n); }
+  HEDDLE_SIMT int position(int n) const { return on_line(n) ? Product::position(lane, n) : Lx - 1; }
+  HEDDLE_SIMT bool holds(const Line& which, int n) const { return which.exists && on_line(n); }
 
   /// Within its element, of the lane's value number n on its line along t.
-  HEDDLE_INLINE int point(int tile, int n) const { return line(tile).number + plane * position(n); }
+  HEDDLE_SIMT int point(int tile, int n) const { return line(tile).number + plane * position(n); }
 
   /// Applies a matrix in place, along r to one array of cubes and along s to another.
   template <simt::Block B>
-  HEDDLE_INLINE void sweep(B& block, const Product& matrix,
-                           const simt::Shared<B, T> (&cubes)[2]) const {
+  HEDDLE_SIMT void sweep(B& block, const Product& matrix,
+                         const simt::Shared<B, T> (&cubes)[2]) const {
     block.sync();
     HEDDLE_DEVICE_UNROLL
     for (int tile = 0; tile < tiles; ++tile) {
@@ -95,10 +93,10 @@ struct Tiling {
   static constexpr int round = Warps * Product::lines;
 
   // The first test of each is decided at compile time, which leaves full tiles without a check.
-  HEDDLE_INLINE static bool is_used(int tile, int in_round) {
+  HEDDLE_SIMT static bool is_used(int tile, int in_round) {
     return (tile + 1) * round <= elements * plane || tile * round + in_round < elements * plane;
   }
-  HEDDLE_INLINE bool on_line(int n) const {
+  HEDDLE_SIMT bool on_line(int n) const {
     return (n + 1) * I::k <= Lx || Product::position(lane, n) < Lx;
   }
 };
