@@ -12,8 +12,8 @@ using Kind = sem::GeometryKind;
 template <heddle::ExecutionSpace Space, heddle::Real T>
 auto coordinates(int lx, Kind kind) {
   const sem::Geometry<Space, T> geometry(Space{}, box(lx, kind), lx);
-  const std::array xyz{geometry.coordinate(sem::Axis::x), geometry.coordinate(sem::Axis::y),
-                       geometry.coordinate(sem::Axis::z)};
+  std::array xyz{geometry.coordinate(sem::Axis::x), geometry.coordinate(sem::Axis::y),
+                 geometry.coordinate(sem::Axis::z)};
   if (kind != Kind::affine) return xyz;
   const auto x = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, xyz[0]);
   const auto y = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, xyz[1]);

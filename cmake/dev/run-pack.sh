@@ -26,6 +26,6 @@ run_bench() { "$here/bench-sem" "$@"; }
 
 case ${1:-} in
   test | sanitize | bench) "run_$1" "${@:2}" ;;
-  '') run_test; run_bench; run_sanitize ;;
+  '') run_test; run_bench "${@:2}"; run_sanitize ;;
   *) echo "usage: run [test | sanitize | bench [ARGUMENT...]]" >&2; exit 2 ;;
 esac

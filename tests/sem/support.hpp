@@ -45,7 +45,7 @@ auto on_host(const Values& values) {
 /// A new field of value(point).
 template <class G, class F>
 auto field_of(const G& geometry, F value) {
-  const auto field = geometry.make_field();
+  auto field = geometry.make_field();
   const auto host = Kokkos::create_mirror_view(field);
   for (std::size_t p = 0; p < field.size(); ++p) {
     host.data()[p] = static_cast<typename G::value_type>(value(p));

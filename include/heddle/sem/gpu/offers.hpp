@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <heddle/sem/detail/problem.hpp>
@@ -89,12 +90,12 @@ template <simt::GpuSpace Space, Real T>
     };
   }
   const std::vector derivative(basis.derivative().begin(), basis.derivative().end());
-  const Kernel<T> run = [=](const Operands<T>& all) {
+  Kernel<T> run = [=](const Operands<T>& all) {
     const GpuKernel<Space, T>& kernel = kernels[static_cast<int>(all.kind)];
     kernel.launch(launchers[static_cast<int>(all.kind)].value(), kernel.plan.blocks(all.grid),
                   with_axis_first(form, all), derivative.data());
   };
-  offer.build = [run] { return run; };
+  offer.build = [run = std::move(run)] { return run; };
 }
 
 /// Family::For<Kind>, if the policy allows that kind. A form that reads no geometry has one kernel.
