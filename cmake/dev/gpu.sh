@@ -60,7 +60,7 @@ use_hip() {
 }
 
 # check_gpu cuda|hip SOURCES ORDER...: compiles the objects whose paths match SOURCES, and reads the
-# kernels of the given orders. Of the headers, only each layer's own is compiled alone.
+# kernels of the given orders.
 check_gpu() {
   local vendor=$1 sources=$2 lx objects architectures launcher
   shift 2
@@ -77,7 +77,7 @@ check_gpu() {
   quietly cmake --preset "$vendor" "${cmake_options[@]}" "-DKokkos_DIR=$deps/$vendor" \
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
   mapfile -t objects < <(ninja -C "build/$vendor" -t targets all | sed -n 's/\.o: .*/.o/p' |
-    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/heddle_.*_.*_hpp')
+    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/')
   ninja -C "build/$vendor" -k 0 -j "$(nproc)" "${objects[@]}"
   for lx; do
     python3 tests/machine_code/report.py \

@@ -76,6 +76,6 @@ TEST_CASE("the serial gradient takes views") {
   const auto z = basis.nodes();
   const Line u("u", 27), ur("ur", 27), us("us", 27), ut("ut", 27);
   for (int p = 0; p < 27; ++p) u(p) = z[p % 3] + 2 * z[p / 3 % 3] + z[p / 9] * z[p / 9];
-  sem::SerialGradient<3>::invoke(basis.derivative(), u, ur, us, ut);
+  sem::SerialGradient<3>::invoke(basis.derivative().data(), u, ur, us, ut);
   for (int p = 0; p < 27; ++p) CHECK((ur(p) == 1 && us(p) == 2 && ut(p) == 2 * z[p / 9]));
 }

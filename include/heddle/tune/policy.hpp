@@ -46,6 +46,9 @@ struct Sizes {
 
   constexpr Sizes(int only) : first(only), last(only), exclusive(true) {}
   constexpr Sizes(int from, int to) : first(from), last(to) {}
+  /// nvcc spells a template argument out in this form for the host's compiler.
+  constexpr Sizes(int from, int to, bool only) : first(from), last(to), exclusive(only) {}
+
   constexpr int count() const { return last < first ? 0 : last - first + 1; }
 };
 
