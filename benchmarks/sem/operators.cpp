@@ -14,7 +14,7 @@ namespace slot = sem::detail::slot;
 
 struct Data {
   heddle::mesh::Mesh mesh = box(lx, sem::GeometryKind::stored);
-  sem::Geometry<Space, double> geometry{Space{}, mesh, lx};
+  sem::Geometry<Space, double, sem::Stored> geometry{Space{}, mesh, lx};
   Field u = random(1);
   std::array<Field, 3> v{random(2), random(3), random(4)};
   heddle::detail::Array<Space, double> vector_out{"out", 3 * u.size()};

@@ -41,7 +41,7 @@ Contest conjugate_gradient() {
   constexpr int iterations = 20;
   const Space space;
   const auto mesh = box(lx, sem::GeometryKind::stored);
-  const sem::Geometry<Space, double> geometry(space, mesh, lx);
+  const sem::Geometry<Space, double, sem::Stored> geometry(space, mesh, lx);
   const heddle::comm::GatherScatter<Space> gs(space, mesh.global_ids(lx));
   const auto field = [&](unsigned seed) {
     return random_field<Space, double>(mesh.elements(), lx, seed);

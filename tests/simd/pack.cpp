@@ -26,7 +26,7 @@ TEMPLATE_TEST_CASE("vectors of 512 bits agree with scalar arithmetic", "", float
 TEST_CASE("a formula written once serves a number and a pack") {
   const auto formula = []<heddle::simd::Lanes V>(const V& x) {
     using namespace heddle::simd;
-    return select(x < V(0), sqrt(abs(x)), mul_add(x, x, max(x, V(1))));
+    return select(x < V(0), sqrt(abs(x)), mul_add(x, x, heddle::simd::max(x, V(1))));
   };
   for (const double x : {-4.0, 0.5, 3.0})
     CHECK(formula(heddle::simd::Pack<double>(x))[1] == formula(x));
