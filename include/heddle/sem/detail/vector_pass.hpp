@@ -88,7 +88,8 @@ class VectorPass {
       : space_(space),
         size_(size),
         partial_sums_("heddle::sem sums", 3 * Chunk<NoBody>::chunks(size)),
-        host_sums_("heddle::sem sums", on_host<Space> ? 0 : 3 * FoldSums::few) {}
+        host_sums_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "heddle::sem sums"),
+                   on_host<Space> ? 0 : 3 * FoldSums::few) {}
 
   /// Returns this process's sums. It waits for the pass only if there are any.
   template <PassBody Body>
