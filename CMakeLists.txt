@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Heddle VERSION 0.1.0 DESCRIPTION "Tuned kernels for Kokkos codes" LANGUAGES CXX)
 
-option(HEDDLE_BUILD_EXAMPLES "Build the heddle-* programs" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_BUILD_EXAMPLES "Build the heddle-* programs and libheddle-netlib" ${PROJECT_IS_TOP_LEVEL})
 option(HEDDLE_BUILD_TESTS "Build the tests (needs Catch2 3)" OFF)
 option(HEDDLE_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
 option(HEDDLE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
@@ -21,7 +21,10 @@ target_include_directories(heddle INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-include(cmake/Emulated.cmake)
+include(cmake/Components.cmake)
+foreach(component IN LISTS heddle_components)
+  heddle_find_component(${component})
+endforeach()
 
 if(HEDDLE_INSTALL)
   include(cmake/Install.cmake)
@@ -32,6 +35,8 @@ if(HEDDLE_BUILD_EXAMPLES OR HEDDLE_BUILD_TESTS OR HEDDLE_BUILD_BENCHMARKS)
 endif()
 if(HEDDLE_BUILD_EXAMPLES)
   add_subdirectory(examples)
+  add_subdirectory(backends/netlib)
+  add_dependencies(programs heddle-netlib)
 endif()
 if(HEDDLE_BUILD_TESTS)
   enable_testing()

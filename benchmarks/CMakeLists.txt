@@ -25,3 +25,5 @@ endif()
 # Peers get the optimisation that their own users would give them.
 set_source_files_properties(sem/libceed.cpp sem/plain_kokkos.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_sources(bench-sem PRIVATE sem/plain_kokkos.cpp)
+
+add_subdirectory(blas)

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/Heddle)
 
 install(DIRECTORY include/heddle TYPE INCLUDE PATTERN backends EXCLUDE)
-install(DIRECTORY backends DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/heddle)
+install(DIRECTORY backends DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/heddle PATTERN netlib EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(TARGETS heddle EXPORT HeddleTargets)
 install(EXPORT HeddleTargets NAMESPACE heddle:: DESTINATION ${package_dir})
@@ -13,4 +13,4 @@ configure_package_config_file(cmake/HeddleConfig.cmake.in HeddleConfig.cmake
 write_basic_package_version_file(HeddleConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/HeddleConfig.cmake ${PROJECT_BINARY_DIR}/HeddleConfigVersion.cmake
-  cmake/Emulated.cmake DESTINATION ${package_dir})
+  cmake/Components.cmake DESTINATION ${package_dir})

@@ -19,6 +19,15 @@ heddle_add_program(poisson poisson/solve.cpp poisson/main.cpp)
 heddle_add_program(info info/main.cpp)
 heddle_add_program(quickstart quickstart/main.cpp)
 heddle_add_program(custom-policy custom_policy/main.cpp)
+heddle_add_program(ukr ukr/main.cpp)
+if(TARGET heddle::kokkos_kernels)
+  heddle_add_program(with-kokkos-kernels with_kokkos_kernels/main.cpp)
+  target_link_libraries(heddle-with-kokkos-kernels PRIVATE heddle::kokkos_kernels)
+endif()
+
+# It has no arithmetic of its own, and compiles kernels from this tree when it is asked for them.
+target_compile_options(heddle-ukr PRIVATE -O0)
+target_compile_definitions(heddle-ukr PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
 target_compile_definitions(heddle-info PRIVATE
   "HEDDLE_BUILD_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\""

@@ -2,7 +2,8 @@ find_package(Catch2 3 REQUIRED)
 include(Catch)
 
 add_library(heddle_test_options INTERFACE)
-target_include_directories(heddle_test_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(heddle_test_options INTERFACE
+  ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(heddle_test_options INTERFACE heddle_options Catch2::Catch2)
 
 add_custom_target(tests)
@@ -43,6 +44,7 @@ endfunction()
 
 # The slowest to compile comes first.
 add_subdirectory(sem)
+add_subdirectory(blas)
 heddle_add_test(core core/settings.cpp core/log.cpp core/host_memory.cpp)
 heddle_add_test(simd simd/pack.cpp)
 heddle_add_gpu_test(simt simt/vocabulary.cpp simt/layouts.cpp)
@@ -61,3 +63,10 @@ endif()
 # These tests use vectors that are wider than this CPU's, whose calling convention g++ remarks on.
 target_compile_options(test-simd PRIVATE -Wno-psabi)
 target_compile_options(test-sem PRIVATE -Wno-psabi)
+
+# For `./dev check isa`.
+add_executable(check-isa EXCLUDE_FROM_ALL isa/driver.cpp)
+target_link_libraries(check-isa PRIVATE heddle_test_options)
+target_compile_options(check-isa PRIVATE -O0)
+target_compile_definitions(check-isa PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+set_target_properties(check-isa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

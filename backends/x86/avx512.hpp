@@ -63,11 +63,13 @@ struct Avx512 : Avx2 {
     high = __builtin_shufflevector(from, from, 4, 5, 6, 7);
   }
 
+#ifdef __AVX512F__  // SIMDe's vectors fit no register
   template <class Raw>
     requires(sizeof(Raw) == 64)
   static void keep(Raw& value) {
     asm volatile("" : "+v"(value));
   }
+#endif
 
  private:
   static __mmask16 first(int n) { return static_cast<__mmask16>((1U << n) - 1); }

@@ -65,7 +65,9 @@ std::vector<Json> hold(benchmark::State& state, const Case& entry) {
   for (const Peer& peer : contest.peers) {
     Json& row =
         rows.emplace_back(Json{{"case", entry.name}, {"peer", peer.name}, {"ratio", nullptr}});
-    if (entry.targets.contains(peer.name)) row["target"] = entry.targets.at(peer.name);
+    if (entry.targets.contains(peer.name) && entry.targets.at(peer.name) > 0) {
+      row["target"] = entry.targets.at(peer.name);
+    }
     row["points"] = contest.points;
     row["seconds"] = typical(contest.heddle);
     row["kernel"] = contest.heddle.name;
@@ -78,11 +80,11 @@ std::vector<Json> hold(benchmark::State& state, const Case& entry) {
   return rows;
 }
 
-void print(const Json& row) {
+void print(const Json& row, const Unit& unit) {
   const auto rate = [&](const char* key) {
-    return row["points"].get<double>() / row[key].get<double>() / 1e6;
+    return row["points"].get<double>() / row[key].get<double>() / unit.size;
   };
-  std::printf("%-34s %-10s %7.0f ", row["case"].get<std::string>().c_str(),
+  std::printf("%-34s %-10s %7.1f ", row["case"].get<std::string>().c_str(),
               row["peer"].get<std::string>().c_str(), rate("seconds"));
   if (row["ratio"].is_null()) {
     std::printf("%7s\n", "missing");
@@ -90,7 +92,7 @@ void print(const Json& row) {
   }
   const double ratio = row["ratio"];
   const double target = row.value("target", 0.0);
-  std::printf("%7.0f %6.2f %6s %-5s %s | %s\n", rate("peer_seconds"), ratio,
+  std::printf("%7.1f %6.2f %6s %-5s %s | %s\n", rate("peer_seconds"), ratio,
               target > 0 ? heddle::detail::concat(target).c_str() : "",
               ratio < target ? "below" : "", row["kernel"].get<std::string>().c_str(),
               row["peer_kernel"].get<std::string>().c_str());
@@ -99,14 +101,20 @@ void print(const Json& row) {
 
 /// The rows are printed as they come, in place of Google Benchmark's own table.
 class TableHead : public benchmark::BenchmarkReporter {
+ public:
+  explicit TableHead(const Unit& unit) : unit_(unit) {}
+
+ private:
   bool ReportContext(const Context& context) override {
     PrintBasicContext(&GetOutputStream(), context);
-    std::printf("\nRates in million points a second; ratio = peer's time / Heddle's time\n");
+    std::printf("\nRates in %s; ratio = peer's time / Heddle's time\n", unit_.name);
     std::printf("%-34s %-10s %7s %7s %6s %6s       %s\n", "case", "peer", "heddle", "peer", "ratio",
                 "target", "kernels");
     return true;
   }
   void ReportRuns(const std::vector<Run>&) override {}
+
+  Unit unit_;
 };
 
 }  // namespace
@@ -116,7 +124,7 @@ void add_case(const std::string& name, const std::function<Contest()>& make,
   cases().push_back({name, make, targets});
 }
 
-int run_cases(int argc, char** argv, int threads) {
+int run_cases(int argc, char** argv, int threads, const Unit& unit) {
   CLI::App app("Times Heddle beside its peers.");
   std::string json_file;
   std::string filter = ".";
@@ -137,7 +145,7 @@ int run_cases(int argc, char** argv, int threads) {
   for (const Case& entry : cases()) {
     const auto run = [&](benchmark::State& state) {
       try {
-        for (const Json& row : hold(state, entry)) print(rows.emplace_back(row));
+        for (const Json& row : hold(state, entry)) print(rows.emplace_back(row), unit);
       } catch (const std::exception& error) {
         std::fprintf(stderr, "%s: %s\n", entry.name.c_str(), error.what());
         state.SkipWithError(error.what());
@@ -146,7 +154,7 @@ int run_cases(int argc, char** argv, int threads) {
     };
     benchmark::RegisterBenchmark(entry.name.c_str(), run)->Iterations(rounds)->UseManualTime();
   }
-  TableHead head;
+  TableHead head(unit);
   benchmark::RunSpecifiedBenchmarks(&head, filter);
 
   if (!json_file.empty() && !(std::ofstream(json_file) << rows.dump(1) << '\n' << std::flush)) {

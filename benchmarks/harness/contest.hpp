@@ -23,7 +23,7 @@ struct Peer {
 };
 
 struct Contest {
-  double points = 0;  ///< that one call handles
+  double points = 0;  ///< or operations, that one call handles
   Runner heddle;
   std::vector<Peer> peers;
 };
@@ -33,8 +33,14 @@ struct Contest {
 void add_case(const std::string& name, const std::function<Contest()>& make,
               const std::map<std::string, double>& targets = {});
 
+/// Of the rates that are printed.
+struct Unit {
+  const char* name = "million points a second";
+  double size = 1e6;
+};
+
 /// Starts Kokkos with this many threads, runs the cases, prints their table and writes their JSON.
 /// Returns the exit status: not zero only if a result is wrong or cannot be written.
-int run_cases(int argc, char** argv, int threads);
+int run_cases(int argc, char** argv, int threads, const Unit& unit = {});
 
 }  // namespace bench

@@ -17,23 +17,11 @@
 
 #include "harness/contest.hpp"
 #include "harness/roof.hpp"
+#include "harness/spaces.hpp"
 
 namespace bench {
 
 namespace sem = heddle::sem;
-using heddle::detail::concat;
-
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-using Main = Kokkos::DefaultExecutionSpace;
-#elif defined(KOKKOS_ENABLE_SERIAL)
-using Main = Kokkos::Serial;
-#else
-using Main = Kokkos::DefaultHostExecutionSpace;  // which is then started with one thread
-#endif
-inline constexpr bool on_gpu = !heddle::detail::on_host<Main>;
-
-using TwoThreads = std::conditional_t<on_gpu, Main, Kokkos::DefaultHostExecutionSpace>;
-inline constexpr bool has_two_threads = !std::same_as<Main, TwoThreads>;
 
 void add_helmholtz_cases();
 void add_operator_cases();

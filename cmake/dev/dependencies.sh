@@ -9,19 +9,30 @@ use_toolchain() {
 }
 
 # Debian 12 packages Kokkos without threads, so build it from the source of that package.
-build_kokkos() {
-  local work=$1/work
+unpack_trilinos() {
   need xz-utils:xz
-  say "building Kokkos (Serial and OpenMP) from Debian's trilinos source, a 166 MB download"
-  mkdir "$work"
-  (cd "$work" && quietly suite_apt deb-src bookworm source --download-only trilinos)
-  tar -xf "$work"/trilinos_*.orig.tar.* -C "$work" --strip-components=2 --wildcards \
-    --no-wildcards-match-slash '*/packages/kokkos'
-  quietly cmake -S "$work/kokkos" -B "$work/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_CXX_STANDARD=17 -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON \
-    -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX="$1"
-  quietly cmake --build "$work/build" --target install
-  rm -r "$work"
+  say "fetching Kokkos and Kokkos Kernels in Debian's trilinos source, a 166 MB download"
+  (cd "$1" && quietly suite_apt deb-src bookworm source --download-only trilinos)
+  tar -xf "$1"/trilinos_*.orig.tar.* -C "$1" --strip-components=2 --wildcards \
+    --no-wildcards-match-slash '*/packages/kokkos' '*/packages/kokkos-kernels'
+  rm "$1"/trilinos_*
+}
+
+# from_trilinos PREFIX OPTION...: installs the package that has the name of the prefix.
+from_trilinos() {
+  once trilinos unpack_trilinos
+  say "building ${1##*/}"
+  quietly cmake -S "$deps/trilinos/${1##*/}" -B "$1/work" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_CXX_STANDARD=17 -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX="$1" "${@:2}"
+  quietly cmake --build "$1/work" --target install
+  rm -r "$1/work"
+}
+
+build_kokkos() { from_trilinos "$1" -DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_SERIAL=ON; }
+
+build_kokkos_kernels() {
+  from_trilinos "$1" "-DKokkos_ROOT=$deps/kokkos" -DKokkosKernels_ADD_DEFAULT_ETI=OFF \
+    -DKokkosKernels_INST_DOUBLE=OFF
 }
 
 use_kokkos() {
@@ -37,6 +48,16 @@ use_kokkos() {
   fi
 }
 
+# It must have been built on the same Kokkos, so with one of your own set KokkosKernels_ROOT too.
+use_kokkos_kernels() {
+  local root=${KokkosKernels_ROOT:-}
+  if [[ ! $root && " ${cmake_options[*]} " == *" -DKokkos_ROOT=$deps/kokkos "* ]]; then
+    once kokkos-kernels build_kokkos_kernels
+    root=$deps/kokkos-kernels
+  fi
+  cmake_options+=("-DKokkosKernels_ROOT=$root" -UKokkosKernels_DIR)
+}
+
 unpack_catch2() {
   say "unpacking Catch2 3 from bookworm-backports"
   unpack bookworm-backports "$1" libcatch2-dev
@@ -44,6 +65,8 @@ unpack_catch2() {
 
 use_test_libraries() {
   need 'libboost-context-dev:<boost/context/fiber.hpp>'
+  need 'libblis-serial-dev:<blis.h>' libblas-test
+  use_kokkos_kernels
   cmake_options+=(-DHEDDLE_BUILD_TESTS=ON)
   if [[ ${Catch2_ROOT:-} ]] || have_header catch2/catch_version_macros.hpp; then return; fi
   on_debian_12 || { lacking+=("libcatch2-dev (version 3; or set Catch2_ROOT to its prefix)"); return; }
@@ -66,4 +89,21 @@ use_sem_peers() {
     (from_pypi "$folder" "libceed==$version") || say "going on without libCEED"
   fi
   cmake_options+=("-Dlibceed_ROOT=${libceed_ROOT:-$folder/libceed}" '-ULIBCEED_*')
+}
+
+install_blas_peers() {
+  say "installing OpenBLAS, BLIS, MKL, libxsmm and Eigen from conda-forge, 1.3 GB"
+  quietly micromamba create -y -p "$1/prefix" --override-channels -c conda-forge openblas=0.3.34 \
+    blis=2.0 mkl-devel=2025.3 libxsmm=2.0 eigen=5.0 sysroot_linux-64=2.39
+}
+
+# The peers start threads of their own, which must not inherit a binding to one core.
+use_blas_peers() {
+  need clang-19:clang++-19
+  use_kokkos_kernels
+  if [[ ! ${BlasPeers_ROOT:-} ]] && ! (once blas-peers install_blas_peers); then
+    say "going on without most peers; they need micromamba and x86-64, or BlasPeers_ROOT"
+  fi
+  cmake_options+=("-DHEDDLE_BLAS_PEERS=${BlasPeers_ROOT:-$deps/blas-peers/prefix}")
+  export OMP_PROC_BIND=false
 }

@@ -77,7 +77,7 @@ check_gpu() {
   quietly cmake --preset "$vendor" "${cmake_options[@]}" "-DKokkos_DIR=$deps/$vendor" \
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
   mapfile -t objects < <(ninja -C "build/$vendor" -t targets all | sed -n 's/\.o: .*/.o/p' |
-    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/')
+    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/|check-isa|heddle-ukr')
   ninja -C "build/$vendor" -k 0 -j "$(nproc)" "${objects[@]}"
   for lx; do
     python3 tests/machine_code/report.py \
@@ -98,7 +98,7 @@ lane_gpu() {
 # Stripped programs, the libraries that a bare machine lacks, and a script that runs them all.
 pack() {
   local folder=build/pack/heddle programs=(tests/test-simt tests/test-sem-gpu tests/test-sweep-lx8
-    benchmarks/bench-sem bin/heddle-poisson bin/heddle-info)
+    tests/test-blas-gpu benchmarks/bench-sem benchmarks/bench-blas bin/heddle-poisson bin/heddle-info)
   build pack "${programs[@]##*/}"
   rm -rf "$folder"
   install -D cmake/dev/run-pack.sh "$folder/run"

@@ -15,7 +15,7 @@ lane_lint() {
   use_kokkos
   use_test_libraries
   use_benchmark
-  need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++
+  use_cross_compilers
   need mypy:mypy
   stop_if_lacking
   once ruff unpack_ruff
@@ -30,9 +30,11 @@ lane_lint() {
   quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" '^(?!.*/alone/)'
   # The back ends that this CPU's flags leave out.
   local target
-  for target in -march=x86-64-v3 -march=x86-64-v4 --target=aarch64-linux-gnu; do
-    quietly clang-tidy-19 --quiet tests/isa/main.cpp -- -std=c++20 -Wall -Wextra -Iinclude -Itests "$target"
-  done
+  for target in -march=x86-64-v3 -march=x86-64-v4 '--target=riscv64-linux-gnu -march=rv64gcv' \
+    '--target=aarch64-linux-gnu -march=armv9-a+sme+sme-f64f64 -DISA=Sme'; do
+    echo "$target"
+  done | quietly xargs -L 1 -P "$(nproc)" clang-tidy-19 --quiet tests/isa/main.cpp -- \
+    -std=c++20 -Wall -Wextra -Iinclude -Itests -Iexamples
 }
 
 lane_clang() {
@@ -79,12 +81,26 @@ lane_kokkos5() {
   run_tests kokkos5
 }
 
-# The vector operations and the sweeps, which need no Kokkos, on each instruction set.
+unpack_simde() {
+  say "unpacking SIMDe from Debian trixie"
+  unpack trixie "$1" libsimde-dev
+}
+
+use_cross_compilers() {
+  use_clang
+  need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ g++-riscv64-linux-gnu:riscv64-linux-gnu-g++ \
+    lld-19:ld.lld-19
+}
+
+# All that needs no Kokkos, on each instruction set. SIMDe's AVX-512 runs even on a CPU that has it.
 lane_isa() {
   use_toolchain
-  need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64
-  stop_if_lacking
-  quietly cmake -S tests/isa -B build/isa -G Ninja
-  cmake --build build/isa
-  ctest --test-dir build/isa --output-on-failure --no-tests=error
+  use_kokkos
+  use_test_libraries
+  use_cross_compilers
+  need qemu-user:qemu-aarch64
+  build release check-isa
+  if on_debian_12; then once simde unpack_simde; fi
+  { if grep -qw avx512vl /proc/cpuinfo; then echo avx512 emulate; fi; build/release/tests/check-isa; } |
+    CPLUS_INCLUDE_PATH=$deps/simde/usr/include xargs -L 1 -P "$(nproc)" build/release/tests/check-isa
 }

@@ -22,7 +22,10 @@ run_sanitize() {
   done
 }
 
-run_bench() { "$here/bench-sem" "$@"; }
+run_bench() {
+  local program
+  for program in "$here"/bench-*; do "$program" "$@"; done
+}
 
 case ${1:-} in
   test | sanitize | bench) "run_$1" "${@:2}" ;;

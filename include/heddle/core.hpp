@@ -1,6 +1,7 @@
 // Errors, settings, the log and view arguments.
 #pragma once
 
+#include <heddle/core/complex.hpp>
 #include <heddle/core/error.hpp>
 #include <heddle/core/log.hpp>
 #include <heddle/core/settings.hpp>

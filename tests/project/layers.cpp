@@ -17,14 +17,15 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"simd", {}},
     {"simt", {"core", "simd"}},
     {"tune", {"core", "simd"}},
+    {"blas", {"core", "simd", "simt", "tune"}},
     {"comm", {"core", "simd", "tune"}},
     {"mesh", {"core"}},
     {"sem", {"core", "simd", "simt", "tune", "comm", "mesh"}},
     {"info", {"core", "tune", "sem"}},
-    {"backends", {"core", "simt"}}};
+    {"backends", {"core", "simt", "blas"}}};
 
-const std::set<std::string> selection_headers{"core/host_memory.hpp", "simd/target.hpp",
-                                              "simt/target.hpp"};
+const std::set<std::string> selection_headers{"blas/target.hpp", "core/host_memory.hpp",
+                                              "simd/target.hpp", "simt/target.hpp"};
 
 /// "sem" for both sem.hpp and sem/basis.hpp.
 std::string layer_of(const std::string& header) {
@@ -38,7 +39,7 @@ int for_each_line(const Visit& visit) {
   int headers = 0;
   for (const auto& entry :
        fs::recursive_directory_iterator(root, fs::directory_options::follow_directory_symlink)) {
-    if (!entry.is_regular_file()) continue;
+    if (!entry.is_regular_file() || entry.path().extension() == ".txt") continue;
     ++headers;
     const std::string header = entry.path().lexically_relative(root).generic_string();
     std::istringstream text(contents(entry.path()));

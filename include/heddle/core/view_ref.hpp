@@ -7,6 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include <heddle/core/complex.hpp>
 #include <heddle/core/error.hpp>
 #include <heddle/core/host_memory.hpp>
 
@@ -15,7 +16,7 @@ namespace heddle {
 /// An argument that any view of T converts to, whatever its rank, layout, traits and memory
 /// space. It does not own the data. Routines take it so that they are compiled once.
 template <ExecutionSpace Space, class T>
-  requires std::is_arithmetic_v<T>
+  requires std::is_arithmetic_v<T> || Complex<std::remove_const_t<T>>
 struct ViewRef {
   static constexpr int max_rank = 5;
 
@@ -31,13 +32,13 @@ struct ViewRef {
   ViewRef(const View& view) : rank(detail::rank_of<View>) {
     using Given = typename View::value_type;
     using Memory = typename View::memory_space;
-    static_assert(std::same_as<const Given, const T>,
+    static_assert(std::same_as<const detail::KokkosScalar<Given>, const T>,
                   "Heddle: this view's scalar type is not the plan's");
     static_assert(std::is_const_v<T> || !std::is_const_v<Given>,
                   "Heddle: an output cannot be a view of const");
     static_assert(detail::rank_of<View> >= 1 && detail::rank_of<View> <= max_rank,
                   "Heddle: a view must have a rank from 1 to 5");
-    if constexpr (std::convertible_to<Given*, T*>) data = view.data();
+    data = reinterpret_cast<T*>(const_cast<std::remove_const_t<Given>*>(view.data()));
     for (int r = 0; r < rank; ++r) {
       extent[r] = static_cast<std::int64_t>(view.extent(r));
       stride[r] = static_cast<std::int64_t>(view.stride(r));
@@ -80,6 +81,9 @@ struct ViewRef {
   /// Throws unless a view was given and Space can reach it.
   void check_memory(std::string_view name) const {
     if (rank == 0) detail::fail(name, " is needed, but was not given");
+    if (reinterpret_cast<std::uintptr_t>(data) % alignof(T) != 0) {
+      detail::fail(name, " must be aligned to ", alignof(T), " bytes");
+    }
     if (!foreign_memory) return;
     if (foreign_memory != std::string_view(Kokkos::HostSpace::name()) ||
         !detail::takes_host_arrays<Space>()) {

@@ -3,7 +3,10 @@
 
 #include <heddle/simd/isa.hpp>
 
-#if defined(__AVX512F__) && defined(__AVX512VL__) && defined(__FMA__)
+// SIMDe, where it was included first, stands in for AVX-512.
+#if (defined(__AVX512F__) && defined(__AVX512VL__) && defined(__FMA__)) || \
+    defined(SIMDE_X86_AVX512F_ENABLE_NATIVE_ALIASES)
+#define HEDDLE_DETAIL_AVX512
 #include <heddle/backends/x86/avx512.hpp>
 #define HEDDLE_DETAIL_NATIVE Avx512
 #elif defined(__AVX2__) && defined(__FMA__)
@@ -30,6 +33,23 @@
 #define HEDDLE_SIMT inline
 #endif
 #define HEDDLE_LAMBDA_INLINE __attribute__((always_inline))
+#define HEDDLE_CPU_INLINE __attribute__((always_inline)) inline
+
+// HEDDLE_STREAMABLE follows the parameters of a function that SME's streaming mode may call.
+// Between HEDDLE_BEGIN_SHARED and HEDDLE_END_SHARED such functions serve other kernels too, and
+// then inline what is not streamable.
+#if defined(__ARM_FEATURE_SME) && defined(__ARM_FEATURE_SVE) && defined(__clang__)
+#define HEDDLE_DETAIL_SME
+#define HEDDLE_STREAMABLE __arm_streaming_compatible
+#define HEDDLE_BEGIN_SHARED                                            \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored " \
+                                           "\"-Waarch64-sme-attributes\"")
+#define HEDDLE_END_SHARED _Pragma("clang diagnostic pop")
+#else
+#define HEDDLE_STREAMABLE
+#define HEDDLE_BEGIN_SHARED
+#define HEDDLE_END_SHARED
+#endif
 
 // HEDDLE_UNROLL unrolls the next loop fully, which keeps the arrays it indexes in registers.
 // Device compilers reject vector types, so Pack holds an array in their pass.
@@ -47,7 +67,15 @@
 #define HEDDLE_UNROLL _Pragma("GCC unroll 64")
 #endif
 
-// HEDDLE_DEVICE_UNROLL does so on a GPU only, which keeps emulated kernels quick to compile.
+#if defined(__clang__) || defined(__CUDA_ARCH__)
+#define HEDDLE_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__NVCC__)
+#define HEDDLE_NO_UNROLL
+#else
+#define HEDDLE_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
+
+// HEDDLE_DEVICE_UNROLL unrolls on a GPU only, which keeps emulated kernels quick to compile.
 #if HEDDLE_DETAIL_DEVICE_PASS
 #define HEDDLE_DEVICE_UNROLL HEDDLE_UNROLL
 #define HEDDLE_DETAIL_PREFETCH(address)

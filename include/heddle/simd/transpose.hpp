@@ -61,6 +61,10 @@ struct SwapBlocks {
   }
 };
 
+struct SwapPairs {
+  HEDDLE_INLINE static constexpr int source(int lane, int, int) { return lane ^ 1; }
+};
+
 /// Picks lanes of a and b, which are numbered through, as Pattern::source says.
 template <class Pattern, int Second, Real T, int N, InstructionSet Isa, int... Lane>
 HEDDLE_INLINE Pack<T, N, Isa> shuffle(const Pack<T, N, Isa>& a, const Pack<T, N, Isa>& b,
@@ -132,6 +136,13 @@ template <class Rows, class T>
 concept RowPointers = requires(const Rows& rows) {
   { rows[0] } -> std::convertible_to<T*>;
 };
+
+/// Exchanges lanes 2i and 2i + 1: the parts of complex numbers.
+template <Real T, int N, InstructionSet Isa>
+  requires(N > 1)
+HEDDLE_INLINE Pack<T, N, Isa> swap_pairs(const Pack<T, N, Isa>& a) {
+  return detail::shuffle<detail::SwapPairs, 0>(a, a, std::make_integer_sequence<int, N>{});
+}
 
 /// Exchanges rows[i][j] and rows[j][i].
 template <Real T, int N, InstructionSet Isa>

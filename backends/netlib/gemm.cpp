@@ -1,0 +1,70 @@
+// The Fortran BLAS's sgemm_, dgemm_, cgemm_ and zgemm_, with 32-bit integers, on the calling
+// thread.
+#include <algorithm>
+#include <complex>
+#include <cstddef>
+#include <cstdio>
+#include <string_view>
+
+#include <heddle/blas/detail/blocked.hpp>
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" [[gnu::weak, gnu::visibility("default")]] void xerbla_(const char* routine,
+                                                                  const int* argument,
+                                                                  std::size_t length);
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+namespace detail = heddle::blas::detail;
+
+bool is(char given, std::string_view letters) {
+  return letters.find(given) != std::string_view::npos;
+}
+
+template <detail::Number S>
+void gemm(const char* routine, char op_a, char op_b, int m, int n, int k, S alpha, const S* a,
+          int lda, const S* b, int ldb, S beta, S* c, int ldc) noexcept {
+  const bool plain_a = is(op_a, "Nn"), plain_b = is(op_b, "Nn");
+  const int wrong = !is(op_a, "NnTtCc")                  ? 1
+                    : !is(op_b, "NnTtCc")                ? 2
+                    : m < 0                              ? 3
+                    : n < 0                              ? 4
+                    : k < 0                              ? 5
+                    : lda < std::max(1, plain_a ? m : k) ? 8
+                    : ldb < std::max(1, plain_b ? k : n) ? 10
+                    : ldc < std::max(1, m)               ? 13
+                                                         : 0;
+  if (wrong != 0) {
+    if (xerbla_ != nullptr) return xerbla_(routine, &wrong, 6);
+    std::fprintf(stderr, "%s: argument %d has an illegal value\n", routine, wrong);
+    return;
+  }
+  const heddle::blas::Strided<const S> x{a, 1, lda}, y{b, 1, ldb};
+  detail::Blocked<S>::usual()({m,
+                               n,
+                               k,
+                               alpha,
+                               plain_a ? x : x.transposed(),
+                               plain_b ? y : y.transposed(),
+                               beta,
+                               {c, 1, ldc},
+                               {is(op_a, "Cc"), is(op_b, "Cc")}});
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define HEDDLE_GEMM(symbol, routine, S)                                                            \
+  extern "C" [[gnu::visibility("default")]] void symbol(                                           \
+      const char* op_a, const char* op_b, const int* m, const int* n, const int* k,                \
+      const S* alpha, const S* a, const int* lda, const S* b, const int* ldb, const S* beta, S* c, \
+      const int* ldc) {                                                                            \
+    gemm<S>(routine, *op_a, *op_b, *m, *n, *k, *alpha, a, *lda, b, *ldb, *beta, c, *ldc);          \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+HEDDLE_GEMM(sgemm_, "SGEMM ", float)
+HEDDLE_GEMM(dgemm_, "DGEMM ", double)
+HEDDLE_GEMM(cgemm_, "CGEMM ", std::complex<float>)
+HEDDLE_GEMM(zgemm_, "ZGEMM ", std::complex<double>)

@@ -1,0 +1,67 @@
+// The BLAS libraries. They define the same symbols, so each is loaded on its own.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include <heddle/core/text.hpp>
+
+namespace bench {
+
+struct Library {
+  std::string name;
+  void* handle = nullptr;  ///< null if it is missing
+  std::string kernel = {};
+
+  template <class F>
+    requires std::is_function_v<F>
+  F* find(const std::string& symbol) const {
+    return handle ? reinterpret_cast<F*>(dlsym(handle, symbol.c_str())) : nullptr;
+  }
+
+  void set_threads(int threads) const {
+    for (const char* symbol : {"openblas_set_num_threads", "MKL_Set_Num_Threads"}) {
+      if (auto* set = find<void(int)>(symbol)) set(threads);
+    }
+    if (auto* set = find<void(std::int64_t)>("bli_thread_set_num_threads")) set(threads);
+  }
+};
+
+/// OpenBLAS, BLIS, MKL, and Heddle as clang compiles it.
+inline const std::vector<Library>& libraries() {
+  static const std::vector<Library> all = [] {
+    unsetenv("OPENBLAS_CORETYPE");
+    unsetenv("OPENBLAS_L2_SIZE");
+    setenv("OPENBLAS_THREAD_TIMEOUT", "16", 1);  // idle threads must not spin into another's turn
+    setenv("MKL_THREADING_LAYER", "GNU", 1);
+    const auto load = [](const char* name, const char* file) {
+      return Library{name, *file ? dlopen(file, RTLD_NOW | RTLD_LOCAL) : nullptr};
+    };
+    Library openblas = load("openblas", HEDDLE_BENCH_OPENBLAS),
+            blis = load("blis", HEDDLE_BENCH_BLIS);
+    Library mkl = load("mkl", HEDDLE_BENCH_MKL), clang = load("clang", HEDDLE_BENCH_BY_CLANG);
+    if (openblas.handle) openblas.kernel = openblas.find<char*()>("openblas_get_corename")();
+    if (blis.handle) {
+      blis.find<void()>("bli_init")();
+      blis.kernel =
+          blis.find<char*(int)>("bli_arch_string")(blis.find<int()>("bli_arch_query_id")());
+    }
+    if (mkl.handle) {
+      struct {
+        int numbers[4];
+        char *status, *build, *processor, *platform;
+      } version{};
+      mkl.find<void(void*)>("MKL_Get_Version")(&version);
+      mkl.kernel = std::string(version.processor).substr(0, 80);
+    }
+    clang.kernel = "Heddle's default kernel";
+    return std::vector{openblas, blis, mkl, clang};
+  }();
+  return all;
+}
+
+}  // namespace bench

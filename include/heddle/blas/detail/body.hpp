@@ -1,0 +1,146 @@
+// The one loop of every CPU kernel: a tile of sums stays in registers while k goes by.
+#pragma once
+
+#include <utility>
+
+#include <heddle/blas/operations.hpp>
+
+HEDDLE_BEGIN_SHARED
+namespace heddle::blas::detail {
+
+template <class Ops>
+concept FixedWidth = VectorOperations<Ops> && requires { typename Ops::PackIsa; };
+
+/// A sizeless vector cannot be an array's element, but it can be pointed to.
+template <VectorOperations Ops>
+struct Indirect {
+  typename Ops::V* const* all;
+  HEDDLE_CPU_INLINE typename Ops::V& operator[](int n) const HEDDLE_STREAMABLE { return *all[n]; }
+};
+
+/// The first lead() steps or so run singly, each after on_lead(step). Then look_ahead() comes
+/// before each group of unrolled steps. With any other source, the unroll must divide k.
+template <class S>
+concept Prefetching = requires(const S& source) { source.on_lead(source.lead()); };
+
+template <class S>
+concept TileSink = requires(const S& sink) { sink.has(0); };
+
+/// Calls put(j, v, sum) for each vector of the tile.
+template <VectorOperations Ops, TileOperation Operation, int NV, int NS, Registers R,
+          std::copy_constructible Put>
+HEDDLE_CPU_INLINE void each_sum(R& r, const Put& put) HEDDLE_STREAMABLE {
+  int first = 0;
+  if constexpr (Operation::traits.outer) {
+    const int width = Ops::width();
+    for (int i = 0; i < width; ++i) {
+      [&]<int... N>(std::integer_sequence<int, N...>) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
+        (put(N / NV * width + i, N % NV, Ops::template row<N>(i)), ...);
+      }(std::make_integer_sequence<int, NV * NS>{});
+    }
+    first = NS * width;
+  }
+  constexpr int sums = NV * Operation::traits.in_registers({NV, NS});
+  HEDDLE_UNROLL
+  for (int n = 0; n < sums; ++n) put(first + n / NV, n % NV, r[NV + n]);
+}
+
+/// C = alpha A B + beta C on one tile of NV vectors by NS scalars.
+///
+///   source.vector(v), source.scalar(j)       this step's operands
+///   source.advance()                         on to the next step
+///   sink.has(j)                              whether C has column j
+///   sink.load(j, v), sink.store(j, v, x)     vectors of C
+///
+/// With `Seeded`, the sums start from C when alpha is 1, which saves arithmetic where k is small.
+template <VectorOperations Ops, TileOperation Operation, int NV, int NS, int Unroll,
+          bool Seeded = false>
+struct TileLoop {
+  using T = typename Ops::Scalar;
+  using V = typename Ops::V;
+  static constexpr int sums = NV * Operation::traits.in_registers({NV, NS});
+
+  template <TileSource Source, TileSink Sink>
+  HEDDLE_CPU_INLINE static void run(Index k, const T& alpha, const Source& source, const T& beta,
+                                    const Sink& sink) HEDDLE_STREAMABLE {
+    if constexpr (FixedWidth<Ops>) {
+      V r[NV + sums];
+      run_in(r, k, alpha, source, beta, sink);
+    } else {
+      static_assert(NV + sums <= 32);
+      V a0, a1, a2, a3, a4, a5, a6, a7, b0, b1, b2, b3, b4, b5, b6, b7;
+      V c0, c1, c2, c3, c4, c5, c6, c7, d0, d1, d2, d3, d4, d5, d6, d7;
+      V* const all[] = {&a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &b0, &b1, &b2,
+                        &b3, &b4, &b5, &b6, &b7, &c0, &c1, &c2, &c3, &c4, &c5,
+                        &c6, &c7, &d0, &d1, &d2, &d3, &d4, &d5, &d6, &d7};
+      const Indirect<Ops> r{all};
+      run_in(r, k, alpha, source, beta, sink);
+    }
+  }
+
+ private:
+  template <Registers R, TileSource Source>
+  HEDDLE_CPU_INLINE static void step(R& r, Source& source) HEDDLE_STREAMABLE {
+    HEDDLE_UNROLL
+    for (int v = 0; v < NV; ++v) {
+      V x = source.vector(v);
+      keep<Ops>(x);
+      r[v] = x;
+    }
+    Operation::template step<Ops, NV, NS>(r, source);
+    source.advance();
+  }
+
+  template <Registers R, TileSource Source, TileSink Sink>
+  HEDDLE_CPU_INLINE static void run_in(R& r, Index k, const T& alpha, Source source, const T& beta,
+                                       const Sink& sink) HEDDLE_STREAMABLE {
+    const bool seeded = Seeded && alpha == 1 && beta == 1;
+    if (seeded) {
+      HEDDLE_UNROLL
+      for (int n = 0; n < sums; ++n) r[NV + n] = sink.load(n / NV, n % NV);
+    } else {
+      HEDDLE_UNROLL
+      for (int n = 0; n < sums; ++n) r[NV + n] = Ops::splat(0);
+    }
+
+    if constexpr (Prefetching<Source>) {
+      const Index lead = k < source.lead() ? k : source.lead() + (k - source.lead()) % Unroll;
+      HEDDLE_NO_UNROLL
+      for (unsigned n = 0; n < lead; ++n) {
+        source.on_lead(n);
+        step(r, source);
+      }
+      k -= lead;
+    }
+    HEDDLE_NO_UNROLL
+    for (; k > 0; k -= Unroll) {
+      if constexpr (Prefetching<Source>) source.look_ahead();
+      HEDDLE_UNROLL
+      for (int u = 0; u < Unroll; ++u) step(r, source);
+    }
+
+    const auto finish = [&](const auto& result) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
+      each_sum<Ops, Operation, NV, NS>(
+          r, [&](int j, int v, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
+            if (sink.has(j)) sink.store(j, v, result(j, v, sum));
+          });
+    };
+    if (seeded || (Seeded && alpha == 1 && beta == 0)) {
+      finish([](int, int, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return sum; });
+      return;
+    }
+    const V scale = Ops::splat(alpha);
+    if (beta == 0) {
+      finish([&](int, int, V sum)
+                 HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return Ops::mul(scale, sum); });
+    } else {
+      const V old = Ops::splat(beta);
+      finish([&](int j, int v, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
+        return Ops::mul_add(scale, sum, Ops::mul(old, sink.load(j, v)));
+      });
+    }
+  }
+};
+
+}  // namespace heddle::blas::detail
+HEDDLE_END_SHARED

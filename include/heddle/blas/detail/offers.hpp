@@ -1,0 +1,172 @@
+// The candidates behind Auto, Reference, OneOf and a Microkernel as policies of Gemm.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <string>
+
+#include <heddle/blas/detail/entries.hpp>
+#include <heddle/blas/detail/threads.hpp>
+#include <heddle/blas/gpu/policies.hpp>
+#include <heddle/blas/problem.hpp>
+
+namespace heddle::blas {
+namespace detail {
+
+/// `depth` and `height` are those of `blocking_for`. What cuts this problem as an earlier offer
+/// does is left out.
+template <Available Isa, ExecutionSpace Space, Number S>
+void offer_blocked(const Space& space, const Extents& e, const AnyMicrokernel<RealOf<S>>& kernel,
+                   int depth, int height, int preference, experimental::Offers<S>& offers) {
+  using heddle::detail::concat;
+  const Blocked<S, Isa> blocked(kernel, depth, height);
+  const Index longer = std::max(e.m, e.n);
+  const Index mc =
+      std::min(blocked.blocking().mc / parts<S>, round_up(longer, blocked.tile_rows()));
+  const tune::Candidate candidate{
+      .formulation = "BLOCKED",
+      .knobs = {{"isa", std::string(kernel.isa)},
+                {"operation", std::string(kernel.operation)},
+                {"tile", concat(blocked.tile_rows(), 'x', blocked.tile_columns())},
+                {"mc", std::to_string(mc)},
+                {"kc", std::to_string(even_block(e.k, blocked.blocking().kc))}},
+      .preference = preference};
+  const auto same = [&](const auto& offer) { return offer.candidate.knobs == candidate.knobs; };
+  if (std::ranges::any_of(offers, same)) return;
+  offers.push_back(
+      {candidate, [=]() -> experimental::Kernel<S> {
+         const Product<S> p{e.m, e.n, e.k, {}, {}, {}, {}, {}};
+         const Index size =
+             std::max(blocked.workspace(p, {}), blocked.workspace(p.transposed(), {}));
+         const auto work = std::make_shared<Workspace<RealOf<S>>>(size * space.concurrency());
+         return [=](const Batch<S>& batch) {
+           run_blocked(space, blocked, batch, [&](Index, Index) { return work->data(); });
+         };
+       }});
+}
+
+/// The usual blocks, shallower ones and lower ones.
+template <Available Isa, experimental::AnyProblem P>
+void offer_blockings(const P& problem, const AnyMicrokernel<typename P::Real>& kernel,
+                     int preference, experimental::Offers<typename P::Scalar>& offers) {
+  offer_blocked<Isa>(problem.space, problem.extents, kernel, 100, 100, preference + 1, offers);
+  offer_blocked<Isa>(problem.space, problem.extents, kernel, 50, 100, preference, offers);
+  offer_blocked<Isa>(problem.space, problem.extents, kernel, 100, 50, preference, offers);
+}
+
+/// The default tile, and the widest with a vector less and with one more.
+template <Available Isa, experimental::AnyProblem P>
+void offer_tiles(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
+  using T = typename P::Real;
+  using Operation = DefaultOperation<Isa>;
+  offer_blockings<isa::Native>(problem, Microkernel<Isa, T>::any(), Operation::traits.outer ? 0 : 2,
+                               offers);
+  const auto offer_widest = [&]<int Vectors>() {
+    constexpr int scalars = [] {
+      int widest = 14;
+      while (widest > 0 && misfit(Isa::traits, Operation::traits, sizeof(T), {Vectors, widest})) {
+        widest -= 2;
+      }
+      return widest;
+    }();
+    if constexpr (Vectors > 1 && scalars > 0 && !Operation::traits.outer) {
+      offer_blockings<Isa>(problem, Microkernel<Isa, T, Tile<Vectors, scalars>>::any(), 0, offers);
+    }
+  };
+  offer_widest.template operator()<DefaultTile<Isa, T>::size.vectors - 1>();
+  offer_widest.template operator()<DefaultTile<Isa, T>::size.vectors + 1>();
+}
+
+template <simd::InstructionSet Build, experimental::AnyProblem P>
+void offer_on_host(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
+  using S = typename P::Scalar;
+  if constexpr (P::m > 0 && Real<S>) {
+    const experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
+      run_fixed<P::m, P::n, P::k, Build>(space, batch);
+    };
+    offers.push_back({{.formulation = "FIXED", .preference = 10}, [kernel] { return kernel; }});
+  }
+  offer_tiles<isa::Native>(problem, offers);
+  isa::for_each([&]<InstructionSet Isa>(Isa) {
+    if constexpr (Available<Isa> && DefaultOperation<Isa>::traits.outer) {
+      offer_tiles<Isa>(problem, offers);
+    }
+  });
+}
+
+template <experimental::AnyProblem P>
+void offer_reference(const P& problem, bool fallback,
+                     experimental::Offers<typename P::Scalar>& offers) {
+  using S = typename P::Scalar;
+  const experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
+    run_reference(space, batch);
+  };
+  offers.push_back({{.formulation = "REFERENCE", .preference = -1, .fallback = fallback},
+                    [kernel] { return kernel; }});
+}
+
+}  // namespace detail
+
+namespace experimental {
+
+template <simd::InstructionSet Build>
+struct Offering<ReferenceFor<Build>> {
+  template <AnyProblem P>
+  static constexpr bool supports = true;
+
+  template <AnyProblem P>
+  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
+    detail::offer_reference(problem, false, offers);
+  }
+};
+
+template <Policy... Policies>
+struct Offering<OneOf<Policies...>> {
+  template <AnyProblem P>
+  static constexpr bool supports = (Offering<Policies>::template supports<P> || ...);
+
+  template <AnyProblem P>
+  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
+    (offer_one<Policies>(problem, offers), ...);
+  }
+
+ private:
+  template <Policy One, AnyProblem P>
+  static void offer_one(const P& problem, Offers<typename P::Scalar>& offers) {
+    if constexpr (Offering<One>::template supports<P>) Offering<One>::offer(problem, offers);
+  }
+};
+
+template <simd::InstructionSet Build>
+struct Offering<AutoFor<Build>> {
+  template <AnyProblem P>
+  static constexpr bool supports = true;
+
+  template <AnyProblem P>
+  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
+    if constexpr (heddle::detail::on_host<typename P::Space>) {
+      detail::offer_on_host<Build>(problem, offers);
+    } else {
+      Offering<detail::GpuPolicies>::offer(problem, offers);
+    }
+    detail::offer_reference(problem, true, offers);
+  }
+};
+
+template <Available Isa, Real T, TileShape Shape, TileOperation Operation, int Unroll>
+struct Offering<Microkernel<Isa, T, Shape, Operation, Unroll>> {
+  template <AnyProblem P>
+  static constexpr bool supports =
+      heddle::detail::on_host<typename P::Space> && std::same_as<typename P::Real, T> &&
+      (Real<typename P::Scalar> || Operation::traits.outer || Shape::size.scalars % 2 == 0);
+
+  template <AnyProblem P>
+  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
+    detail::offer_blocked<isa::Native>(problem.space, problem.extents,
+                                       Microkernel<Isa, T, Shape, Operation, Unroll>::any(), 100,
+                                       100, 0, offers);
+  }
+};
+
+}  // namespace experimental
+}  // namespace heddle::blas

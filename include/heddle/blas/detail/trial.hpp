@@ -1,0 +1,114 @@
+// The data on which a plan of Gemm checks and times its candidates.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <heddle/blas/detail/entries.hpp>
+#include <heddle/blas/problem.hpp>
+#include <heddle/tune/dispatch.hpp>
+#include <heddle/tune/search.hpp>
+
+namespace heddle::blas::detail {
+
+/// Column-major matrices of small whole numbers, so that every right kernel gives the same result.
+template <ExecutionSpace Space, Number S>
+class Trial {
+ public:
+  /// Large problems are cut down to a size at which kernels rank alike.
+  Trial(const Space& space, const Extents& full) : space_(space) {
+    constexpr bool host = heddle::detail::on_host<Space>;
+    const Index side = host ? 384 * std::clamp(space.concurrency(), 2, 4) : 2048;
+    const Index m = std::min(full.m, side), n = std::min(full.n, side);
+    const Index k = std::min<Index>(full.k, 1024), room = (host ? 1 : 16) << 20;
+    const Index count = std::clamp<Index>(room / (m * k + k * n + m * n), 1, full.batch);
+    const auto filled = [&](Index size, unsigned seed) {
+      std::vector<T> values(parts<S> * size);
+      for (T& value : values)
+        value = static_cast<T>((seed = 1664525 * seed + 1013904223) >> 29) - 3;
+      return heddle::detail::upload<T>(space, "heddle::trial", values);
+    };
+    a_ = filled(count * m * k, 1), b_ = filled(count * k * n, 2), c_ = filled(count * m * n, 3);
+    batch_ = {{m, n, k, 1, {numbers(a_), 1, m}, {numbers(b_), 1, k}, 0, {numbers(c_), 1, m}},
+              count,
+              m * k,
+              k * n,
+              m * n};
+  }
+
+  /// Runs the kernel on all of the data, and checks the first and the last columns of up to two
+  /// matrices against the reference.
+  std::optional<std::string> check(const experimental::Kernel<S>& kernel) const {
+    Batch<S> batch = batch_;
+    batch.first.alpha = 2, batch.first.beta = -1;
+    heddle::detail::copy_on(space_, c_, T(1));
+    kernel(batch);
+    const auto result = heddle::detail::download(space_, c_);
+    const std::vector<T> found(result.data(), result.data() + result.size());
+
+    heddle::detail::copy_on(space_, c_, T(1));
+    const Index m = batch.first.m, columns = std::min<Index>(batch.first.n, 16);
+    const Index last = batch.first.n - columns;
+    const bool overlap = batch.count == 1 && last < columns;
+    run_reference(space_,
+                  Batch<S>{batch.at(0).part(0, 0, m, overlap ? last : columns), 1, 0, 0, 0});
+    run_reference(space_,
+                  Batch<S>{batch.at(batch.count - 1).part(0, last, m, columns), 1, 0, 0, 0});
+    const auto right = heddle::detail::download(space_, c_);
+    const Index size = parts<S> * m * columns;
+    if (std::equal(found.begin(), found.begin() + size, right.data()) &&
+        std::equal(found.end() - size, found.end(), right.data() + found.size() - size)) {
+      return std::nullopt;
+    }
+    return "its result differs from the reference's";
+  }
+
+  double time(const experimental::Kernel<S>& kernel, int calls) const {
+    return tune::seconds_of([&] {
+      for (int call = 0; call < calls; ++call) kernel(batch_);
+      space_.fence();
+    });
+  }
+
+ private:
+  using T = RealOf<S>;
+  using Array = heddle::detail::Array<Space, T>;
+
+  static S* numbers(const Array& array) { return reinterpret_cast<S*>(array.data()); }
+
+  Space space_;
+  Array a_, b_, c_;
+  Batch<S> batch_;
+};
+
+/// Returns the choice, and builds its kernel.
+template <ExecutionSpace Space, Number S>
+tune::Choice choose(const Space& space, const Extents& e, const experimental::Offers<S>& offers,
+                    bool timed, experimental::Kernel<S>& kernel) {
+  const auto bucket = tune::size_bucket;
+  tune::Search search{heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/',
+                                             e.m, 'x', e.n, 'x', e.k, "/batch", bucket(e.batch),
+                                             '/', Space::name(), '-', space.concurrency()),
+                      {}};
+  for (const auto& offer : offers) search.candidates.push_back(offer.candidate);
+
+  std::optional<Trial<Space, S>> trial;
+  std::vector<experimental::Kernel<S>> kernels(offers.size());
+  const auto built = [&](std::size_t c) -> const experimental::Kernel<S>& {
+    return kernels[c] ? kernels[c] : kernels[c] = offers[c].build();
+  };
+  const auto data = [&]() -> const Trial<Space, S>& {
+    return trial ? *trial : trial.emplace(space, e);
+  };
+  if (timed && e.m > 0 && e.n > 0 && e.batch > 0) {
+    search.check = [&](std::size_t c) { return data().check(built(c)); };
+    search.time = [&](std::size_t c, int calls) { return data().time(built(c), calls); };
+  }
+  const tune::Choice choice = tune::choose(search);
+  kernel = built(choice.index);
+  return choice;
+}
+
+}  // namespace heddle::blas::detail

@@ -1,0 +1,69 @@
+// From gemm's views to plain data, with every check.
+#pragma once
+
+#include <array>
+
+#include <heddle/blas/arguments.hpp>
+#include <heddle/blas/detail/product.hpp>
+#include <heddle/core/view_ref.hpp>
+
+namespace heddle::blas::detail {
+
+using heddle::detail::fail;
+using heddle::detail::StdScalar;
+
+/// The last two dimensions of a view, after an Op.
+struct Matrices {
+  Index rows, columns, row_stride, column_stride;
+  Index step;  ///< 0 if one matrix serves the whole batch
+};
+
+template <ExecutionSpace Space, std::destructible S>
+Matrices matrices_of(const char* name, const ViewRef<Space, S>& view, Op op = Op::none) {
+  view.check_memory(name);
+  if (view.rank != 2 && view.rank != 3) {
+    fail(name, " must be a matrix or a batch of them, but has extents ", view.shape());
+  }
+  const int i = view.rank - 2 + transposes(op), j = view.rank - 1 - transposes(op);
+  return {view.extent[i], view.extent[j], view.stride[i], view.stride[j],
+          view.rank == 3 ? view.stride[0] : 0};
+}
+
+template <ExecutionSpace Space, RealOrComplex S>
+Batch<StdScalar<S>> batch_of(const ViewRef<Space, const S>& a, const ViewRef<Space, const S>& b,
+                             const ViewRef<Space, S>& c, const GemmOptions<S>& options) {
+  using N = StdScalar<S>;
+  const Matrices x = matrices_of("a", a, options.op_a), y = matrices_of("b", b, options.op_b);
+  const Matrices z = matrices_of("c", c);
+  if (y.rows != x.columns) {
+    fail("op(b) must have ", x.columns, " rows, as op(a) has columns, but has ", y.rows);
+  }
+  if (z.rows != x.rows || z.columns != y.columns) {
+    fail("c must be ", x.rows, " x ", y.columns, ", but is ", z.rows, " x ", z.columns);
+  }
+  const Index count = c.rank == 3 ? c.extent[0] : 1;
+  for (const auto* input : {&a, &b}) {
+    const char* name = input == &a ? "a" : "b";
+    if (input->rank == 3 && input->extent[0] != count) {
+      fail(name, " must hold ", count, " matrices, as c does, but holds ", input->extent[0]);
+    }
+    if (input->data == c.data && c.size() > 0 && x.columns > 0) {
+      fail("c must not share its memory with ", name);
+    }
+  }
+  return {{z.rows,
+           z.columns,
+           x.columns,
+           static_cast<N>(options.alpha),
+           {reinterpret_cast<const N*>(a.data), x.row_stride, x.column_stride},
+           {reinterpret_cast<const N*>(b.data), y.row_stride, y.column_stride},
+           static_cast<N>(options.beta),
+           {reinterpret_cast<N*>(c.data), z.row_stride, z.column_stride},
+           {conjugates(options.op_a), conjugates(options.op_b)}},
+          count,
+          x.step,
+          y.step,
+          z.step};
+}
+
+}  // namespace heddle::blas::detail

@@ -1,0 +1,70 @@
+// gemm in one line. It times nothing, and returns when the result is ready.
+#pragma once
+
+#include <optional>
+
+#include <heddle/blas/plan.hpp>
+
+namespace heddle {
+namespace blas::detail {
+
+template <AnyView View>
+using ScalarOf = heddle::detail::KokkosScalar<typename View::value_type>;
+
+/// A view's last extent (1) or the one before (2), if its type fixes that at a specialised size.
+template <AnyView View>
+constexpr int static_extent(int from_end) {
+  const int r = heddle::detail::rank_of<View> - from_end;
+  const auto extent = r < static_cast<int>(View::traits::rank_dynamic) ? 0 : View::static_extent(r);
+  return extent <= Shapes::largest ? static_cast<int>(extent) : 0;
+}
+
+/// M and N are C's extents where its type fixes them, and K is A's other one.
+template <int M, int N, int K, simd::InstructionSet Build, ExecutionSpace Space, RealOrComplex S>
+void gemm(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Space, const S>& b,
+          const ViewRef<Space, S>& c, const GemmOptions<S>& options) {
+  using Scalar = StdScalar<S>;
+  constexpr bool fixed = M > 0 && N > 0 && K > 0;
+  const Batch<Scalar> batch = batch_of(a, b, c, options);
+  if (c.size() == 0) return;
+  if constexpr (!heddle::detail::on_host<Space>) {
+    const Extents extents{batch.first.m, batch.first.n, batch.first.k, batch.count};
+    Gemm<Space, S, fixed ? Shapes(M, N, K) : Shapes(any_size), AutoFor<Build>>(
+        space, extents, {.search = false})(a, b, c, options);
+    space.fence();
+  } else if constexpr (fixed && Real<S>) {
+    run_fixed<M, N, K, Build>(space, batch);
+  } else {
+    std::optional<Workspace<RealOf<Scalar>>> work;
+    run_blocked(space, Blocked<Scalar>::usual(), batch,
+                [&](Index workers, Index size) { return work.emplace(workers * size).data(); });
+  }
+}
+
+}  // namespace blas::detail
+
+/// C = alpha op(A) op(B) + beta C. Each view is a matrix x(i, j) or a batch x(b, i, j), in any
+/// layout. A single A or B serves a whole batch. C must not overlap them. Extents of up to 64 that
+/// are part of A's and C's types get a specialised kernel.
+template <ExecutionSpace Space, AnyView A, AnyView B, AnyView C,
+          simd::InstructionSet Build = simd::Native, blas::InstructionSet = blas::isa::Native>
+void gemm(const Space& space, const A& a, const B& b, const C& c,
+          const GemmOptions<blas::detail::ScalarOf<C>>& options = {}) {
+  using blas::detail::static_extent;
+  constexpr int m = static_extent<C>(2), n = static_extent<C>(1);
+  constexpr int rows = static_extent<A>(2), columns = static_extent<A>(1);
+  constexpr int k = rows == m ? columns : columns == m ? rows : 0;
+  constexpr bool fixed = m > 0 && n > 0 && k > 0;
+  blas::detail::gemm<fixed * m, fixed * n, fixed * k, Build, Space, blas::detail::ScalarOf<C>>(
+      space, a, b, c, options);
+}
+
+/// On C's execution space.
+template <AnyView A, AnyView B, AnyView C, simd::InstructionSet Build = simd::Native,
+          blas::InstructionSet = blas::isa::Native>
+void gemm(const A& a, const B& b, const C& c,
+          const GemmOptions<blas::detail::ScalarOf<C>>& options = {}) {
+  gemm(typename C::execution_space{}, a, b, c, options);
+}
+
+}  // namespace heddle

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <string>
+
+#include <heddle/blas/detail/offers.hpp>
+#include <heddle/blas/detail/trial.hpp>
+#include <heddle/blas/detail/views.hpp>
+
+namespace heddle::blas {
+
+/// C = alpha op(A) op(B) + beta C for matrices of one size, alone or in batches. Building it tunes
+/// the kernel and allocates the workspace.
+template <ExecutionSpace Space, RealOrComplex S, Shapes Fixed = any_size, Policy P = Auto>
+class Gemm {
+  static_assert(Fixed.m.count() == 0 ||
+                    (Fixed.m.first >= 1 && Fixed.n >= 0 && Fixed.k >= 0 &&
+                     std::max({Fixed.m.last, Fixed.n, Fixed.k}) <= Shapes::largest),
+                "Heddle: specialised extents run from 1 to 64");
+  static_assert(
+      experimental::Offering<P>::template supports<experimental::Problem<Space, S, 0, 0, 0>>,
+      "Heddle: this policy of Gemm cannot run on this space or this scalar");
+
+ public:
+  Gemm(const Space& space, const Extents& extents, const PlanOptions& options = {})
+      : extents_(extents) {
+    const auto [m, n, k, batch] = extents;
+    if (std::min({m, n, k, batch}) < 0) {
+      detail::fail("extents must not be negative, but are ", m, " x ", n, " x ", k,
+                   " in a batch of ", batch);
+    }
+    const bool special = m >= Fixed.m.first && m <= Fixed.m.last && n == (Fixed.n ? Fixed.n : m) &&
+                         k == (Fixed.k ? Fixed.k : m);
+    if (Fixed.m.exclusive && !special) {
+      const int rows = Fixed.m.first;
+      detail::fail("extents must be ", rows, " x ", Fixed.n ? Fixed.n : rows, " x ",
+                   Fixed.k ? Fixed.k : rows, " for this type of plan, but are ", m, " x ", n, " x ",
+                   k);
+    }
+    const SettingsScope scope(options.settings);
+    experimental::Offers<Scalar> offers;
+    tune::with_size<Fixed.m>(special ? static_cast<int>(m) : tune::dynamic, [&](auto size) {
+      constexpr int rows = decltype(size)::value;
+      using Problem = experimental::Problem<Space, S, rows, rows && Fixed.n ? Fixed.n : rows,
+                                            rows && Fixed.k ? Fixed.k : rows>;
+      experimental::Offering<P>::offer(Problem{space, extents}, offers);
+    });
+    choice_ = detail::choose(space, extents, offers, options.search, kernel_);
+  }
+
+  /// Each view is a matrix x(i, j) or a batch x(b, i, j), in any layout. A single A or B serves a
+  /// whole batch. C must not overlap them.
+  void operator()(const ViewRef<Space, const S>& a, const ViewRef<Space, const S>& b,
+                  const ViewRef<Space, S>& c, const GemmOptions<S>& options = {}) const {
+    const detail::Batch<Scalar> batch = detail::batch_of(a, b, c, options);
+    const detail::Product<Scalar>& p = batch.first;
+    if (p.m != extents_.m || p.n != extents_.n || p.k != extents_.k) {
+      detail::fail("m x n x k must be the plan's ", extents_.m, " x ", extents_.n, " x ",
+                   extents_.k, ", but is ", p.m, " x ", p.n, " x ", p.k);
+    }
+    if (c.size() > 0) kernel_(batch);
+  }
+
+  const tune::Choice& choice() const { return choice_; }
+  std::string describe() const { return choice_.describe(); }
+
+ private:
+  using Scalar = heddle::detail::StdScalar<S>;
+
+  Extents extents_;
+  experimental::Kernel<Scalar> kernel_;
+  tune::Choice choice_;
+};
+
+}  // namespace heddle::blas
