@@ -12,7 +12,12 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
 endif()
 
 separate_arguments(arch_flags NATIVE_COMMAND "${HEDDLE_ARCH_FLAGS}")
+# -march=native means another thing on another CPU, which neither Ninja nor ccache would notice. So a
+# digest of what it means goes on the command line, in a flag that has no other effect here.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${arch_flags} -dM -E -x c++ /dev/null
+  OUTPUT_VARIABLE cpu_macros ERROR_QUIET)
+string(MD5 cpu "${cpu_macros}")
 add_library(heddle_options INTERFACE)
 target_link_libraries(heddle_options INTERFACE heddle::heddle)
 target_compile_options(heddle_options INTERFACE
-  ${arch_flags} -Wall -Wextra $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
+  ${arch_flags} -frandom-seed=${cpu} -Wall -Wextra $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)

@@ -53,7 +53,24 @@ struct Avx2 {
     asm volatile("" : "+v"(value));
   }
 
+  template <class Raw>
+    requires(sizeof(Raw) == 16 || sizeof(Raw) == 32)
+  static void accumulate(Raw a, Raw b, Raw& sum) {
+    fmadd231(a, b, sum);
+  }
+
   // No store_first: AMD's cores run the masked store as microcode, slower than lane by lane.
+
+ protected:
+  template <class Raw>
+    requires(sizeof(Raw) >= 16)
+  static void fmadd231(Raw a, Raw b, Raw& sum) {
+    if constexpr (sizeof(a[0]) == 4) {
+      asm("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
+    } else {
+      asm("vfmadd231pd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
+    }
+  }
 
  private:
   static __m256i first_words(int n) {

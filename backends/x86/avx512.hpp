@@ -15,6 +15,7 @@ struct Avx512 : Avx2 {
   static constexpr int registers = 32;
   static constexpr bool folds_broadcasts = true;
 
+  using Avx2::accumulate;
   using Avx2::join;
   using Avx2::keep;
   using Avx2::load_first;
@@ -68,6 +69,12 @@ struct Avx512 : Avx2 {
     requires(sizeof(Raw) == 64)
   static void keep(Raw& value) {
     asm volatile("" : "+v"(value));
+  }
+
+  template <class Raw>
+    requires(sizeof(Raw) == 64)
+  static void accumulate(Raw a, Raw b, Raw& sum) {
+    fmadd231(a, b, sum);
   }
 #endif
 

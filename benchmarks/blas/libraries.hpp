@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <heddle/core/text.hpp>
+#include <heddle/simd/target.hpp>
 
 namespace bench {
 
@@ -38,6 +39,8 @@ inline const std::vector<Library>& libraries() {
     unsetenv("OPENBLAS_L2_SIZE");
     setenv("OPENBLAS_THREAD_TIMEOUT", "16", 1);  // idle threads must not spin into another's turn
     setenv("MKL_THREADING_LAYER", "GNU", 1);
+    // BLIS takes AVX2 on a CPU that hides its model, as virtual ones do.
+    if (heddle::simd::Native::name == "avx512") setenv("BLIS_ARCH_TYPE", "skx", 0);
     const auto load = [](const char* name, const char* file) {
       return Library{name, *file ? dlopen(file, RTLD_NOW | RTLD_LOCAL) : nullptr};
     };
@@ -56,7 +59,9 @@ inline const std::vector<Library>& libraries() {
         char *status, *build, *processor, *platform;
       } version{};
       mkl.find<void(void*)>("MKL_Get_Version")(&version);
-      mkl.kernel = std::string(version.processor).substr(0, 80);
+      const std::string text = version.processor;  // it may give a short name in brackets
+      const auto open = text.find(" (Intel(R) "), close = text.find(')', open + 11);
+      mkl.kernel = open == std::string::npos ? text : text.substr(open + 11, close - open - 11);
     }
     clang.kernel = "Heddle's default kernel";
     return std::vector{openblas, blis, mkl, clang};

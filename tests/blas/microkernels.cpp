@@ -63,8 +63,8 @@ TEST_CASE("blocks follow the caches that Linux lists") {
   CHECK(caches.l3 == blas::detail::Caches{}.l3);
   const auto [mc, kc, nc] = blas::detail::blocking_for(caches, 24, 8, 8);
   CHECK(kc * 8 * 8 <= caches.l1);
-  CHECK(mc * kc * 8 <= caches.l2 / 2);
-  CHECK((mc + 24) * kc * 8 > caches.l2 / 2);
+  CHECK(mc * kc * 8 <= 3 * caches.l2 / 8);
+  CHECK((mc + 24) * kc * 8 > 3 * caches.l2 / 8);
   CHECK(mc % 24 + nc % 8 == 0);
 }
 

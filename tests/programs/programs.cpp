@@ -1,48 +1,20 @@
 // The programs, run as a user would.
-#include <sys/wait.h>
-
-#include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include <heddle/info.hpp>
 
+#include "programs/run.hpp"
 #include "support/data.hpp"
-#include "support/environment.hpp"
-
-using Catch::Matchers::ContainsSubstring;
-using heddle::detail::concat;
 
 namespace {
-
-struct Outcome {
-  int status;
-  std::string out, err;
-};
-
-/// Paths reach the shell as variables, so that no character in them needs quoting.
-Outcome run(const std::string& command, const std::filesystem::path& file = {}) {
-  const ScratchFile out(".out"), err(".err");
-  const Variable bin("BIN", HEDDLE_PROGRAM_DIR), given("FILE", file.c_str());
-  const Variable out_path("OUT", out.path.c_str()), err_path("ERR", err.path.c_str());
-  const int status = std::system(concat("\"$BIN\"/", command, " >\"$OUT\" 2>\"$ERR\"").c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(out.path), contents(err.path)};
-}
 
 nlohmann::json poisson(const std::string& arguments, const std::filesystem::path& file = {}) {
   const Outcome outcome = run("heddle-poisson --json " + arguments, file);
   INFO(outcome.err);
   REQUIRE(outcome.status == 0);
   return nlohmann::json::parse(outcome.out);
-}
-
-void check_refusal(const Outcome& outcome, const std::string& cause) {
-  CHECK(outcome.status == 1);
-  CHECK(outcome.out.empty());
-  CHECK(std::ranges::count(outcome.err, '\n') == 1);
-  CHECK_THAT(outcome.err, ContainsSubstring(cause));
 }
 
 }  // namespace
@@ -119,4 +91,13 @@ TEST_CASE("the README's example and the custom policy run") {
   CHECK_THAT(run("heddle-quickstart").out, ContainsSubstring("the fastest in a search"));
   CHECK_THAT(run("heddle-custom-policy").out,
              ContainsSubstring("  POINT_BY_POINT: ") && !ContainsSubstring("dropped"));
+}
+
+TEST_CASE("the example with Kokkos Kernels fits its parabolas, and races both libraries") {
+  if (!std::filesystem::exists(HEDDLE_PROGRAM_DIR "/heddle-with-kokkos-kernels")) {
+    SKIP("Kokkos Kernels was not found");
+  }
+  const Outcome outcome = run("heddle-with-kokkos-kernels");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, ContainsSubstring("KOKKOS_BATCHED") && !ContainsSubstring("dropped"));
 }

@@ -33,6 +33,8 @@ heddle_add_rejection(CONST_OUTPUT "an output cannot be a view of const")
 heddle_add_rejection(OTHER_SCALAR "this view's scalar type is not the plan's")
 heddle_add_rejection(HUGE_ORDER "specialised orders run from 2 to 24")
 heddle_add_rejection(GPU_POLICY_ON_HOST "Dmma needs a CUDA space, double")
+heddle_add_rejection(TILE_PAST_REGISTERS "this tile needs more registers than the instruction set has")
+heddle_add_rejection(TENSOR_CORES_ON_HOST "this policy of Gemm cannot run on this space")
 
 if(HEDDLE_INSTALL)
   add_test(NAME "project: an installed copy is found, after a move, and solves"

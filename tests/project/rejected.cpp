@@ -1,4 +1,5 @@
 // Mistakes that must not compile, one for each macro.
+#include <heddle/blas/plan.hpp>
 #include <heddle/sem/helmholtz.hpp>
 
 using Space = Kokkos::DefaultHostExecutionSpace;
@@ -14,5 +15,10 @@ void mistake(const heddle::sem::Helmholtz<Space, double>& plan,
 #elif defined(GPU_POLICY_ON_HOST)
   const heddle::sem::Geometry<Space, double> geometry(Space{}, 8, u, u, u);
   const heddle::sem::Helmholtz<Space, double, 8, heddle::sem::Dmma<4>> pinned(Space{}, geometry);
+#elif defined(TILE_PAST_REGISTERS)
+  using namespace heddle::blas;
+  Microkernel<isa::Portable, double, Tile<4, 4>>::any();
+#elif defined(TENSOR_CORES_ON_HOST)
+  static_cast<void>(sizeof(heddle::blas::Gemm<Space, double, 8, heddle::blas::Dmma<1>>));
 #endif
 }

@@ -30,13 +30,13 @@ inline std::string contents(const std::filesystem::path& file) {
   return text.str();
 }
 
-/// A file name of this process's own. The file is removed at the end.
+/// A file name of this process's own. The file or folder is removed at the end.
 struct ScratchFile {
   explicit ScratchFile(const std::string& name)
       : path(std::filesystem::temp_directory_path() /
              ("heddle-" + std::to_string(getpid()) + name)) {}
   ScratchFile(const ScratchFile&) = delete;
-  ~ScratchFile() { std::filesystem::remove(path); }
+  ~ScratchFile() { std::filesystem::remove_all(path); }
 
   std::filesystem::path path;
 };

@@ -190,6 +190,19 @@ HEDDLE_INLINE void keep(Pack<T, N, Isa>& a) {
   if constexpr (detail::is_vector<N> && requires { Isa::keep(a.raw); }) Isa::keep(a.raw);
 }
 
+/// mul_add, with the result in the register of `sum`. Left to themselves, compilers move a block
+/// of sums around the registers, and spill some.
+template <Real T, int N, InstructionSet Isa>
+HEDDLE_INLINE Pack<T, N, Isa> accumulate(const Pack<T, N, Isa>& a, const Pack<T, N, Isa>& b,
+                                         Pack<T, N, Isa> sum) {
+  if constexpr (detail::is_vector<N> && requires { Isa::accumulate(a.raw, b.raw, sum.raw); }) {
+    Isa::accumulate(a.raw, b.raw, sum.raw);
+    return sum;
+  } else {
+    return mul_add(a, b, sum);
+  }
+}
+
 /// Orders earlier `stream` stores before later stores.
 template <InstructionSet Isa = Native>
 void stream_fence() {

@@ -144,6 +144,13 @@ HEDDLE_INLINE Pack<T, N, Isa> swap_pairs(const Pack<T, N, Isa>& a) {
   return detail::shuffle<detail::SwapPairs, 0>(a, a, std::make_integer_sequence<int, N>{});
 }
 
+/// `even` and `odd` in turn.
+template <Lanes V>
+HEDDLE_INLINE V pairs(typename V::value_type even, typename V::value_type odd) {
+  return detail::shuffle<detail::SwapBlocks<1>, 0>(V(even), V(odd),
+                                                   std::make_integer_sequence<int, V::size>{});
+}
+
 /// Exchanges rows[i][j] and rows[j][i].
 template <Real T, int N, InstructionSet Isa>
 HEDDLE_INLINE void transpose(Pack<T, N, Isa> (&rows)[N]) {

@@ -114,6 +114,20 @@ class Blocked {
     }
   }
 
+  /// Matrices `first` to `end`. Small ones share a pass over the tiles, as many as the cache holds.
+  void operator()(const Batch<S>& batch, Index first, Index end, Route route, T* work) const {
+    const Product<S>& p = batch.first;
+    const Index together = (12 << 10) / ((p.m * p.n + (p.m + p.n) * p.k) * Index{sizeof(S)});
+    if (Real<S> && together > 1 && !route.pack_a && !route.pack_b && p.c.row_stride == 1 &&
+        p.k <= blocking_.kc && !p.only_scales()) {
+      for (; first < end; first += together) {
+        multiply(batch.at(first), nullptr, nullptr, false,
+                 {std::min(together, end - first), batch.a_step, batch.b_step, batch.c_step});
+      }
+    }
+    for (; first < end; ++first) (*this)(batch.at(first), route, work);
+  }
+
   /// Orients, routes and allocates.
   void operator()(const Product<S>& given) const {
     const Product<S> p = given.oriented();
@@ -151,15 +165,18 @@ class Blocked {
   }
 
   /// One block. A panel of B is packed just before its first use, which finds it in the cache.
-  void multiply(const Product<S>& p, const T* a_panels, T* b_panels, bool pack_b) const {
+  void multiply(const Product<S>& p, const T* a_panels, T* b_panels, bool pack_b,
+                const Repeats& repeats = {}) const {
     const Columns<const T> a{reals(p.a.data), parts<S> * p.a.column_stride};
     const Scalars<T> b{reals(p.b.data), parts<S> * p.b.row_stride, 2 * p.b.column_stride,
                        Real<S> ? p.b.column_stride : 1};
-    const Index rows = tile_rows(), columns = tile_columns();
+    // Without panels of A, a tile may be as tall as the buffer allows.
+    const Index tall = a_panels ? 1 : buffer_size / (tile_.length * tile_.count);
+    const Index rows = tall * tile_rows(), columns = tile_columns();
     if constexpr (Real<S>) {
       if (!a_panels && !b_panels && p.c.row_stride == 1) {
-        return InPlace<Isa, T>::run(p.m, p.n,
-                                    {p.k, p.alpha, a, b, p.beta, {p.c.data, p.c.column_stride}});
+        return InPlace<Isa, T>::run(
+            p.m, p.n, {p.k, p.alpha, a, b, p.beta, {p.c.data, p.c.column_stride}, repeats});
       }
     }
     InPlaceProduct<T> tile{p.k, 1, a, b, 0, {}};
@@ -197,18 +214,19 @@ class Blocked {
         return compute(false);
       }
     }
-    alignas(64) T sums[largest_tile];
-    tile.alpha = 1, tile.beta = 0, tile.c = {sums, tile_.length};
+    alignas(64) T sums[buffer_size];
+    const int ld = std::max(tile_.length, parts<S> * m);
+    tile.alpha = 1, tile.beta = 0, tile.c = {sums, ld};
     compute(true);
     if constexpr (Real<S>) {
-      merge<simd::Native>(m, n, p.alpha, sums, tile_.length, p.beta, c);
+      merge<simd::Native>(m, n, p.alpha, sums, ld, p.beta, c);
     } else {
-      merge<simd::Native>(m, n, p.alpha, sums, tile_.length, p.conjugates, p.beta, c);
+      merge<simd::Native>(m, n, p.alpha, sums, ld, p.conjugates, p.beta, c);
     }
   }
 
-  static constexpr int largest_tile = [] {
-    int most = 0;
+  static constexpr int buffer_size = [] {
+    int most = 4096 / sizeof(T);
     isa::for_each([&]<InstructionSet I>(I) {
       if (Available<I>) most = std::max(most, most_entries<I, T>);
     });

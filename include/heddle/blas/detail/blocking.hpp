@@ -50,15 +50,16 @@ struct Blocking {
   Index mc, kc, nc;
 };
 
-/// A panel of B takes at most 3/4 of the first level. A block of A takes half of the
+/// A panel of B takes at most 3/4 of the first level. A block of A takes 3/8 of the
 /// second, and one of B its share of the third. `depth` and `height` scale kc and mc, in percent.
 inline Blocking blocking_for(const Caches& caches, int mr, int nr, Index scalar_bytes,
                              int depth = 100, int height = 100) {
   const auto down = [](Index size, Index unit) { return std::max(unit, size / unit * unit); };
   const Index usual = std::clamp<Index>(
-      std::min(3 * caches.l1 / (4 * nr * scalar_bytes), caches.l2 / 2048), 192, 512);
+      std::min(3 * caches.l1 / (4 * nr * scalar_bytes), caches.l2 / (256 * scalar_bytes)), 192,
+      512);
   const Index kc = down(usual * depth / 100, 16);
-  const Index mc = std::min<Index>(caches.l2, 2 << 20) / (2 * kc * scalar_bytes) * height / 100;
+  const Index mc = 3 * std::min<Index>(caches.l2, 2 << 20) / (8 * kc * scalar_bytes) * height / 100;
   const Index nc = std::clamp<Index>(caches.l3 / (2 * kc * scalar_bytes), 1024, 4096);
   return {down(mc, mr), kc, round_up(nc, nr)};
 }

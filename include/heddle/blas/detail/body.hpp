@@ -52,7 +52,8 @@ HEDDLE_CPU_INLINE void each_sum(R& r, const Put& put) HEDDLE_STREAMABLE {
 ///   sink.has(j)                              whether C has column j
 ///   sink.load(j, v), sink.store(j, v, x)     vectors of C
 ///
-/// With `Seeded`, the sums start from C when alpha is 1, which saves arithmetic where k is small.
+/// `Seeded` promises that alpha is 1 and beta is 0 or 1. The sums then start from C, which saves
+/// arithmetic where k is small.
 template <VectorOperations Ops, TileOperation Operation, int NV, int NS, int Unroll,
           bool Seeded = false>
 struct TileLoop {
@@ -94,8 +95,7 @@ struct TileLoop {
   template <Registers R, TileSource Source, TileSink Sink>
   HEDDLE_CPU_INLINE static void run_in(R& r, Index k, const T& alpha, Source source, const T& beta,
                                        const Sink& sink) HEDDLE_STREAMABLE {
-    const bool seeded = Seeded && alpha == 1 && beta == 1;
-    if (seeded) {
+    if (Seeded && beta != 0) {
       HEDDLE_UNROLL
       for (int n = 0; n < sums; ++n) r[NV + n] = sink.load(n / NV, n % NV);
     } else {
@@ -125,7 +125,7 @@ struct TileLoop {
             if (sink.has(j)) sink.store(j, v, result(j, v, sum));
           });
     };
-    if (seeded || (Seeded && alpha == 1 && beta == 0)) {
+    if constexpr (Seeded) {
       finish([](int, int, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return sum; });
       return;
     }

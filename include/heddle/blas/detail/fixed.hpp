@@ -19,6 +19,7 @@ class Fixed {
   static void run(const Batch<T>& batch, Index first, Index end) {
     const Product<T> p = batch.at(first);
     const Index a_step = batch.a_step, b_step = batch.b_step, c_step = batch.c_step;
+    const auto dense = p.alpha == 1 && (p.beta == 0 || p.beta == 1) ? each<true> : each<false>;
     if (is_dense<M, K>(p.a) && is_dense<K, N>(p.b) && is_dense<M, N>(p.c)) {
       return dense(end - first, p.alpha, p.a.data, a_step, p.b.data, b_step, p.beta, p.c.data,
                    c_step);
@@ -92,7 +93,7 @@ class Fixed {
   };
 
   /// Rows from vector `First` on and columns from `Column` on, in tiles as even as can be.
-  template <int First, int Column>
+  template <bool Seeded, int First, int Column>
   HEDDLE_CPU_INLINE static void tiles(T alpha, const T* a, const T* b, T beta, T* c) {
     constexpr int nv = even(vectors - First, Isa::registers >= 32 ? 4 : 2);
     constexpr int ns = even(N - Column, std::min(16, (Isa::registers - 1) / nv - 1));
@@ -101,19 +102,21 @@ class Fixed {
     HEDDLE_NO_UNROLL
     for (int j = Column; j < end; j += ns) {
       const Operands<First> all{a, b + j * K, c + j * M};
-      TileLoop<Ops, Operation, nv, ns, unroll, true>::run(K, alpha, all, beta, all);
+      TileLoop<Ops, Operation, nv, ns, unroll, Seeded>::run(K, alpha, all, beta, all);
     }
     if constexpr (end < N) {
-      tiles<First, end>(alpha, a, b, beta, c);
+      tiles<Seeded, First, end>(alpha, a, b, beta, c);
     } else if constexpr (First + nv < vectors) {
-      tiles<First + nv, 0>(alpha, a, b, beta, c);
+      tiles<Seeded, First + nv, 0>(alpha, a, b, beta, c);
     }
   }
 
-  [[gnu::noinline]] static void dense(Index count, T alpha, const T* a, Index a_step, const T* b,
-                                      Index b_step, T beta, T* c, Index c_step) {
+  /// Two functions, because g++ keeps the sums of one that has both forms in memory.
+  template <bool Seeded>
+  [[gnu::noinline]] static void each(Index count, T alpha, const T* a, Index a_step, const T* b,
+                                     Index b_step, T beta, T* c, Index c_step) {
     for (; count > 0; --count, a += a_step, b += b_step, c += c_step) {
-      tiles<0, 0>(alpha, a, b, beta, c);
+      tiles<Seeded, 0, 0>(alpha, a, b, beta, c);
     }
   }
 };

@@ -28,6 +28,12 @@ struct Scalars {
   HEDDLE_CPU_INLINE Index offset(Index j) const { return (j >> 1) * pair + (j & 1) * single; }
 };
 
+/// How many products there are, and how far apart their operands lie.
+struct Repeats {
+  Index count = 1;
+  Index a = 0, b = 0, c = 0;
+};
+
 template <Real T>
 struct InPlaceProduct {
   Index k;
@@ -36,6 +42,7 @@ struct InPlaceProduct {
   Scalars<T> b;
   T beta;
   Columns<T> c;
+  Repeats repeats = {};
 };
 
 /// NV vectors by `columns` <= NS scalars. If `Masked`, the last vector has only `lanes`.
@@ -82,11 +89,16 @@ struct InPlaceTile {
     Sink sink{product.c, lanes, NS};
     HEDDLE_UNROLL
     for (int j = 0; j < NS; ++j) source.offset[j] = b.offset(j);
+    const Repeats& repeats = product.repeats;
     for (; n > 0; n -= NS, source.b += NS / 2 * b.pair, sink.c.data += NS * sink.c.ld) {
       if (n < NS) source.offset[NS - 1] = source.offset[NS - 2];
       sink.columns = NS - (n < NS);
-      TileLoop<Ops, Broadcast, NV, NS, 1>::run(product.k, product.alpha, source, product.beta,
-                                               sink);
+      Source from = source;
+      Sink to = sink;
+      for (Index left = repeats.count; left > 0; --left) {
+        TileLoop<Ops, Broadcast, NV, NS, 1>::run(product.k, product.alpha, from, product.beta, to);
+        from.a.data += repeats.a, from.b += repeats.b, to.c.data += repeats.c;
+      }
     }
   }
 };

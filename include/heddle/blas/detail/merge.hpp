@@ -16,10 +16,12 @@ template <Real T, simd::InstructionSet Build, int Parts, class Update>
 HEDDLE_CPU_INLINE void for_each_pack(int m, int n, bool contiguous, const Update& update) {
   using Wide = simd::Pack<T, simd::width<T, Build>, Build>;
   constexpr int entries = Wide::size / Parts;
+  const int whole = contiguous ? m / entries * entries : 0;
   for (int j = 0; j < n; ++j) {
-    int i = 0;
-    for (; contiguous && i + entries <= m; i += entries) update(Wide(0), i, j);
-    for (; i < m; ++i) update(simd::Pack<T, Parts, Build>(0), i, j);
+    for (int i = 0; i < whole; i += entries) update(Wide(0), i, j);
+  }
+  for (int j = 0; j < n && whole < m; ++j) {
+    for (int i = whole; i < m; ++i) update(simd::Pack<T, Parts, Build>(0), i, j);
   }
 }
 
@@ -41,33 +43,26 @@ struct Conjugates {
 
 /// Columns 2j and 2j + 1 of the sums are the complex vectors A Re(B) and A Im(B).
 template <simd::InstructionSet Build, Real T>
-void merge(int m, int n, std::complex<T> alpha, const T* sums, int ld, Conjugates conjugates,
-           std::complex<T> beta, Strided<std::complex<T>> c) {
-  constexpr int most = simd::width<T, Build>;
+HEDDLE_CPU_INLINE void merge(int m, int n, std::complex<T> alpha, const T* sums, int ld,
+                             Conjugates conjugates, std::complex<T> beta,
+                             Strided<std::complex<T>> c) {
   const T sign_a = conjugates.a ? -1 : 1, sign_b = conjugates.b ? -1 : 1;
-  T first[most], second[most], alpha_i[most], beta_i[most];
-  HEDDLE_UNROLL
-  for (int lane = 0; lane < most; ++lane) {
-    const bool imaginary = lane % 2 == 1;
-    first[lane] = imaginary ? sign_a : 1;
-    second[lane] = imaginary ? sign_b : -sign_a * sign_b;
-    alpha_i[lane] = imaginary ? alpha.imag() : -alpha.imag();
-    beta_i[lane] = imaginary ? beta.imag() : -beta.imag();
-  }
   // A part that is zero is left out, so that an infinity times it makes no NaN.
-  const auto add = []<class V>(V total, V x, std::complex<T> factor, const T* factor_i) {
+  const auto add = []<class V>(V total, V x, std::complex<T> factor) HEDDLE_LAMBDA_INLINE {
     total = simd::mul_add(x, V(factor.real()), total);
     if (factor.imag() == 0) return total;
-    return simd::mul_add(simd::swap_pairs(x), V::load(factor_i), total);
+    return simd::mul_add(simd::swap_pairs(x), simd::pairs<V>(-factor.imag(), factor.imag()), total);
   };
-  for_each_pack<T, Build, 2>(m, n, c.row_stride == 1, [&]<class V>(V zero, int i, int j) {
+  const bool reads = beta != T(0);
+  const auto update = [=]<class V>(V zero, int i, int j) HEDDLE_LAMBDA_INLINE {
     const T* const from = sums + 2 * (i + j * ld);
     T* const at = reinterpret_cast<T*>(&c(i, j));
-    const V sum = simd::mul_add(simd::swap_pairs(V::load(from + ld)), V::load(second),
-                                V::load(from) * V::load(first));
-    const V old = beta == T(0) ? zero : add(zero, V::load(at), beta, beta_i);
-    add(old, sum, alpha, alpha_i).store(at);
-  });
+    const V sum = simd::mul_add(simd::swap_pairs(V::load(from + ld)),
+                                simd::pairs<V>(-sign_a * sign_b, sign_b),
+                                V::load(from) * simd::pairs<V>(1, sign_a));
+    add(reads ? add(zero, V::load(at), beta) : zero, sum, alpha).store(at);
+  };
+  for_each_pack<T, Build, 2>(m, n, c.row_stride == 1, update);
 }
 
 }  // namespace heddle::blas::detail

@@ -68,13 +68,12 @@ void run_blocked(const Space& space, const Blocked<S, Isa>& blocked, const Batch
   const Index size = blocked.workspace(largest, route), pieces = cut.down * cut.across;
   RealOf<S>* const work = get_work(workers, size);
   share(space, workers, batch.count * pieces, [&](Index worker, Index first, Index end) {
+    RealOf<S>* const mine = work + worker * size;
+    if (pieces == 1) return blocked(batch, first, end, route, mine);
     for (Index item = first; item < end; ++item) {
-      Product<S> p = batch.at(pieces == 1 ? item : item / pieces);
-      if (pieces > 1) {
-        const Index i = item % cut.down * cut.rows, j = item % pieces / cut.down * cut.columns;
-        p = p.part(i, j, std::min(cut.rows, m - i), std::min(cut.columns, n - j));
-      }
-      blocked(p, route, work + worker * size);
+      const Index i = item % cut.down * cut.rows, j = item % pieces / cut.down * cut.columns;
+      const Index rows = std::min(cut.rows, m - i), columns = std::min(cut.columns, n - j);
+      blocked(batch.at(item / pieces).part(i, j, rows, columns), route, mine);
     }
   });
 }
