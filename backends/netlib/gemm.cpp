@@ -8,11 +8,9 @@
 
 #include <heddle/blas/detail/blocked.hpp>
 
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" [[gnu::weak, gnu::visibility("default")]] void xerbla_(const char* routine,
                                                                   const int* argument,
                                                                   std::size_t length);
-// NOLINTEND(readability-identifier-naming)
 
 namespace {
 

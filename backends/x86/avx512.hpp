@@ -27,27 +27,6 @@ struct Avx512 : Avx2 {
   static __m512 mul_add(__m512 a, __m512 b, __m512 c) { return _mm512_fmadd_ps(a, b, c); }
   static __m512d mul_add(__m512d a, __m512d b, __m512d c) { return _mm512_fmadd_pd(a, b, c); }
 
-  // With a full mask, because g++ 12 warns of an uninitialised value inside the plain form.
-  static __m512 sqrt(__m512 a) { return _mm512_maskz_sqrt_ps(first(16), a); }
-  static __m512d sqrt(__m512d a) { return _mm512_maskz_sqrt_pd(first(8), a); }
-
-  static void load_first(const float* from, int n, __m512& to) {
-    to = _mm512_maskz_loadu_ps(first(n), from);
-  }
-  static void load_first(const double* from, int n, __m512d& to) {
-    to = _mm512_maskz_loadu_pd(first(n), from);
-  }
-
-  static void store_first(__m512 from, int n, float* to) {
-    _mm512_mask_storeu_ps(to, first(n), from);
-  }
-  static void store_first(__m512d from, int n, double* to) {
-    _mm512_mask_storeu_pd(to, first(n), from);
-  }
-
-  static void stream(__m512 from, float* to) { _mm512_stream_ps(to, from); }
-  static void stream(__m512d from, double* to) { _mm512_stream_pd(to, from); }
-
   static void join(__m256 low, __m256 high, __m512& to) {
     to = __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   }
@@ -64,7 +43,28 @@ struct Avx512 : Avx2 {
     high = __builtin_shufflevector(from, from, 4, 5, 6, 7);
   }
 
-#ifdef __AVX512F__  // SIMDe's vectors fit no register
+#ifdef __AVX512F__  // SIMDe lacks these, or touches the lanes that are masked off
+  static void load_first(const float* from, int n, __m512& to) {
+    to = _mm512_maskz_loadu_ps(first(n), from);
+  }
+  static void load_first(const double* from, int n, __m512d& to) {
+    to = _mm512_maskz_loadu_pd(first(n), from);
+  }
+
+  static void store_first(__m512 from, int n, float* to) {
+    _mm512_mask_storeu_ps(to, first(n), from);
+  }
+  static void store_first(__m512d from, int n, double* to) {
+    _mm512_mask_storeu_pd(to, first(n), from);
+  }
+
+  // With a full mask, because g++ 12 warns of an uninitialised value inside the plain form.
+  static __m512 sqrt(__m512 a) { return _mm512_maskz_sqrt_ps(first(16), a); }
+  static __m512d sqrt(__m512d a) { return _mm512_maskz_sqrt_pd(first(8), a); }
+
+  static void stream(__m512 from, float* to) { _mm512_stream_ps(to, from); }
+  static void stream(__m512d from, double* to) { _mm512_stream_pd(to, from); }
+
   template <class Raw>
     requires(sizeof(Raw) == 64)
   static void keep(Raw& value) {

@@ -102,7 +102,7 @@ void write_blis(BlisRequest request, const Tools& tools) {
   std::cout << name << ", for caches of " << (l1 >> 10) << ", " << (l2 >> 10) << " and "
             << (l3 >> 10) << " KiB\n";
   for (const Kernel& usual : description.families) {
-    std::cout << usual.family().size() << " tiles like " << usual.type() << std::endl;
+    std::cout << usual.family().size() << " tiles like " << usual.type() << '\n' << std::flush;
   }
   if (request.dry_run) return;
 

@@ -50,7 +50,8 @@ TEST_CASE("a GPU's search for gemm finds every candidate right, and the one-line
   const simt::Features has = usable(gpu);
   CHECK(plan.choice().scores.size() == 3U + 3 * has.tensor_cores + 4 * has.matrix_cores);
   check_gemm_on<double>(gpu, extents, 5, plan);
-  check_gemm_on<double>(gpu, {7, 20, 3, 3}, 4, [&](auto a, auto b, auto c, const auto& options) {
-    heddle::gemm(gpu, a, b, c, options);
-  });
+  check_gemm_on<double>(gpu, {7, 20, 3, 3}, 4,
+                        [&](const auto& a, const auto& b, const auto& c, const auto& options) {
+                          heddle::gemm(gpu, a, b, c, options);
+                        });
 }

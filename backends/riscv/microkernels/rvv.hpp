@@ -11,7 +11,7 @@ namespace heddle::blas::isa {
 template <int Lmul>
   requires(Lmul == 1 || Lmul == 2)
 struct Rvv {
-  using Operations = std::tuple<VectorScalar, Broadcast>;
+  using Operations = std::tuple<VectorScalar>;
   static constexpr TileSize tile = Lmul == 1 ? TileSize{3, 8} : TileSize{2, 6};
   static constexpr Traits traits{
       .name = Lmul == 1 ? "rvv-m1" : "rvv-m2",
@@ -57,9 +57,14 @@ template <int Lmul, Real T>
 struct Vectors<isa::Rvv<Lmul>, T> {
   using Scalar = T;
 
+  /// Of a longer register, 256 bytes are used. vsetvl gives the smaller of two powers of 2.
   HEDDLE_CPU_INLINE static int width() {
-    const std::size_t bytes = __riscv_vlenb();
-    return static_cast<int>(Lmul * (bytes < 256 ? bytes : 256) / sizeof(T));
+    constexpr std::size_t most = Lmul * 256 / sizeof(T);
+    if constexpr (sizeof(T) == 4) {
+      return static_cast<int>(Lmul == 1 ? __riscv_vsetvl_e32m1(most) : __riscv_vsetvl_e32m2(most));
+    } else {
+      return static_cast<int>(Lmul == 1 ? __riscv_vsetvl_e64m1(most) : __riscv_vsetvl_e64m2(most));
+    }
   }
 
   /// Intrinsics that keep this as their tail take their type from it.

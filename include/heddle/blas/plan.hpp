@@ -28,8 +28,8 @@ class Gemm {
       detail::fail("extents must not be negative, but are ", m, " x ", n, " x ", k,
                    " in a batch of ", batch);
     }
-    const bool special = m >= Fixed.m.first && m <= Fixed.m.last && n == (Fixed.n ? Fixed.n : m) &&
-                         k == (Fixed.k ? Fixed.k : m);
+    const bool special = m >= Fixed.m.first && m - Fixed.m.first < Fixed.m.count() &&
+                         n == (Fixed.n ? Fixed.n : m) && k == (Fixed.k ? Fixed.k : m);
     if (Fixed.m.exclusive && !special) {
       const int rows = Fixed.m.first;
       detail::fail("extents must be ", rows, " x ", Fixed.n ? Fixed.n : rows, " x ",

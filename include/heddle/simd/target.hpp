@@ -41,9 +41,8 @@
 #if defined(__ARM_FEATURE_SME) && defined(__ARM_FEATURE_SVE) && defined(__clang__)
 #define HEDDLE_DETAIL_SME
 #define HEDDLE_STREAMABLE __arm_streaming_compatible
-#define HEDDLE_BEGIN_SHARED                                            \
-  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored " \
-                                           "\"-Waarch64-sme-attributes\"")
+#define HEDDLE_DETAIL_QUIET _Pragma("clang diagnostic ignored \"-Waarch64-sme-attributes\"")
+#define HEDDLE_BEGIN_SHARED _Pragma("clang diagnostic push") HEDDLE_DETAIL_QUIET
 #define HEDDLE_END_SHARED _Pragma("clang diagnostic pop")
 #else
 #define HEDDLE_STREAMABLE

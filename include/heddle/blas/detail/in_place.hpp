@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 #include <utility>
 
 #include <heddle/blas/detail/body.hpp>
@@ -45,11 +46,16 @@ struct InPlaceProduct {
   Repeats repeats = {};
 };
 
+template <class Ops>
+concept TakesScalars = requires { Ops::mul_add_scalar(Ops::splat(0), 0, Ops::splat(0)); };
+
 /// NV vectors by `columns` <= NS scalars. If `Masked`, the last vector has only `lanes`.
 template <VectorOperations Ops, int NV, int NS, bool Masked>
 struct InPlaceTile {
   using T = typename Ops::Scalar;
   using V = typename Ops::V;
+  using Operation =
+      std::conditional_t<!FixedWidth<Ops> && TakesScalars<Ops>, VectorScalar, Broadcast>;
 
   HEDDLE_CPU_INLINE static V load(const T* column, int v, int lanes) {
     column += v * Ops::width();
@@ -96,7 +102,7 @@ struct InPlaceTile {
       Source from = source;
       Sink to = sink;
       for (Index left = repeats.count; left > 0; --left) {
-        TileLoop<Ops, Broadcast, NV, NS, 1>::run(product.k, product.alpha, from, product.beta, to);
+        TileLoop<Ops, Operation, NV, NS, 1>::run(product.k, product.alpha, from, product.beta, to);
         from.a.data += repeats.a, from.b += repeats.b, to.c.data += repeats.c;
       }
     }

@@ -81,7 +81,7 @@ template <simd::InstructionSet Build, experimental::AnyProblem P>
 void offer_on_host(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
   using S = typename P::Scalar;
   if constexpr (P::m > 0 && Real<S>) {
-    const experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
+    experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
       run_fixed<P::m, P::n, P::k, Build>(space, batch);
     };
     offers.push_back({{.formulation = "FIXED", .preference = 10}, [kernel] { return kernel; }});
@@ -98,7 +98,7 @@ template <experimental::AnyProblem P>
 void offer_reference(const P& problem, bool fallback,
                      experimental::Offers<typename P::Scalar>& offers) {
   using S = typename P::Scalar;
-  const experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
+  experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
     run_reference(space, batch);
   };
   offers.push_back({{.formulation = "REFERENCE", .preference = -1, .fallback = fallback},
