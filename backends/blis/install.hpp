@@ -78,6 +78,10 @@ void set_kernels(num_t type, cntx_t* context, bool small_sizes) {
 template <Real T>
 void check_installable(const AnyMicrokernel<T>& kernel) {
   if (Slot<T>::kernel.mr != 0) heddle::detail::fail("BLIS already has a kernel of Heddle's");
+#if !defined(BLIS_VERSION_MAJOR) || BLIS_VERSION_MAJOR < 2
+  if (kernel.nr == 1)
+    heddle::detail::fail("nr must be over 1, or BLIS 0.9's complex trsm is wrong");
+#endif
   if (Index{kernel.mr} * kernel.nr * sizeof(T) > BLIS_STACK_BUF_MAX_SIZE) {
     heddle::detail::fail("a tile of ", kernel.mr, " x ", kernel.nr, " must fit in this BLIS's ",
                          BLIS_STACK_BUF_MAX_SIZE, " bytes");

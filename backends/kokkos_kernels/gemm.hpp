@@ -4,6 +4,8 @@
 #include <KokkosBatched_Gemm_Decl.hpp>
 #include <KokkosBatched_Gemm_Serial_Impl.hpp>
 #include <KokkosBlas3_gemm.hpp>
+#include <algorithm>
+#include <climits>
 #include <optional>
 #include <utility>
 
@@ -21,6 +23,7 @@ auto as_columns(Strided<S> x, Index rows, Index columns, bool conjugate) {
   using View = Kokkos::View<Value**, Kokkos::LayoutLeft, heddle::detail::DeviceOf<Space>,
                             Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
   using Result = std::optional<std::pair<const char*, View>>;
+  if (columns == 1 && !conjugate) x.column_stride = rows;
   const char* mode = "N";
   if (conjugate || x.row_stride != 1 || x.column_stride < rows) {
     mode = conjugate ? "C" : "T";
@@ -100,6 +103,14 @@ struct KokkosKernels {
   static experimental::Kernel<T> batched(const Space& space) {
     return [space](const detail::Batch<T>& batch) {
       const detail::SerialGemms<T, Algorithm> body{detail::entries_of(batch)};
+      const detail::Product<T>& p = batch.first;
+      const auto span = [](auto x, Index rows, Index columns) {
+        return rows * x.row_stride + columns * x.column_stride;
+      };
+      // Kokkos Kernels' offsets within a matrix have 32 bits.
+      if (std::max({span(p.a, p.m, p.k), span(p.b, p.k, p.n), span(p.c, p.m, p.n)}) > INT_MAX) {
+        return detail::run_reference(space, batch);
+      }
       heddle::detail::launch("heddle::gemm", space, batch.count, body);
     };
   }

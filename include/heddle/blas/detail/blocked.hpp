@@ -68,6 +68,8 @@ class Blocked {
     return blocked;
   }
 
+  bool always_packs = false;
+
   const Blocking& blocking() const { return blocking_; }
   int tile_rows() const { return tile_.length / parts<S>; }
   int tile_columns() const { return tile_.count / parts<S>; }
@@ -76,7 +78,7 @@ class Blocked {
   Route route_for(const Product<S>& p) const {
     const Index kc = std::min(p.k, blocking_.kc);
     const bool small = p.m * kc * Index{sizeof(S)} <= 64 << 10;
-    if (outer_ && !small) return {};
+    if (always_packs || (outer_ && !small)) return {};
     return {.pack_a = p.a.row_stride != 1 || (!small && p.n > 2 * tile_columns()),
             .pack_b = p.m > (p.b.row_stride == 1 ? 10 : 2) * tile_rows()};
   }

@@ -14,12 +14,14 @@ namespace heddle::blas {
 namespace detail {
 
 /// `depth` and `height` are those of `blocking_for`. What cuts this problem as an earlier offer
-/// does is left out.
+/// does is left out. A `pinned` kernel always gets packed panels, since it runs on no others.
 template <Available Isa, ExecutionSpace Space, Number S>
 void offer_blocked(const Space& space, const Extents& e, const AnyMicrokernel<RealOf<S>>& kernel,
-                   int depth, int height, int preference, experimental::Offers<S>& offers) {
+                   int depth, int height, int preference, experimental::Offers<S>& offers,
+                   bool pinned = false) {
   using heddle::detail::concat;
-  const Blocked<S, Isa> blocked(kernel, depth, height);
+  Blocked<S, Isa> blocked(kernel, depth, height);
+  blocked.always_packs = pinned;
   const Index longer = std::max(e.m, e.n);
   const Index mc =
       std::min(blocked.blocking().mc / parts<S>, round_up(longer, blocked.tile_rows()));
@@ -28,6 +30,7 @@ void offer_blocked(const Space& space, const Extents& e, const AnyMicrokernel<Re
       .knobs = {{"isa", std::string(kernel.isa)},
                 {"operation", std::string(kernel.operation)},
                 {"tile", concat(blocked.tile_rows(), 'x', blocked.tile_columns())},
+                {"unroll", std::to_string(kernel.unroll)},
                 {"mc", std::to_string(mc)},
                 {"kc", std::to_string(even_block(e.k, blocked.blocking().kc))}},
       .preference = preference};
@@ -164,7 +167,7 @@ struct Offering<Microkernel<Isa, T, Shape, Operation, Unroll>> {
   static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
     detail::offer_blocked<isa::Native>(problem.space, problem.extents,
                                        Microkernel<Isa, T, Shape, Operation, Unroll>::any(), 100,
-                                       100, 0, offers);
+                                       100, 0, offers, true);
   }
 };
 
