@@ -48,6 +48,12 @@ struct Avx2 {
   }
 
   template <class Raw>
+    requires(sizeof(Raw) == 32)
+  static bool any(Raw mask) {
+    return _mm256_movemask_epi8(reinterpret_cast<__m256i>(mask)) != 0;
+  }
+
+  template <class Raw>
     requires(sizeof(Raw) == 16 || sizeof(Raw) == 32)
   static void keep(Raw& value) {
     asm volatile("" : "+v"(value));

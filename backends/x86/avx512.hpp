@@ -16,6 +16,7 @@ struct Avx512 : Avx2 {
   static constexpr bool folds_broadcasts = true;
 
   using Avx2::accumulate;
+  using Avx2::any;
   using Avx2::join;
   using Avx2::keep;
   using Avx2::load_first;
@@ -64,6 +65,13 @@ struct Avx512 : Avx2 {
 
   static void stream(__m512 from, float* to) { _mm512_stream_ps(to, from); }
   static void stream(__m512d from, double* to) { _mm512_stream_pd(to, from); }
+
+  template <class Raw>
+    requires(sizeof(Raw) == 64)
+  static bool any(Raw mask) {
+    const auto bits = reinterpret_cast<__m512i>(mask);
+    return _mm512_test_epi32_mask(bits, bits) != 0;
+  }
 
   template <class Raw>
     requires(sizeof(Raw) == 64)

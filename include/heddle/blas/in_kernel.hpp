@@ -45,16 +45,6 @@ struct AsColumn {
   HEDDLE_INLINE decltype(auto) operator()(int i, int) const { return x(i); }
 };
 
-template <class T>
-  requires Team<T> || TeamMember<T>
-HEDDLE_INLINE auto as_team(const T& team) {
-  if constexpr (Team<T>) {
-    return team;
-  } else {
-    return KokkosTeam<T>(team);
-  }
-}
-
 /// A thread takes Rows x Columns entries of C at a time. Past an edge it repeats the last one.
 template <Op OpA, Op OpB, int Rows, int Columns, Team T, Element E, Matrix A, Matrix B, Matrix C>
 HEDDLE_INLINE void team_gemm(const T& team, const E& alpha, const A& a, const B& b, const E& beta,

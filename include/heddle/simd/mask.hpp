@@ -39,9 +39,13 @@ struct Mask {
 
 template <Real T, int N, InstructionSet Isa>
 HEDDLE_INLINE bool any(const Mask<T, N, Isa>& mask) {
-  detail::MaskLane<T> bits = 0;
-  for (int i = 0; i < N; ++i) bits |= mask.raw[i];
-  return bits != 0;
+  if constexpr (detail::is_vector<N> && requires { Isa::any(mask.raw); }) {
+    return Isa::any(mask.raw);
+  } else {
+    detail::MaskLane<T> bits = 0;
+    for (int i = 0; i < N; ++i) bits |= mask.raw[i];
+    return bits != 0;
+  }
 }
 
 template <Real T, int N, InstructionSet Isa>

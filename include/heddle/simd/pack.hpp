@@ -180,7 +180,17 @@ HEDDLE_INLINE V max(const V& a, const V& b) {
 
 template <Lanes V>
 HEDDLE_INLINE V abs(const V& a) {
-  return select(a <= V(0), V(0) - a, a);
+  if constexpr (Real<V>) {
+    return std::fabs(a);
+  } else if constexpr (detail::is_vector<V::size>) {
+    using Bits = decltype(V::mask_type::raw);
+    const Bits sign = reinterpret_cast<Bits>((-V(0)).raw);
+    V result;
+    result.raw = reinterpret_cast<typename V::Raw>(reinterpret_cast<Bits>(a.raw) & ~sign);
+    return result;
+  } else {
+    return select(a <= V(0), V(0) - a, a);
+  }
 }
 
 /// Holds the pack in a register at this point, in program order. Without it a compiler folds a

@@ -23,13 +23,28 @@
 #define HEDDLE_DETAIL_NATIVE Portable<>
 #endif
 
-// HEDDLE_INLINE marks a small function that both host and device code may call.
+// HEDDLE_BUILD names an inline namespace, for kernels that have no instruction set among their
+// template arguments.
+#if defined(HEDDLE_DETAIL_AVX512)
+#define HEDDLE_BUILD for_avx512
+#elif defined(__AVX2__) && defined(__FMA__)
+#define HEDDLE_BUILD for_avx2
+#elif defined(__AVX__) || defined(__ARM_FEATURE_SVE) || defined(__riscv_v)
+#define HEDDLE_BUILD for_long_vectors
+#else
+#define HEDDLE_BUILD for_baseline
+#endif
+
+// HEDDLE_FUNCTION marks a function that both host and device code may call, and HEDDLE_INLINE a
+// small one.
 // HEDDLE_SIMT marks a part of a GPU kernel. The emulator need not inline it, and compiles faster.
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define HEDDLE_INLINE __attribute__((host, device, always_inline)) inline
+#define HEDDLE_FUNCTION __attribute__((host, device)) inline
 #define HEDDLE_SIMT HEDDLE_INLINE
 #else
 #define HEDDLE_INLINE __attribute__((always_inline)) inline
+#define HEDDLE_FUNCTION inline
 #define HEDDLE_SIMT inline
 #endif
 #define HEDDLE_LAMBDA_INLINE __attribute__((always_inline))

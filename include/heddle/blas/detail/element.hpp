@@ -1,7 +1,7 @@
 // One arithmetic for what a matrix may hold inside a kernel: numbers, complex ones, and packs.
 #pragma once
 
-#include <heddle/blas/team.hpp>
+#include <heddle/blas/teams.hpp>
 #include <heddle/core/complex.hpp>
 #include <heddle/simd/pack.hpp>
 

@@ -1,0 +1,32 @@
+// The words that every solver shares.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace heddle {
+
+/// What became of one matrix. Unless it is `ok`, that matrix's results are NaN.
+enum class Status : int {
+  ok,
+  not_finite,             ///< the input holds a NaN or an infinity
+  not_positive_definite,  ///< of the matrix B, or one for a Cholesky factor
+  no_convergence,
+  overflow  ///< a value is too large for the type
+};
+
+inline std::string_view to_string(Status status) {
+  constexpr std::array<std::string_view, 5> words{"ok", "not finite", "not positive definite",
+                                                  "no convergence", "overflow"};
+  return words.at(static_cast<std::size_t>(status));
+}
+
+enum class Triangle { lower, upper };
+
+/// Whether an eigensolver finds only the values, or the vectors too.
+enum class Job { values, vectors };
+
+/// Which singular vectors of an m x n matrix are found: none, min(m, n) of each side, or all.
+enum class Factors { none, thin, full };
+
+}  // namespace heddle

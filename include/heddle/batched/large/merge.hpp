@@ -1,0 +1,206 @@
+// One step of divide and conquer: two solved halves and a link of rank one become a solved whole.
+// It serves a tridiagonal matrix's eigenvectors, and with `Svd` a bidiagonal one's two sides.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <heddle/batched/large/columns.hpp>
+#include <heddle/batched/large/copies.hpp>
+#include <heddle/batched/small/rotations.hpp>
+#include <heddle/batched/small/secular.hpp>
+
+namespace heddle::batched::detail::inline HEDDLE_BUILD {
+
+/// Sorts indices by their rising values.
+template <Real T>
+[[gnu::noinline]] void sort_by(int* first, int* end, const T* values) {
+  std::sort(first, end, [=](int i, int j) { return values[i] < values[j]; });
+}
+
+/// Vectors of both halves, side by side. The first half's fill the upper rows, the second's the
+/// lower ones, and the rest is zero.
+template <Real T>
+struct Halves {
+  Strided<T> q;
+  Index upper = 0, lower = 0;
+};
+
+template <Real T, bool Svd>
+class Merge {
+  using P = simd::Pack<double>;
+  enum Reach { upper, both, lower };  ///< which rows a column has
+
+ public:
+  /// `d` holds n values in no order, of which the first half has `half`, and `z` the link. For an
+  /// SVD the last of that half is zero; and if `spare`, there is one more column, a null vector of
+  /// v. The values and vectors are replaced, again in no order.
+  static void run(Work<T> work, int n, int half, bool spare, T* d, double* z, double tolerance,
+                  const Halves<T>& v, const Halves<T>& u) {
+    Merge merge(work, n, d, z, v, u);
+    for (int j = 0; j < n; ++j) merge.reach_[j] = j < half ? upper : lower;
+    if (spare && z[n] != 0) {
+      const double r = std::hypot(z[half - 1], z[n]);
+      merge.rotate(v, half - 1, n, z[half - 1] / r, z[n] / r);
+      z[half - 1] = r, merge.reach_[half - 1] = both;
+    }
+    merge.deflate(half - 1, tolerance);
+    if (merge.k_ == 0) return;
+    merge.solve(work);
+    merge.template update<false>(work, v);
+    if constexpr (Svd) merge.template update<true>(work, u);
+    merge.each_move([&](int from, int to) { d[to] = d[from]; });
+    for (int j = 0; j < merge.k_; ++j) {
+      const double origin = merge.origins_[j], offset = merge.offsets_[j];
+      d[j] = static_cast<T>(Svd ? std::sqrt(mul_add(origin, origin, offset)) : origin + offset);
+    }
+  }
+
+ private:
+  Merge(Work<T>& work, int n, T* d, double* z, const Halves<T>& v, const Halves<T>& u)
+      : n_(n), d_(d), z_(z), v_(v), u_(u) {
+    for (int** each : {&reach_, &kept_, &grouped_, &stays_}) *each = work.template take<int>(n);
+    for (double** each : {&poles_, &weights_, &origins_, &offsets_, &row_poles_, &row_z_}) {
+      *each = work.template take<double>(n + P::size);
+    }
+  }
+
+  /// Columns (x, y) become (c x + s y, c y - s x).
+  static void rotate(const Halves<T>& side, int x, int y, double c, double s) {
+    using Wide = simd::Pack<T>;
+    const Rotation<T> turn{static_cast<T>(c), static_cast<T>(s)};
+    const Index rows = side.upper + side.lower;
+    Index i = 0;
+    for (; i + Wide::size <= rows; i += Wide::size) {
+      Wide first = Wide::load(&side.q(i, x)), second = Wide::load(&side.q(i, y));
+      turn.apply(first, second);
+      first.store(&side.q(i, x)), second.store(&side.q(i, y));
+    }
+    for (; i < rows; ++i) turn.apply(side.q(i, x), side.q(i, y));
+  }
+
+  /// Keeps the columns that the link matters to. Of two close values, a rotation unlinks one.
+  void deflate(int zero, double tolerance) {
+    int* const order = grouped_;
+    std::iota(order, order + n_, 0);
+    if (Svd) std::swap(order[0], order[zero]);
+    sort_by(order + Svd, order + n_, d_);
+    const double length = Svd ? 1 : std::sqrt(std::inner_product(z_, z_ + n_, z_, 0.0));
+    if (Svd) {
+      if (std::abs(z_[zero]) < tolerance) z_[zero] = tolerance;
+      poles_[0] = 0, kept_[k_++] = zero;
+    }
+    for (int at = Svd; at < n_; ++at) {
+      const int j = order[at];
+      if (std::abs(z_[j]) * length <= tolerance) continue;
+      double pole = Svd ? std::max<double>(d_[j], tolerance / 2) : d_[j];
+      if (k_ > Svd) {
+        const int i = kept_[k_ - 1];
+        const double gap = pole - poles_[k_ - 1], squares = z_[i] * z_[i] + z_[j] * z_[j];
+        if (std::abs(gap * z_[i] * z_[j]) <= tolerance * squares) {
+          const double r = std::sqrt(squares), c = z_[j] / r, s = z_[i] / r;
+          rotate(v_, j, i, c, s), rotate(u_, j, i, c, s);
+          d_[i] = static_cast<T>(poles_[k_ - 1] + gap * s * s);
+          pole = std::max(pole - gap * s * s, poles_[k_ - 1]), z_[j] = r, --k_;
+          if (reach_[i] != reach_[j]) reach_[j] = both;
+        }
+      }
+      poles_[k_] = pole, kept_[k_++] = j;
+    }
+  }
+
+  /// Finds the roots, and then the z of which they are the exact roots (Gu and Eisenstat). That z's
+  /// rows are grouped by their reach.
+  void solve(const Work<T>& work) {
+    const int k = k_, packs = static_cast<int>(ceil_div(k, P::size));
+    std::fill_n(stays_, n_, 1);
+    for (int i = 0; i < k; ++i) weights_[i] = z_[kept_[i]] * z_[kept_[i]], stays_[kept_[i]] = 0;
+    const Secular<Svd> secular{k, poles_, weights_, std::accumulate(weights_, weights_ + k, 0.0),
+                               sizeof(T) == 4 ? ulp<T> / 8.0 : ulp<T>};
+    work.share(packs, Index{packs} * k * 25, [&](int, Index pack, Index end) {
+      for (; pack < end; ++pack) {
+        const Root<P> root = secular.template roots<P>(static_cast<int>(pack) * P::size);
+        root.origin.store(origins_ + pack * P::size), root.offset.store(offsets_ + pack * P::size);
+      }
+    });
+
+    int row = 0;
+    for (const Reach reach : {upper, both, lower}) {
+      for (int i = 0; i < k; ++i) {
+        if (reach_[kept_[i]] != reach) continue;
+        grouped_[row] = kept_[i], row_poles_[row] = poles_[i];
+        row_z_[row++] = z_[kept_[i]] < 0 ? -1 : 1;
+      }
+      ends_[reach] = row;
+    }
+    for (; row < packs * P::size; ++row) row_poles_[row] = poles_[k - 1], row_z_[row] = 0;
+    work.share(packs, Index{packs} * k * 5, [&](int, Index pack, Index end) {
+      for (; pack < end; ++pack) {
+        const P pole = P::load(row_poles_ + pack * P::size);
+        P product(1);
+        for (int j = 0; j < k; ++j) {
+          const P apart = pole_distance<Svd>(pole, P(poles_[j]));
+          product *= to_root(pole, j) / select(apart == P(0), P(1), apart);
+        }
+        (P::load(row_z_ + pack * P::size) * sqrt(abs(product))).store(row_z_ + pack * P::size);
+      }
+    });
+  }
+
+  HEDDLE_CPU_INLINE P to_root(const P& pole, Index j) const {
+    return pole_distance<Svd>(pole, P(origins_[j])) - P(offsets_[j]);
+  }
+
+  /// The new vectors come first, so the others that are there move to the places of kept ones.
+  template <std::invocable<int, int> Move>
+  void each_move(const Move& move) const {
+    for (int from = 0, to = k_; from < k_; ++from) {
+      if (!stays_[from]) continue;
+      while (stays_[to]) ++to;
+      move(from, to++);
+    }
+  }
+
+  template <bool Left>
+  void update(Work<T> work, const Halves<T>& side) const {
+    if (side.upper == 0) return;
+    const int k = k_, padded = static_cast<int>(round_up(k, P::size));
+    const Strided<T> s = work.template matrix<T>(padded, k);
+    work.share(k, Index{k} * k * 2, [&](int, Index j, Index end) {
+      for (; j < end; ++j) {
+        P squares(0);
+        for (int i = 0; i < padded; i += P::size) {
+          const P pole = P::load(row_poles_ + i), z = P::load(row_z_ + i);
+          P x = z / to_root(pole, j);
+          if constexpr (Left) x = select((pole == P(0)) & (z != P(0)), P(-1), x * pole);
+          squares = mul_add(x, x, squares);
+          using Narrow = simd::Pack<T, P::size>;
+          simd::from_lanes<Narrow>([&](int at) { return static_cast<T>(x[at]); }).store(&s(i, j));
+        }
+        scale(padded, static_cast<T>(1 / std::sqrt(fold(squares))), &s(0, j));
+      }
+    });
+
+    const int with_upper = ends_[both], skipped = ends_[upper];
+    const Strided<T> top = work.template matrix<T>(side.upper, with_upper);
+    const Strided<T> bottom = work.template matrix<T>(side.lower, k - skipped);
+    for (int i = 0; i < k; ++i) {
+      const T* const column = &side.q(0, grouped_[i]);
+      if (i < with_upper) std::copy_n(column, side.upper, &top(0, i));
+      if (i >= skipped) std::copy_n(column + side.upper, side.lower, &bottom(0, i - skipped));
+    }
+    each_move([&](int from, int to) { std::copy_n(&side.q(0, from), side.upper + side.lower, &side.q(0, to)); });
+    work.gemm(side.upper, k, with_upper, 1, top, s, 0, side.q);
+    work.gemm(side.lower, k, k - skipped, 1, bottom, s.from(skipped, 0), 0, side.q.from(side.upper, 0));
+  }
+
+  int n_, k_ = 0, ends_[3] = {};
+  T* d_;
+  double* z_;
+  Halves<T> v_, u_;
+  int *reach_, *kept_, *grouped_, *stays_;
+  double *poles_, *weights_, *origins_, *offsets_, *row_poles_, *row_z_;
+};
+
+}  // namespace heddle::batched::detail::inline HEDDLE_BUILD

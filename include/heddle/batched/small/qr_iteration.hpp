@@ -1,0 +1,225 @@
+// Implicit QR on tridiagonal and bidiagonal matrices. A sweep passes over all of a lane's blocks
+// with the shift of its last one, and starts a new bulge after each zero. So every lane goes its own
+// way, and a finished one sees only identities.
+#pragma once
+
+#include <heddle/batched/small/rotations.hpp>
+#include <heddle/batched/small/scaling.hpp>
+
+namespace heddle::batched::detail::inline HEDDLE_BUILD {
+
+/// Problems that take turns, step by step, so that one works while another waits for a square root.
+inline constexpr int most_interleaved = 4;
+
+/// The eigenvalue of (a b; b c) that is nearer to c.
+template <Lanes V>
+HEDDLE_INLINE V wilkinson_shift(const V& a, const V& b, const V& c) {
+  const V half = (a - c) * V(0.5F);
+  const V sum = abs(half) + sqrt(max(add_square(half, b * b), V(least_square<V>)));
+  return c - b * b / select(half < V(0), -sum, sum);
+}
+
+/// What both iterations know of their matrix. e has n places, and the last is zero.
+template <Lanes V>
+struct Band {
+  V *d, *e;
+  int n;
+  V negligible;  ///< an entry that may be dropped
+  int first = 0, end = n - 1;  ///< e is zero outside
+
+  HEDDLE_INLINE static V negligible_in(const V* d, const V* e, int n) {
+    V most(0);
+    for (int i = 0; i < n; ++i) most = max(most, max(abs(d[i]), abs(e[i])));
+    return most * V(ulp<V> / 2);
+  }
+
+  /// Drops what is negligible of e, and calls visit(i, coupled) for what it keeps.
+  template <std::invocable<int, MaskOf<V>> Visit>
+  HEDDLE_INLINE void deflate(const Visit& visit) {
+    int low = end, high = 0;
+    for (int i = first; i < end; ++i) {
+      const auto coupled = abs(e[i]) > negligible;
+      e[i] = select(coupled, e[i], V(0));
+      visit(i, coupled);
+      const bool some = any(coupled);
+      low = some && i < low ? i : low;
+      high = some ? i + 1 : high;
+    }
+    first = high == 0 ? 0 : low, end = high;
+  }
+
+  HEDDLE_INLINE MaskOf<V> unfinished() const {
+    V most(0);
+    for (int i = first; i < end; ++i) most = max(most, abs(e[i]));
+    return most > negligible;
+  }
+};
+
+/// T = Z diag(d) Z^T, in no order. The rotations go on to `z`.
+template <Lanes V, Lanes Row = V>
+struct TridiagonalQr {
+  Band<V> band;
+  SweepLog<V> log;
+  Rows<Row> z;
+
+  struct Chase {
+    V *d, *e;
+    Rotation<V>* out;
+    V shift, g, p;
+    Rotation<V> last;
+    MaskOf<V> starts;
+
+    HEDDLE_INLINE void step(int i, bool leading) {
+      const V off = e[i], b = last.c * off;
+      V r = select(starts, d[i] - shift, g);
+      const Rotation<V> turn = givens(r, select(starts, off, last.s * off));
+      if (!leading) e[i - 1] = select(starts, V(0), r);
+      const V top = d[i] - p;
+      const V t = mul_add(turn.c, b + b, turn.s * (d[i + 1] - top));
+      p = turn.s * t;
+      d[i] = top + p;
+      g = mul_add(turn.c, t, -b);
+      starts = off == V(0);
+      out[i] = last = turn;
+    }
+
+    HEDDLE_INLINE void finish(int end) { d[end] -= p, e[end - 1] = select(starts, V(0), g); }
+  };
+
+  /// Returns whether the sweep is left to the chase.
+  HEDDLE_INLINE bool begin(int sweep, Chase& chase) {
+    V a(0), b(0), c(0);
+    V* const d = band.d;
+    V* const e = band.e;
+    band.deflate([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
+      a = select(coupled, d[i], a), b = select(coupled, e[i], b), c = select(coupled, d[i + 1], c);
+    });
+    chase = {d,    e,    log.begin(sweep, band.first, band.end), wilkinson_shift(a, b, c),
+             V(0), V(0), {V(1), V(0)},                           V(0) == V(0)};
+    return true;
+  }
+
+  template <Team T>
+  HEDDLE_INLINE void apply(const T& team, int sweeps) const {
+    apply_sweeps(team, log, sweeps, z);
+  }
+};
+
+/// B = U diag(d) V^T for an upper bidiagonal B, in no order and with any signs.
+template <Lanes V, Lanes Row = V>
+struct BidiagonalQr {
+  Band<V> band;
+  SweepLog<V> left, right;
+  Rows<Row> u, v;
+
+  struct Chase {
+    V *d, *e;
+    Rotation<V>*out_left, *out_right;
+    V shift, f;
+    Rotation<V> last;
+    MaskOf<V> starts;
+
+    HEDDLE_INLINE void step(int i, bool leading) {
+      const V off = e[i];
+      V top = d[i], beside = last.c * off;
+      V r = select(starts, mul_add(top, top, -shift), f);
+      const Rotation<V> turn = givens(r, select(starts, top, last.s) * off);
+      if (!leading) e[i - 1] = select(starts, V(0), r);
+      turn.apply(top, beside);
+      V below = turn.c * d[i + 1];
+      const Rotation<V> back = givens(top, turn.s * d[i + 1]);
+      back.apply(beside, below);
+      d[i] = top, d[i + 1] = below, f = beside;
+      starts = off == V(0);
+      out_right[i] = turn, out_left[i] = last = back;
+    }
+
+    HEDDLE_INLINE void finish(int end) { e[end - 1] = select(starts, V(0), f); }
+  };
+
+  HEDDLE_INLINE bool begin(int sweep, Chase& chase) {
+    V a(0), b(0), c(0), above(0), before(0), least(largest<V>);
+    V* const d = band.d;
+    V* const e = band.e;
+    band.deflate([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
+      a = select(coupled, d[i], a), b = select(coupled, e[i], b), c = select(coupled, d[i + 1], c);
+      above = select(coupled, before, above), before = e[i];
+      least = select(coupled, min(least, min(abs(d[i]), abs(d[i + 1]))), least);
+    });
+    const V shift = wilkinson_shift(add_square(a, above * above), a * b, add_square(c, b * b));
+    chase = {d,     e,    left.begin(sweep, band.first, band.end), right.begin(sweep, band.first, band.end),
+             shift, V(0), {V(1), V(0)}, V(0) == V(0)};
+    const auto singular = least <= band.negligible;
+    if (!any(singular)) return true;
+    sweep_without_shift(singular, chase.out_left, chase.out_right);
+    return false;
+  }
+
+  template <Team T>
+  HEDDLE_INLINE void apply(const T& team, int sweeps) const {
+    apply_sweeps(team, left, sweeps, u);
+    apply_sweeps(team, right, sweeps, v);
+  }
+
+ private:
+  /// Demmel and Kahan's sweep, in the given lanes. It moves a zero of d to its block's end, and
+  /// splits it off.
+  HEDDLE_FUNCTION void sweep_without_shift(const MaskOf<V>& lanes, Rotation<V>* out_left,
+                                           Rotation<V>* out_right) const {
+    V* const d = band.d;
+    V* const e = band.e;
+    for (int i = band.first; i <= band.end; ++i) {
+      const V beside = abs(e[i]) + (i > 0 ? abs(e[i - 1]) : V(0));
+      d[i] = select((beside > V(0)) & (abs(d[i]) <= band.negligible), V(0), d[i]);
+    }
+    Rotation<V> turn{V(1), V(0)}, back = turn;
+    for (int i = band.first; i <= band.end; ++i) {
+      V r = d[i] * turn.c;
+      turn = givens(r, select(lanes, e[i], V(0)));
+      if (i > band.first) e[i - 1] = select(lanes, back.s * r, e[i - 1]);
+      d[i] = back.c * r;
+      if (i == band.end) break;
+      back = givens(d[i], d[i + 1] * turn.s);
+      out_right[i] = turn, out_left[i] = back;
+    }
+  }
+};
+
+/// Runs up to `Most` problems of one order until they are diagonal, or have had 40 sweeps for each
+/// row. `unfinished` tells which.
+template <int Most, Team T, class Qr>
+  requires std::same_as<decltype(Qr::band), Band<decltype(Qr::Chase::shift)>>
+HEDDLE_FUNCTION void iterate(const T& team, Qr* all, int count) {
+  constexpr int capacity = SweepLog<float>::capacity;
+  const int n = all[0].band.n;
+  team.barrier();
+  for (int budget = 40 * n; budget > 0; budget -= capacity) {
+    int sweeps = 0;
+    for (; team.rank() == 0 && sweeps < capacity; ++sweeps) {
+      typename Qr::Chase chases[Most];
+      int joined = 0, first = n, end = 0;
+      bool busy = false;
+      for (int g = 0; g < (Most == 1 ? 1 : count); ++g) {
+        const bool chased = all[g].begin(sweeps, chases[Most == 1 ? 0 : joined]);
+        const auto& band = all[g].band;
+        busy = busy || band.end > 0;
+        if (!chased || band.end == 0) continue;
+        ++joined;
+        first = band.first < first ? band.first : first;
+        end = band.end > end ? band.end : end;
+      }
+      if (!busy) break;
+      for (int i = first; i < end; ++i) {
+        for (int g = 0; g < (Most == 1 ? 1 : joined); ++g) chases[g].step(i, i == first);
+      }
+      for (int g = 0; g < Most && g < joined; ++g) chases[g].finish(end);
+    }
+    sweeps = static_cast<int>(team.sum(static_cast<float>(sweeps)));
+    team.barrier();
+    for (int g = 0; g < count; ++g) all[g].apply(team, sweeps);
+    team.barrier();
+    if (sweeps < capacity) return;
+  }
+}
+
+}  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -1,0 +1,121 @@
+// Every solver first scales its matrix by a power of two, and notes what is wrong with it.
+#pragma once
+
+#include <heddle/batched/small/loops.hpp>
+
+namespace heddle::batched::detail::inline HEDDLE_BUILD {
+
+/// A Status in each lane. The first fault stands.
+template <Lanes V>
+struct Faults {
+  V code = V(0);
+
+  HEDDLE_INLINE void note(const MaskOf<V>& where, Status status) {
+    code = select(where & (code == V(0)), V(static_cast<NumberOf<V>>(status)), code);
+  }
+
+  HEDDLE_INLINE Status at(int n) const { return static_cast<Status>(static_cast<int>(lane(code, n))); }
+
+  /// To be added to each result: NaN where there is a fault. Elsewhere it is zero, and turns a -0,
+  /// whose sign may depend on the other lanes, into 0.
+  HEDDLE_INLINE V mark() const { return select(code == V(0), V(0), V(not_a_number<V>)); }
+};
+
+/// The largest magnitude among the parts that it has been shown.
+template <Lanes V>
+struct Extent {
+  V most = V(0);
+  V poison = V(0);  ///< NaN once it has seen a NaN or an infinity
+
+  template <Entry E>
+  HEDDLE_INLINE void show(const E& x) {
+    if constexpr (ComplexEntry<E>) {
+      show(x.re), show(x.im);
+    } else {
+      most = max(most, abs(x));
+      poison = mul_add(x, V(0), poison);
+    }
+  }
+
+  HEDDLE_INLINE MaskOf<V> is_bad() const { return poison != V(0); }
+};
+
+/// A scaled matrix's largest part is from this to twice this. Fourth powers of it and of its
+/// rounding errors then stay in the range of a float.
+inline constexpr float scaled_size = 65536;
+
+/// Two factors, since one may not exist for a matrix of subnormal numbers.
+template <Lanes V>
+class Scaling {
+ public:
+  Scaling() = default;
+
+  HEDDLE_INLINE explicit Scaling(const Extent<V>& extent) : bad_(extent.is_bad()) {
+    const V most = select(bad_, V(0), extent.most);
+    outer_ = simd::power_of_two(min(max(most, V(least_normal<V>)), V(1 / least_normal<V>)));
+    first_ = V(1) / outer_;
+    inner_ = simd::power_of_two(max(most * first_, V(ulp<V>))) * V(1 / scaled_size);
+    second_ = V(1) / inner_;
+  }
+
+  /// A matrix that is not finite becomes zero, so that it holds up no other.
+  template <Entry E>
+  HEDDLE_INLINE E apply(const E& x) const {
+    return select(bad_, E(V(0)), x * first_ * second_);
+  }
+
+  template <Entry E>
+  HEDDLE_INLINE E undo(const E& x) const {
+    return x * inner_ * outer_;
+  }
+
+  /// The same for what grows as the matrix's square root does, or as the inverse of that.
+  HEDDLE_INLINE V root() const { return sqrt(inner_) * sqrt(outer_); }
+
+  /// Undoes this, and does `other`, with no overflow on the way.
+  HEDDLE_INLINE V undo_over(const V& x, const Scaling& other) const {
+    const V y = x * inner_ * other.second_, ratio = outer_ * other.first_;
+    const auto fits = (ratio >= V(least_normal<V>)) & (ratio <= V(largest<V>));
+    return select(fits, y * select(fits, ratio, V(1)), y * outer_ * other.first_);
+  }
+
+ private:
+  MaskOf<V> bad_;
+  V first_, second_, inner_, outer_;
+};
+
+/// Fills the m x n matrix `a` from read(i, j), scaled. Of a Hermitian one only the lower triangle
+/// is read, and of its diagonal only the real part. `read` may read `a` itself.
+template <bool Hermitian, int N, Team T, Entry E, std::invocable<int, int> Read>
+HEDDLE_INLINE Scaling<RealOf<E>> load_scaled(const T& team, int m, int n, const Read& read,
+                                             Strided<E> a, Faults<RealOf<E>>& faults) {
+  using V = RealOf<E>;
+  const auto each = [&](const auto& threads, const auto& f) HEDDLE_LAMBDA_INLINE {
+    share<N>(threads, 0, n, [&](int j) HEDDLE_LAMBDA_INLINE {
+      repeat<N>(Hermitian ? j : 0, m, [&](int i) HEDDLE_LAMBDA_INLINE { f(i, j); });
+    });
+  };
+  constexpr bool alone = std::same_as<T, OneThread>;
+  Extent<V> extent;
+  each(team, [&](int i, int j) HEDDLE_LAMBDA_INLINE {
+    const E x = read(i, j);
+    a(i, j) = Hermitian && i == j ? E(real(x)) : x;
+    if constexpr (alone) extent.show(a(i, j));
+  });
+  if constexpr (!alone) {
+    team.barrier();
+    each(OneThread{}, [&](int i, int j) { extent.show(a(i, j)); });
+    team.barrier();
+  }
+  faults.note(extent.is_bad(), Status::not_finite);
+  const Scaling<V> scaling(extent);
+  each(team, [&](int i, int j) HEDDLE_LAMBDA_INLINE {
+    const E x = scaling.apply(a(i, j));
+    if (Hermitian && i != j) a(j, i) = conj(x);
+    a(i, j) = x;
+  });
+  team.barrier();
+  return scaling;
+}
+
+}  // namespace heddle::batched::detail::inline HEDDLE_BUILD
