@@ -27,3 +27,4 @@ set_source_files_properties(sem/libceed.cpp sem/plain_kokkos.cpp PROPERTIES COMP
 target_sources(bench-sem PRIVATE sem/plain_kokkos.cpp)
 
 add_subdirectory(blas)
+add_subdirectory(batched)

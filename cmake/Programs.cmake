@@ -21,3 +21,18 @@ add_library(heddle_options INTERFACE)
 target_link_libraries(heddle_options INTERFACE heddle::heddle)
 target_compile_options(heddle_options INTERFACE
   ${arch_flags} -frandom-seed=${cpu} -Wall -Wextra $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
+
+# The eigen and SVD solvers, compiled once for all that use them. They need no Kokkos.
+foreach(real float double)
+  add_library(heddle_solvers_${real} STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/common/solvers.cpp)
+  target_compile_features(heddle_solvers_${real} PRIVATE cxx_std_20)
+  target_include_directories(heddle_solvers_${real} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(heddle_solvers_${real} PRIVATE $<TARGET_PROPERTY:heddle_options,INTERFACE_COMPILE_OPTIONS>)
+  target_compile_definitions(heddle_solvers_${real} PRIVATE HEDDLE_REAL=${real})
+  set_target_properties(heddle_solvers_${real} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+endforeach()
+
+# The same, with the checks of their results.
+add_library(heddle_dense STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/common/dense.cpp)
+target_include_directories(heddle_dense PUBLIC ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(heddle_dense PUBLIC heddle_options heddle_solvers_float heddle_solvers_double)

@@ -45,6 +45,7 @@ endfunction()
 # The slowest to compile comes first.
 add_subdirectory(sem)
 add_subdirectory(blas)
+add_subdirectory(batched)
 heddle_add_test(core core/settings.cpp core/log.cpp core/host_memory.cpp)
 heddle_add_test(simd simd/pack.cpp)
 heddle_add_gpu_test(simt simt/vocabulary.cpp simt/layouts.cpp)

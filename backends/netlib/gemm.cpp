@@ -2,42 +2,29 @@
 // thread.
 #include <algorithm>
 #include <complex>
-#include <cstddef>
-#include <cstdio>
-#include <string_view>
 
+#include <heddle/backends/netlib/fortran.hpp>
 #include <heddle/blas/detail/blocked.hpp>
-
-extern "C" [[gnu::weak, gnu::visibility("default")]] void xerbla_(const char* routine,
-                                                                  const int* argument,
-                                                                  std::size_t length);
 
 namespace {
 
 namespace detail = heddle::blas::detail;
-
-bool is(char given, std::string_view letters) {
-  return letters.find(given) != std::string_view::npos;
-}
+using heddle::netlib::detail::first_wrong;
+using heddle::netlib::detail::is;
 
 template <detail::Number S>
 void gemm(const char* routine, char op_a, char op_b, int m, int n, int k, S alpha, const S* a,
           int lda, const S* b, int ldb, S beta, S* c, int ldc) noexcept {
-  const bool plain_a = is(op_a, "Nn"), plain_b = is(op_b, "Nn");
-  const int wrong = !is(op_a, "NnTtCc")                  ? 1
-                    : !is(op_b, "NnTtCc")                ? 2
-                    : m < 0                              ? 3
-                    : n < 0                              ? 4
-                    : k < 0                              ? 5
-                    : lda < std::max(1, plain_a ? m : k) ? 8
-                    : ldb < std::max(1, plain_b ? k : n) ? 10
-                    : ldc < std::max(1, m)               ? 13
-                                                         : 0;
-  if (wrong != 0) {
-    if (xerbla_ != nullptr) return xerbla_(routine, &wrong, 6);
-    std::fprintf(stderr, "%s: argument %d has an illegal value\n", routine, wrong);
-    return;
-  }
+  const bool plain_a = is(op_a, "N"), plain_b = is(op_b, "N");
+  const int wrong = first_wrong(routine, {{1, !is(op_a, "NTC")},
+                                          {2, !is(op_b, "NTC")},
+                                          {3, m < 0},
+                                          {4, n < 0},
+                                          {5, k < 0},
+                                          {8, lda < std::max(1, plain_a ? m : k)},
+                                          {10, ldb < std::max(1, plain_b ? k : n)},
+                                          {13, ldc < std::max(1, m)}});
+  if (wrong != 0) return;
   const heddle::blas::Strided<const S> x{a, 1, lda}, y{b, 1, ldb};
   detail::Blocked<S>::usual()({m,
                                n,
@@ -47,7 +34,7 @@ void gemm(const char* routine, char op_a, char op_b, int m, int n, int k, S alph
                                plain_b ? y : y.transposed(),
                                beta,
                                {c, 1, ldc},
-                               {is(op_a, "Cc"), is(op_b, "Cc")}});
+                               {is(op_a, "C"), is(op_b, "C")}});
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 add_executable(bench-blas main.cpp gemm.cpp batched.cpp batched_peers.cpp)
-target_link_libraries(bench-blas PRIVATE heddle_bench ${CMAKE_DL_LIBS})
+target_link_libraries(bench-blas PRIVATE blas_peers)
 set_target_properties(bench-blas PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 # Peers get the optimisation that their own users would give them.
 set_source_files_properties(batched_peers.cpp PROPERTIES COMPILE_OPTIONS "-O3;-w")
@@ -18,18 +18,22 @@ if(HEDDLE_CLANG AND NOT HEDDLE_GPU)
     DEPFILE ${by_clang}.d)
   target_sources(bench-blas PRIVATE ${by_clang})
 endif()
-target_compile_definitions(bench-blas PRIVATE
+
+# The peers that the solvers' benchmark has too.
+add_library(blas_peers INTERFACE)
+target_link_libraries(blas_peers INTERFACE heddle_bench ${CMAKE_DL_LIBS})
+target_compile_definitions(blas_peers INTERFACE
   "HEDDLE_BENCH_OPENBLAS=\"${lib}/libopenblas.so\"" "HEDDLE_BENCH_BLIS=\"${lib}/libblis.so\""
   "HEDDLE_BENCH_MKL=\"${lib}/libmkl_rt.so\"" "HEDDLE_BENCH_BY_CLANG=\"${by_clang}\"")
-
 if(TARGET heddle::kokkos_kernels AND NOT HEDDLE_GPU)
-  target_link_libraries(bench-blas PRIVATE heddle::kokkos_kernels)
-  target_compile_definitions(bench-blas PRIVATE HEDDLE_BENCH_KOKKOS_KERNELS)
+  target_link_libraries(blas_peers INTERFACE heddle::kokkos_kernels)
+  target_compile_definitions(blas_peers INTERFACE HEDDLE_BENCH_KOKKOS_KERNELS)
 endif()
 if(HEDDLE_BLAS_PEERS AND EXISTS ${HEDDLE_BLAS_PEERS}/include/eigen3 AND NOT HEDDLE_GPU)
-  target_include_directories(bench-blas SYSTEM PRIVATE ${HEDDLE_BLAS_PEERS}/include/eigen3)
-  target_compile_definitions(bench-blas PRIVATE HEDDLE_BENCH_EIGEN)
+  target_include_directories(blas_peers SYSTEM INTERFACE ${HEDDLE_BLAS_PEERS}/include/eigen3)
+  target_compile_definitions(blas_peers INTERFACE HEDDLE_BENCH_EIGEN)
 endif()
+
 if(HEDDLE_BLAS_PEERS AND EXISTS ${lib}/libxsmm.so.2 AND NOT HEDDLE_GPU)
   target_compile_options(bench-blas PRIVATE -idirafter${HEDDLE_BLAS_PEERS}/include)
   target_compile_definitions(bench-blas PRIVATE HEDDLE_BENCH_LIBXSMM)

@@ -82,17 +82,19 @@ std::vector<Json> hold(benchmark::State& state, const Case& entry) {
 
 void print(const Json& row, const Unit& unit) {
   const auto rate = [&](const char* key) {
-    return row["points"].get<double>() / row[key].get<double>() / unit.size;
+    const double each_second = row["points"].get<double>() / row[key].get<double>();
+    return (unit.time ? 1 / each_second : each_second) / unit.size;
   };
-  std::printf("%-34s %-10s %7.1f ", row["case"].get<std::string>().c_str(),
-              row["peer"].get<std::string>().c_str(), rate("seconds"));
+  const int digits = rate("seconds") < 10 ? 3 : 1;
+  std::printf("%-34s %-10s %9.*f ", row["case"].get<std::string>().c_str(),
+              row["peer"].get<std::string>().c_str(), digits, rate("seconds"));
   if (row["ratio"].is_null()) {
-    std::printf("%7s\n", "missing");
+    std::printf("%9s\n", "missing");
     return;
   }
   const double ratio = row["ratio"];
   const double target = row.value("target", 0.0);
-  std::printf("%7.1f %6.2f %6s %-5s %s | %s\n", rate("peer_seconds"), ratio,
+  std::printf("%9.*f %6.2f %6s %-5s %s | %s\n", digits, rate("peer_seconds"), ratio,
               target > 0 ? heddle::detail::concat(target).c_str() : "",
               ratio < target ? "below" : "", row["kernel"].get<std::string>().c_str(),
               row["peer_kernel"].get<std::string>().c_str());
@@ -107,8 +109,8 @@ class TableHead : public benchmark::BenchmarkReporter {
  private:
   bool ReportContext(const Context& context) override {
     PrintBasicContext(&GetOutputStream(), context);
-    std::printf("\nRates in %s; ratio = peer's time / Heddle's time\n", unit_.name);
-    std::printf("%-34s %-10s %7s %7s %6s %6s       %s\n", "case", "peer", "heddle", "peer", "ratio",
+    std::printf("\nIn %s; ratio = peer's time / Heddle's time\n", unit_.name);
+    std::printf("%-34s %-10s %9s %9s %6s %6s       %s\n", "case", "peer", "heddle", "peer", "ratio",
                 "target", "kernels");
     return true;
   }

@@ -37,6 +37,7 @@ void add_case(const std::string& name, const std::function<Contest()>& make,
 struct Unit {
   const char* name = "million points a second";
   double size = 1e6;
+  bool time = false;  ///< they are times for a point instead
 };
 
 /// Starts Kokkos with this many threads, runs the cases, prints their table and writes their JSON.

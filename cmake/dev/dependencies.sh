@@ -107,3 +107,5 @@ use_blas_peers() {
   cmake_options+=("-DHEDDLE_BLAS_PEERS=${BlasPeers_ROOT:-$deps/blas-peers/prefix}")
   export OMP_PROC_BIND=false
 }
+
+use_batched_peers() { use_blas_peers; }

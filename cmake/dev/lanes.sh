@@ -2,7 +2,7 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint clang sanitize kokkos5 isa emulated cuda hip gpu)
+lanes=(lint clang sanitize kokkos5 isa lapack emulated cuda hip gpu)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
@@ -103,4 +103,18 @@ lane_isa() {
   if on_debian_12; then once simde unpack_simde; fi
   { if grep -qw avx512vl /proc/cpuinfo; then echo avx512 emulate; fi; build/release/tests/check-isa; } |
     CPLUS_INCLUDE_PATH=$deps/simde/usr/include xargs -L 1 -P "$(nproc)" build/release/tests/check-isa
+}
+
+# LAPACK's own test programs, with Heddle's routines preloaded. Their reports stay in build/lapack.
+lane_lapack() {
+  use_toolchain
+  use_kokkos
+  need liblapack-test
+  build release heddle-netlib
+  local root=$PWD folder
+  folder=/usr/lib/$(c++ -dumpmachine)/lapack
+  mkdir -p build/lapack
+  cd build/lapack || exit
+  printf '%s\n' z c d s | xargs -I {} -P "$(nproc)" cmake -DTYPE={} "-DFOLDER=$folder" \
+    "-DLIBRARY=$root/build/release/lib/libheddle-netlib.so" -P "$root/tests/batched/lapack.cmake"
 }

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <heddle/batched/settings.hpp>
 #include <heddle/core/settings.hpp>
 #include <heddle/sem/settings.hpp>
 #include <heddle/tune/settings.hpp>
@@ -18,7 +19,7 @@ namespace heddle {
 
 inline std::vector<Setting> all_settings() {
   const std::span<const Setting> tables[] = {settings::core_table, settings::tune_table,
-                                             settings::sem_table};
+                                             settings::batched_table, settings::sem_table};
   std::vector<Setting> all;
   for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
   return all;

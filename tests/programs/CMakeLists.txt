@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3 REQUIRED)
 
-heddle_add_test(programs programs.cpp ukr.cpp)
+heddle_add_test(programs programs.cpp ukr.cpp eig.cpp)
 add_dependencies(tests programs)
 target_link_libraries(test-programs PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(test-programs PRIVATE

@@ -18,11 +18,12 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"simt", {"core", "simd"}},
     {"tune", {"core", "simd"}},
     {"blas", {"core", "simd", "simt", "tune"}},
+    {"batched", {"core", "simd", "simt", "tune", "blas"}},
     {"comm", {"core", "simd", "tune"}},
     {"mesh", {"core"}},
     {"sem", {"core", "simd", "simt", "tune", "comm", "mesh"}},
-    {"info", {"core", "tune", "sem"}},
-    {"backends", {"core", "simt", "blas"}}};
+    {"info", {"core", "tune", "batched", "sem"}},
+    {"backends", {"core", "simt", "blas", "batched"}}};
 
 const std::set<std::string> selection_headers{"blas/target.hpp", "core/host_memory.hpp",
                                               "simd/target.hpp", "simt/target.hpp"};

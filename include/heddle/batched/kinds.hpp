@@ -29,4 +29,11 @@ enum class Job { values, vectors };
 /// Which singular vectors of an m x n matrix are found: none, min(m, n) of each side, or all.
 enum class Factors { none, thin, full };
 
+/// With `proper`, the orthogonal factors of a real square matrix have determinant 1. Its last
+/// singular value then has the sign of its determinant.
+enum class Signs { nonnegative, proper };
+
+/// Where a factor stands in a product.
+enum class Side { left, right };
+
 }  // namespace heddle

@@ -24,14 +24,16 @@ struct Setting {
   Type type;
   int min = 0;  ///< of an integer
   int max = 0;
-  std::span<const std::string_view> keywords = {};
-  std::string_view fallback;  ///< the default
+  std::span<const std::string_view> keywords = {};  ///< an integer may have some too
+  std::string_view fallback;                        ///< the default
   std::string_view help;
 
   /// What the variable accepts, in words.
   std::string accepted() const {
-    if (type == Type::integer) return detail::concat("an integer from ", min, " to ", max);
-    return type == Type::keyword ? "one of " + detail::join(keywords) : "any text";
+    if (type == Type::text) return "any text";
+    if (type == Type::keyword) return "one of " + detail::join(keywords);
+    return detail::concat("an integer from ", min, " to ", max, keywords.empty() ? "" : ", or ",
+                          detail::join(keywords));
   }
 };
 
@@ -123,14 +125,11 @@ inline SettingValue read(const Setting& setting, std::span<const std::string> mo
         value.integer <= setting.max) {
       return {std::to_string(value.integer), value.integer, value.origin};
     }
-  } else {
-    std::vector<std::string> keywords(setting.keywords.begin(), setting.keywords.end());
-    keywords.insert(keywords.end(), more_keywords.begin(), more_keywords.end());
-    for (const std::string& keyword : keywords) {
-      if (detail::upper_case(keyword) == detail::upper_case(word)) {
-        return {keyword, 0, value.origin};
-      }
-    }
+  }
+  std::vector<std::string> keywords(setting.keywords.begin(), setting.keywords.end());
+  keywords.insert(keywords.end(), more_keywords.begin(), more_keywords.end());
+  for (const std::string& keyword : keywords) {
+    if (detail::upper_case(keyword) == detail::upper_case(word)) return {keyword, 0, value.origin};
   }
   detail::fail(setting.name, " is \"", value.text, "\", but must be ", setting.accepted());
 }

@@ -16,7 +16,7 @@ namespace heddle {
 /// An argument that any view of T converts to, whatever its rank, layout, traits and memory
 /// space. It does not own the data. Routines take it so that they are compiled once.
 template <ExecutionSpace Space, class T>
-  requires std::is_arithmetic_v<T> || Complex<std::remove_const_t<T>>
+  requires std::is_arithmetic_v<T> || std::is_enum_v<T> || Complex<std::remove_const_t<T>>
 struct ViewRef {
   static constexpr int max_rank = 5;
 
@@ -46,6 +46,13 @@ struct ViewRef {
     if (!Kokkos::SpaceAccessibility<detail::KokkosSpace<Space>, Memory>::accessible) {
       foreign_memory = Memory::name();
     }
+  }
+
+  ViewRef<Space, const T> as_const() const {
+    ViewRef<Space, const T> same;
+    same.data = data, same.rank = rank, same.extent = extent, same.stride = stride;
+    same.foreign_memory = foreign_memory;
+    return same;
   }
 
   std::int64_t size() const {

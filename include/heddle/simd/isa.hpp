@@ -6,8 +6,8 @@
 namespace heddle::simd {
 
 /// An instruction set is an empty tag. Beside these constants it may overload `mul_add`,
-/// `sqrt`, `load_first`, `store_first`, `stream`, `join`, `split`, `any`, `keep` and `accumulate` for its
-/// raw vectors; Pack has a portable form wherever it does not.
+/// `sqrt`, `load_first`, `store_first`, `stream`, `join`, `split`, `any`, `keep` and `accumulate`
+/// for its raw vectors; Pack has a portable form wherever it does not.
 template <class I>
 concept InstructionSet = requires {
   { I::name } -> std::convertible_to<std::string_view>;

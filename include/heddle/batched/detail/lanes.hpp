@@ -11,7 +11,8 @@
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
 template <Entry S>
-using PackOf = std::conditional_t<ComplexEntry<S>, Cx<simd::Pack<RealOf<S>>>, simd::Pack<RealOf<S>>>;
+using PackOf =
+    std::conditional_t<ComplexEntry<S>, Cx<simd::Pack<RealOf<S>>>, simd::Pack<RealOf<S>>>;
 
 /// The matrices of one pack.
 template <Entry S>
@@ -24,7 +25,8 @@ struct Lanewise {
   HEDDLE_CPU_INLINE Lanewise(const Stack<S>& all, Index first, Index end)
       : row_stride(all.row_stride), column_stride(all.column_stride) {
     HEDDLE_UNROLL
-    for (int at = 0; at < lanes; ++at) matrices[at] = all.data + std::min(first + at, end - 1) * all.step;
+    for (int at = 0; at < lanes; ++at)
+      matrices[at] = all.data + std::min(first + at, end - 1) * all.step;
   }
 
   HEDDLE_CPU_INLINE E operator()(int i, int j) const {
@@ -37,17 +39,21 @@ struct Lanewise {
 template <int N, bool Conjugate = false, Entry E, Entry S>
 HEDDLE_CPU_INLINE void put_column(int m, const E* from, int at, Strided<S> to, int j) {
   S* const column = &to(0, j);
-  repeat<N>(0, m, [&](int i) HEDDLE_LAMBDA_INLINE { column[i * to.row_stride] = conj<Conjugate>(lane_of(from[i], at)); });
+  repeat<N>(0, m, [&](int i) HEDDLE_LAMBDA_INLINE {
+    column[i * to.row_stride] = conj<Conjugate>(lane_of(from[i], at));
+  });
 }
 
 /// load(problem, first) and store(problem, first, lanes) move a pack of matrices.
 template <class Small, class Load, class Store>
-  requires std::invocable<Load, Small&, Index, typename Small::V*> && std::invocable<Store, Small&, Index, int>
-HEDDLE_CPU_INLINE void in_packs(Index first, Index end, typename Small::V* work, int size, int together,
-                                const Load& load, const Store& store) {
+  requires std::invocable<Load, Small&, Index, typename Small::V*> &&
+           std::invocable<Store, Small&, Index, int>
+HEDDLE_CPU_INLINE void in_packs(Index first, Index end, typename Small::V* work, int size,
+                                int together, const Load& load, const Store& store) {
   constexpr int lanes = Small::V::size;
   for (; first < end; first += together * lanes) {
-    const int count = static_cast<int>(std::min<Index>(together, (end - first + lanes - 1) / lanes));
+    const int count =
+        static_cast<int>(std::min<Index>(together, (end - first + lanes - 1) / lanes));
     Small all[most_interleaved];
     HEDDLE_NO_UNROLL
     for (int g = 0; g < count; ++g) load(all[g], first + g * lanes, work + Index{g} * size);
@@ -55,7 +61,8 @@ HEDDLE_CPU_INLINE void in_packs(Index first, Index end, typename Small::V* work,
     HEDDLE_NO_UNROLL
     for (int g = 0; g < count; ++g) {
       all[g].finish(OneThread{});
-      store(all[g], first + g * lanes, static_cast<int>(std::min<Index>(lanes, end - first - g * lanes)));
+      store(all[g], first + g * lanes,
+            static_cast<int>(std::min<Index>(lanes, end - first - g * lanes)));
     }
   }
 }
@@ -66,7 +73,8 @@ constexpr int packs_together(Index size) {
 }
 
 template <int N, bool General, Entry S>
-[[gnu::noinline]] void solve_in_lanes(const EigenTask<S>& given, Index begin, Index end, simd::Pack<RealOf<S>>* work) {
+[[gnu::noinline]] void solve_in_lanes(const EigenTask<S>& given, Index begin, Index end,
+                                      simd::Pack<RealOf<S>>* work) {
   using Small = SmallEigen<PackOf<S>, N, General>;
   using V = typename Small::V;
   const EigenTask<S> task = given;
@@ -97,7 +105,8 @@ template <int N, bool General, Entry S>
 }
 
 template <int N, bool = false, Entry S>
-[[gnu::noinline]] void solve_in_lanes(const SvdTask<S>& given, Index begin, Index end, simd::Pack<RealOf<S>>* work) {
+[[gnu::noinline]] void solve_in_lanes(const SvdTask<S>& given, Index begin, Index end,
+                                      simd::Pack<RealOf<S>>* work) {
   using Small = SmallSvd<PackOf<S>, N>;
   using V = typename Small::V;
   const SvdTask<S> task = given;
@@ -112,7 +121,8 @@ template <int N, bool = false, Entry S>
     if (task.polar) {
       for (int j = 0; j < n; ++j) {
         for (int i = 0; i < n; ++i) {
-          const PackOf<S> r = small.rotation(i, j), s = small.stretch(i, j);
+          const PackOf<S> r = small.rotation(i, j),
+                          s = i < j ? conj(small.stretch(j, i)) : small.stretch(i, j);
           for (int at = 0; at < lanes; ++at) {
             task.u[first + at](i, j) = lane_of(r, at), task.v[first + at](i, j) = lane_of(s, at);
           }
@@ -131,7 +141,8 @@ template <int N, bool = false, Entry S>
         put_column<N>(m, &small.u()(0, j), at, u, place);
         put_column<N, true>(n, &small.v()(0, j), at, v, place);
       });
-      for (int j = n; N == 0 && j < task.shape.columns; ++j) put_column<0>(m, &small.u()(0, j), at, u, j);
+      for (int j = n; N == 0 && j < task.shape.columns; ++j)
+        put_column<0>(m, &small.u()(0, j), at, u, j);
     }
   };
   in_packs<Small>(begin, end, work, size, packs_together(size), load, store);

@@ -6,25 +6,12 @@
 
 #include <heddle/batched/detail/lanes.hpp>
 #include <heddle/batched/large/eigen.hpp>
+#include <heddle/batched/large/room.hpp>
 #include <heddle/batched/large/svd.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
 enum class Route { jacobi, lanes, blocked };
-
-/// What any blocked routine needs beside whole matrices, in real numbers, for matrices of up to
-/// m x n: panels, the leaves of divide and conquer, and vectors.
-template <Scalar S>
-Index scraps(Index m, Index n, const Knobs& k) {
-  const Index widest = std::max({k.ormqr_block_size, k.gebrd_block_size, k.sytrd_block_size,
-                                 k.sy2sb_bandwidth, k.sy2sb_ormqr_nb, 8 * k.sb2st_back_tile});
-  const Index width = std::min(widest, std::min(m, n)), leaf = std::min<Index>(k.stedc_recursion_threshold, n);
-  return parts<S> * (std::max(m, n) + width + 48) * (9 * width + 96) +
-         most_interleaved * simd::width<RealOf<S>> * (2 * leaf + 48) * (leaf + 2);
-}
-
-/// A padded matrix, in its entries.
-constexpr Index padded(Index m, Index n) { return (m + 32) * (n + 16); }
 
 template <Scalar S>
 Route route_of(const EigenTask<S>& task, const Knobs& knobs) {
@@ -35,21 +22,30 @@ Route route_of(const EigenTask<S>& task, const Knobs& knobs) {
 template <Scalar S>
 Route route_of(const SvdTask<S>& task, const Knobs& knobs) {
   const SvdShape& s = task.shape;
-  if (Index{s.m} * std::max(s.n, s.columns) > Index{knobs.svd_lanes_up_to} * knobs.svd_lanes_up_to) return Route::blocked;
+  if (Index{s.m} * std::max(s.n, s.columns) > Index{knobs.svd_lanes_up_to} * knobs.svd_lanes_up_to)
+    return Route::blocked;
   return s.m == s.n && s.n > 1 && s.n <= largest_for_jacobi ? Route::jacobi : Route::lanes;
 }
 
 template <Scalar S>
-Index longer_side(const EigenTask<S>& task) { return task.n; }
+Index longer_side(const EigenTask<S>& task) {
+  return task.n;
+}
 
 template <Scalar S>
-Index longer_side(const SvdTask<S>& task) { return task.shape.m; }
+Index longer_side(const SvdTask<S>& task) {
+  return task.shape.m;
+}
 
 template <Scalar S>
-Index shorter_side(const EigenTask<S>& task) { return task.n; }
+Index shorter_side(const EigenTask<S>& task) {
+  return task.n;
+}
 
 template <Scalar S>
-Index shorter_side(const SvdTask<S>& task) { return task.shape.n; }
+Index shorter_side(const SvdTask<S>& task) {
+  return task.shape.n;
+}
 
 /// Room for packs of `size` vectors, or of any fewer.
 template <Scalar S>
@@ -65,9 +61,11 @@ Index room_for(const EigenTask<S>& task, const Knobs& knobs) {
   const Index lanes = room_for_packs<S>(SmallEigen<PackOf<S>, 0, true>::size(small));
   if (task.n <= knobs.eigh_lanes_up_to) return lanes;
   const bool vectors = task.v.data != nullptr;
-  const int matrices = 1 + (task.b.data ? 2 : 0) + (vectors ? 1 + (task.n >= knobs.two_stage_from) : 0);
+  const int matrices =
+      1 + (task.b.data ? 2 : 0) + (vectors ? 1 + (task.n >= knobs.two_stage_from) : 0);
   const int reals = std::max(1, vectors ? 3 - parts<S> : 0);
-  return std::max(lanes, (parts<S> * matrices + reals) * padded(task.n, task.n) + scraps<S>(task.n, task.n, knobs));
+  return std::max(lanes, (parts<S> * matrices + reals) * padded(task.n, task.n + 16) +
+                             scraps<S>(task.n, task.n, knobs));
 }
 
 template <Scalar S>
@@ -75,10 +73,14 @@ Index room_for(const SvdTask<S>& task, const Knobs& knobs) {
   const SvdShape& s = task.shape;
   const Index side = knobs.svd_lanes_up_to, columns = std::max(s.n, s.columns);
   const Index entries = std::min(s.m * columns, side * side), n = std::min<Index>(s.n, side);
-  const Index lanes = room_for_packs<S>(parts<S> * (3 * entries + 3 * std::min(columns, side) + 48) + 40 * n);
+  const Index lanes =
+      room_for_packs<S>(parts<S> * (3 * entries + 3 * std::min(columns, side) + 48) + 40 * n);
   if (route_of(task, knobs) != Route::blocked) return lanes;
-  const Index square = padded(s.n, s.n), vectors = s.columns > 0 ? parts<S> * (padded(s.m, s.columns) + square) + 3 * square : 0;
-  return std::max(lanes, parts<S> * (padded(s.m, s.n) + square) + square + vectors + scraps<S>(s.m, s.n, knobs));
+  const Index square = padded(s.n, s.n),
+              vectors =
+                  s.columns > 0 ? parts<S> * (padded(s.m, s.columns) + square) + 3 * square : 0;
+  return std::max(lanes, parts<S> * (padded(s.m, s.n) + square) + square + vectors +
+                             scraps<S>(s.m, s.n, knobs));
 }
 
 template <Scalar S>
@@ -94,12 +96,26 @@ void spoil(const SvdTask<S>& task, Index at) {
   fill(task.shape.n, task.shape.n, task.v[at], not_a_number<RealOf<S>>);
 }
 
+/// An empty matrix has nothing but, perhaps, a whole basis of one side.
+template <Scalar S>
+void solve_empty(const EigenTask<S>&, Index) {}
+
+template <Scalar S>
+void solve_empty(const SvdTask<S>& task, Index at) {
+  fill(task.shape.m, task.shape.columns, task.u[at], 0);
+  for (int j = 0; j < task.shape.columns; ++j) task.u[at](j, j) = S(1);
+}
+
 template <class Task>
 concept AnyTask = requires(const Task& task) { shorter_side(task); };
 
-/// Matrices `first` to `end`, none of which is empty. `General` says that there is a B.
+/// `General` says that there is a B.
 template <bool General, Real T, AnyTask Task>
 void solve_range(Work<T> work, const Task& task, Index first, Index end) {
+  if (shorter_side(task) == 0) {
+    for (; first < end; ++first) task.status[first](0, 0) = Status::ok, solve_empty(task, first);
+    return;
+  }
   const Route route = route_of(task, work.knobs);
   auto* const packs = work.template take<simd::Pack<T>>(0);
   if (route == Route::lanes) return solve_in_lanes<0, General>(task, first, end, packs);
@@ -114,6 +130,33 @@ void solve_range(Work<T> work, const Task& task, Index first, Index end) {
     const Status status = task.status[first](0, 0) = solve_large<General>(work, task, first);
     if (status != Status::ok) spoil(task, first);
   }
+}
+
+/// Each solves matrices `first` to `end` of a task. They are not inline, so that a program can have
+/// them compiled once.
+template <Scalar S>
+struct Solvers {
+  static void syev(const Work<RealOf<S>>& work, const EigenTask<S>& task, Index first, Index end);
+  static void sygv(const Work<RealOf<S>>& work, const EigenTask<S>& task, Index first, Index end);
+  static void gesvd(const Work<RealOf<S>>& work, const SvdTask<S>& task, Index first, Index end);
+};
+
+template <Scalar S>
+void Solvers<S>::syev(const Work<RealOf<S>>& work, const EigenTask<S>& task, Index first,
+                      Index end) {
+  solve_range<false>(work, task, first, end);
+}
+
+template <Scalar S>
+void Solvers<S>::sygv(const Work<RealOf<S>>& work, const EigenTask<S>& task, Index first,
+                      Index end) {
+  solve_range<true>(work, task, first, end);
+}
+
+template <Scalar S>
+void Solvers<S>::gesvd(const Work<RealOf<S>>& work, const SvdTask<S>& task, Index first,
+                       Index end) {
+  solve_range<false>(work, task, first, end);
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -9,8 +9,8 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
-/// X = X L^-H column by column, for a padded X of m x n, or for its lower triangle. inverse(j) gives
-/// 1 / L(j, j), once column j lacks only that.
+/// X = X L^-H column by column, for a padded X of m x n, or for its lower triangle. inverse(j)
+/// gives 1 / L(j, j), once column j lacks only that.
 template <Scalar S, std::invocable<Index> Inverse>
 void eliminate(const Work<RealOf<S>>& work, Index m, Index n, Strided<S> l, Strided<S> x, Part part,
                const Inverse& inverse) {
@@ -42,7 +42,8 @@ Index factorise(const Work<RealOf<S>>& work, Index n, Strided<S> b, Faults<RealO
 }
 
 template <Scalar S>
-void divide_right(const Work<RealOf<S>>& work, Index m, Index n, Strided<S> l, Strided<S> x, Part part) {
+void divide_right(const Work<RealOf<S>>& work, Index m, Index n, Strided<S> l, Strided<S> x,
+                  Part part) {
   eliminate(work, m, n, l, x, part, [&](Index j) { return 1 / real(l(j, j)); });
 }
 
@@ -57,14 +58,16 @@ void to_standard_form(Work<RealOf<S>> work, Index n, Strided<S> l, Strided<S> a)
   mirror(n, a);
 }
 
-/// to = factor L^-H Z for `count` columns. It is the same solve on the transpose, from the last row up.
+/// to = factor L^-H Z for `count` columns. It is the same solve on the transpose, from the last row
+/// up.
 template <Scalar S>
 void from_standard_form(Work<RealOf<S>> work, Index n, Index count, Strided<S> l, RealOf<S> factor,
                         Strided<S> z, Strided<S> to) {
   const Strided<S> x = work.template zeros<S>(count, n);
   const Strided<S> turned{&x(0, n - 1), -x.column_stride, 1};
   copy(n, count, z, turned);
-  divide_right<S>(work, count, n, {&l(n - 1, n - 1), -l.column_stride, -l.row_stride}, x, Part::all);
+  divide_right<S>(work, count, n, {&l(n - 1, n - 1), -l.column_stride, -l.row_stride}, x,
+                  Part::all);
   scale(parts<S> * x.column_stride * n, factor, reinterpret_cast<RealOf<S>*>(x.data));
   copy(n, count, turned, to);
 }

@@ -39,7 +39,8 @@ class ColumnPass {
   template <bool Adds, bool Dots, bool Padded = false>
   HEDDLE_CPU_INLINE void run(Index first, Index end, S* y, const S* u) {
     for (; first + entries <= end; first += entries) step<Adds, Dots, true>(first, 0, y, u);
-    if (!Padded && first < end) step<Adds, Dots, false>(first, static_cast<int>(end - first) * parts<S>, y, u);
+    if (!Padded && first < end)
+      step<Adds, Dots, false>(first, static_cast<int>(end - first) * parts<S>, y, u);
   }
 
   HEDDLE_CPU_INLINE S dot(int c) const {
@@ -130,7 +131,8 @@ template <Scalar S>
     auto* const at = reinterpret_cast<RealOf<S>*>(x);
     P product = P::load(at) * real(factor);
     if constexpr (ComplexEntry<S>) {
-      product = mul_add(simd::swap_pairs(P::load(at)), simd::pairs<P>(-factor.im, factor.im), product);
+      product =
+          mul_add(simd::swap_pairs(P::load(at)), simd::pairs<P>(-factor.im, factor.im), product);
     }
     product.store(at);
   }

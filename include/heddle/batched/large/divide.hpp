@@ -1,5 +1,6 @@
-// Divide and conquer, for a tridiagonal matrix or with `Svd` an upper bidiagonal one. The leaves are
-// solved side by side in lanes. Without vectors, only the rows at the ends of each part are kept.
+// Divide and conquer, for a tridiagonal matrix or with `Svd` an upper bidiagonal one. The leaves
+// are solved side by side in lanes. Without vectors, only the rows at the ends of each part are
+// kept.
 #pragma once
 
 #include <algorithm>
@@ -18,14 +19,18 @@ class Divide {
  public:
   /// `diagonal` and `beside` come from a scaled matrix of order n >= 1.
   Divide(Work<T>& work, int n, const T* diagonal, const T* beside, bool vectors, Faults<T>& faults)
-      : values(work.template take<T>(n)), order(work.template take<int>(n)),
-        v(work.template zeros<T>(vectors ? n : 2, n)), u(work.template zeros<T>(n, Svd && vectors ? n : 0)),
-        n_(n), diagonal_(diagonal), beside_(beside), vectors_(vectors) {
-    T most = scaled_size;
-    for (int i = 0; i < n; ++i) most = std::max({most, abs(diagonal[i]), i + 1 < n ? abs(beside[i]) : 0});
-    negligible_ = most * ulp<T> / 2;
+      : values(work.template take<T>(n)),
+        order(work.template take<int>(n)),
+        v(work.template zeros<T>(vectors ? n : 2, n)),
+        u(work.template zeros<T>(n, Svd && vectors ? n : 0)),
+        n_(n),
+        diagonal_(diagonal),
+        beside_(beside),
+        vectors_(vectors) {
+    negligible_ = std::max(Band<T>::negligible_in(diagonal, beside, n), scaled_size * ulp<T>);
     while (ceil_div(n, leaves_) > work.knobs.stedc_recursion_threshold) leaves_ *= 2;
-    for (int leaf = 0; leaf < leaves_; leaf += most_interleaved * P::size) solve_leaves(work, leaf, faults);
+    for (int leaf = 0; leaf < leaves_; leaf += most_interleaved * P::size)
+      solve_leaves(work, leaf, faults);
     for (int span = 1; span < leaves_; span *= 2) {
       for (int leaf = 0; leaf < leaves_; leaf += 2 * span) {
         merge(work, border(leaf), border(leaf + span), border(leaf + 2 * span));
@@ -41,15 +46,18 @@ class Divide {
   Strided<T> v, u;
 
  private:
-  int border(int leaf) const { return static_cast<int>(Index{n_} * std::min(leaf, leaves_) / leaves_); }
+  int border(int leaf) const {
+    return static_cast<int>(Index{n_} * std::min(leaf, leaves_) / leaves_);
+  }
 
-  /// The diagonal of a leaf. A tridiagonal one gives up what its links add. A bidiagonal one gives up
-  /// its last row, and so has a null vector.
+  /// The diagonal of a leaf. A tridiagonal one gives up what its links add. A bidiagonal one gives
+  /// up its last row, and so has a null vector.
   T torn(int i, int first, int end) const {
     if (i >= end) return 0;
     const bool linked = i == end - 1 && end < n_;
     if (Svd) return linked ? 0 : diagonal_[i];
-    return diagonal_[i] - (i == first && i > 0 ? abs(beside_[i - 1]) : 0) - (linked ? abs(beside_[i]) : 0);
+    return diagonal_[i] - (i == first && i > 0 ? abs(beside_[i - 1]) : 0) -
+           (linked ? abs(beside_[i]) : 0);
   }
 
   /// Shorter leaves are padded with zeros, which nothing touches.
@@ -65,7 +73,9 @@ class Divide {
     const auto log = [&] {
       return SweepLog<P>{work.template take<Rotation<P>>(SweepLog<P>::capacity * size), size};
     };
-    const auto factor = [&](int height) { return Rows<P>{zeros((height | 1) * size), height, height | 1}; };
+    const auto factor = [&](int height) {
+      return Rows<P>{zeros((height | 1) * size), height, height | 1};
+    };
     std::conditional_t<Svd, BidiagonalQr<P>, TridiagonalQr<P>> all[most_interleaved];
     Rows<P> left[most_interleaved], right[most_interleaved];
     for (int g = 0; g < packs; ++g) {
@@ -80,12 +90,15 @@ class Divide {
     }
     const auto each_leaf = [&](const auto& visit) {
       for (int leaf = 0; leaf < count; ++leaf) {
-        visit(leaf / P::size, leaf % P::size, border(first_leaf + leaf), border(first_leaf + leaf + 1));
+        visit(leaf / P::size, leaf % P::size, border(first_leaf + leaf),
+              border(first_leaf + leaf + 1));
       }
     };
 
     each_leaf([&](int g, int at, int first, int end) {
-      const auto one = [&](const Rows<P>& z, int i, int j) { simd::set_lane(z.data[i + j * z.ld], at, 1); };
+      const auto one = [&](const Rows<P>& z, int i, int j) {
+        simd::set_lane(z.data[i + j * z.ld], at, 1);
+      };
       for (int i = 0; i < end - first; ++i) {
         simd::set_lane(all[g].band.d[i], at, torn(first + i, first, end));
         if (first + i + 1 < end) simd::set_lane(all[g].band.e[i], at, beside_[first + i]);
@@ -95,11 +108,13 @@ class Divide {
       if (!vectors_) one(right[g], 0, 0), one(right[g], 1, end - first - 1);
     });
     iterate<most_interleaved>(OneThread{}, all, packs);
-    for (int g = 0; g < packs; ++g) faults.note(any(all[g].band.unfinished()), Status::no_convergence);
+    for (int g = 0; g < packs; ++g)
+      faults.note(any(all[g].band.unfinished()), Status::no_convergence);
     each_leaf([&](int g, int at, int first, int end) {
       const auto take = [&](const Rows<P>& z, int j, T sign, Strided<T> to) {
         T* const column = &to(vectors_ ? first : 0, first + j);
-        for (int i = 0; i < (vectors_ ? end - first : 2); ++i) column[i] = sign * z.data[i + j * z.ld][at];
+        for (int i = 0; i < (vectors_ ? end - first : 2); ++i)
+          column[i] = sign * z.data[i + j * z.ld][at];
       };
       for (int j = 0; j < end - first; ++j) {
         const T value = all[g].band.d[j][at], sign = Svd && value < 0 ? -1 : 1;
@@ -120,10 +135,12 @@ class Divide {
       z[j - first] = (j < middle ? above : below) * entry;
       if (!vectors_) entry = 0;
     }
-    const auto halves = [&](Strided<T> q) { return Halves<T>{q.from(first, first), middle - first, end - middle}; };
+    const auto halves = [&](Strided<T> q) {
+      return Halves<T>{q.from(first, first), middle - first, end - middle};
+    };
     const bool spare = Svd && end < n_;
     Merge<T, Svd>::run(work, end - first - spare, middle - first, spare, values + first, z,
-                       2 * negligible_, vectors_ ? halves(v) : Halves<T>{v.from(0, first), 1, 1},
+                       negligible_, vectors_ ? halves(v) : Halves<T>{v.from(0, first), 1, 1},
                        Svd && vectors_ ? halves(u) : Halves<T>{});
   }
 

@@ -56,8 +56,8 @@ Status solve_large(Work<RealOf<S>> work, const EigenTask<S>& task, Index at) {
   const Strided<S> z = work.template matrix<S>(n, count);
   gather_columns(n, count, solved.v, solved.order + task.first, z);
   if (two_stages) multiply_by_band_q(work, n, width, chased, count, z);
-  multiply_by_q<S>(work, {n - width, n - width, a.from(width, 0), tau}, false, count, z.from(width, 0),
-                   two_stages ? knobs.sy2sb_ormqr_nb : knobs.ormqr_block_size);
+  multiply_by_q<S>(work, {n - width, n - width, a.from(width, 0), tau}, false, count,
+                   z.from(width, 0), two_stages ? knobs.sy2sb_ormqr_nb : knobs.ormqr_block_size);
   if constexpr (General) {
     from_standard_form(work, n, count, b.a, 1 / b.scaling.root(), z, task.v[at]);
   } else {

@@ -190,9 +190,12 @@ class Merge {
       if (i < with_upper) std::copy_n(column, side.upper, &top(0, i));
       if (i >= skipped) std::copy_n(column + side.upper, side.lower, &bottom(0, i - skipped));
     }
-    each_move([&](int from, int to) { std::copy_n(&side.q(0, from), side.upper + side.lower, &side.q(0, to)); });
+    each_move([&](int from, int to) {
+      std::copy_n(&side.q(0, from), side.upper + side.lower, &side.q(0, to));
+    });
     work.gemm(side.upper, k, with_upper, 1, top, s, 0, side.q);
-    work.gemm(side.lower, k, k - skipped, 1, bottom, s.from(skipped, 0), 0, side.q.from(side.upper, 0));
+    work.gemm(side.lower, k, k - skipped, 1, bottom, s.from(skipped, 0), 0,
+              side.q.from(side.upper, 0));
   }
 
   int n_, k_ = 0, ends_[3] = {};

@@ -33,7 +33,8 @@ struct BlockReflector {
 
   /// For up to `rows` x `most` reflectors' entries, and `columns` of C.
   BlockReflector(Work<T>& work, Index rows, Index most, Index columns)
-      : v(work.template matrix<S>(rows, most)), y(work.template matrix<S>(rows, most)),
+      : v(work.template matrix<S>(rows, most)),
+        y(work.template matrix<S>(rows, most)),
         room(work.template matrix<S>(most, columns + 1)) {}
 
   /// Starts anew, with reflectors of this length.
@@ -78,8 +79,8 @@ struct Reflectors {
 
 /// C = Q C or Q^H C for n columns. With `identity`, C starts as the identity, which saves work.
 template <Scalar S>
-void multiply_by_q(Work<RealOf<S>> work, const Reflectors<S>& q, bool adjoint, Index n, Strided<S> c,
-                   Index width, bool identity = false) {
+void multiply_by_q(Work<RealOf<S>> work, const Reflectors<S>& q, bool adjoint, Index n,
+                   Strided<S> c, Index width, bool identity = false) {
   if (q.k <= 0 || n == 0) return;
   width = std::min(width, q.k);
   BlockReflector<S> block(work, q.m, width, n);

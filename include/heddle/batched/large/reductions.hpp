@@ -20,7 +20,8 @@ struct Pending {
 
   /// Makes the reflector of column j from row `first` on, which `a` holds before the updates. Its v
   /// becomes column `count` of L, and goes back to `a` after beta.
-  Reflector<S> reflect(Index count, Index first, Index m, Index j, Strided<S> a, bool conjugate) const {
+  Reflector<S> reflect(Index count, Index first, Index m, Index j, Strided<S> a,
+                       bool conjugate) const {
     const Index top = granule_below<S>(first);
     S* const v = &left(0, count);
     std::fill(v + top, v + first, S(0));
@@ -35,8 +36,8 @@ struct Pending {
     return h;
   }
 
-  /// Column `count` of R holds A^H v from row `first` on. It becomes tau (A - L R^H)^H v, where v is
-  /// that column of L from row `start` on.
+  /// Column `count` of R holds A^H v from row `first` on. It becomes tau (A - L R^H)^H v, where v
+  /// is that column of L from row `start` on.
   void correct(Index count, Index start, Index first, S tau) const {
     const Index above = granule_below<S>(start), top = granule_below<S>(first);
     S* const y = &right(0, count);
@@ -55,21 +56,24 @@ void update_lower(const Work<RealOf<S>>& work, Index first, Index n, Index k, St
   while (first < n) {
     const Index width = n - first > 384 ? 96 : 48;
     const Index end = std::min(n, (first / width + 1) * width);
-    work.gemm(n - first, end - first, k, -1, left.from(first, 0), right.from(first, 0).transposed(), 1,
-              a.from(first, first), {.b = true});
+    work.gemm(n - first, end - first, k, -1, left.from(first, 0), right.from(first, 0).transposed(),
+              1, a.from(first, first), {.b = true});
     first = end;
   }
 }
 
 inline constexpr int most_strips = 8;
 
-/// y = A x from row and column `first` on. Strips of equal area have sums of their own in `partial`,
-/// so that the bits do not depend on the threads.
+/// y = A x from row and column `first` on. Strips of equal area have sums of their own in
+/// `partial`, so that the bits do not depend on the threads.
 template <Scalar S>
 void hermitian_product(const Work<RealOf<S>>& work, Index first, Index n, Strided<S> a, const S* x,
                        S* y, Strided<S> partial) {
   const Index m = round_up(n, granule<S>), top = granule_below<S>(first);
-  const Index size = n - first, strips = size < 256 ? 1 : size < 512 ? 2 : size < 1024 ? 4 : most_strips;
+  const Index size = n - first, strips = size < 256    ? 1
+                                         : size < 512  ? 2
+                                         : size < 1024 ? 4
+                                                       : most_strips;
   const auto border = [&](Index strip) {
     if (strip == 0 || strip == strips) return strip == 0 ? first : n;
     const double left = std::sqrt(1 - static_cast<double>(strip) / static_cast<double>(strips));
@@ -82,7 +86,8 @@ void hermitian_product(const Work<RealOf<S>>& work, Index first, Index n, Stride
       add_hermitian_product(m, border(strip), border(strip + 1), a, x, sums);
     }
   });
-  for (Index strip = 1; strip < strips; ++strip) add_multiple(m - top, &partial(top, strip - 1), S(1), y + top);
+  for (Index strip = 1; strip < strips; ++strip)
+    add_multiple(m - top, &partial(top, strip - 1), S(1), y + top);
 }
 
 /// A = Q T Q^H in place, as LAPACK's sytrd leaves the lower triangle. With L = (v w ...) and
@@ -92,8 +97,9 @@ void reduce_to_tridiagonal(Work<RealOf<S>> work, Index n, Strided<S> a, RealOf<S
                            S* tau) {
   using T = RealOf<S>;
   const Index width = std::min<Index>(work.knobs.sytrd_block_size, n), m = round_up(n, granule<S>);
-  const Pending<S> pending{work.template zeros<S>(n, 2 * width), work.template zeros<S>(n, 2 * width),
-                           m, m, work.template take<S>(2 * width)};
+  const Pending<S> pending{work.template zeros<S>(n, 2 * width),
+                           work.template zeros<S>(n, 2 * width), m, m,
+                           work.template take<S>(2 * width)};
   const Strided<S> left = pending.left, right = pending.right;
   const Strided<S> partial = work.template matrix<S>(n, most_strips - 1);
   for (Index first = 0; first < n; first += width) {
@@ -120,7 +126,8 @@ void reduce_to_tridiagonal(Work<RealOf<S>> work, Index n, Strided<S> a, RealOf<S
     }
     for (const int half : {0, 1}) {
       const Index step = 2 * left.column_stride;
-      update_lower<S>(work, end, n, width, {&left(0, half), 1, step}, {&right(0, half), 1, step}, a);
+      update_lower<S>(work, end, n, width, {&left(0, half), 1, step}, {&right(0, half), 1, step},
+                      a);
     }
   }
 }
@@ -129,7 +136,8 @@ void reduce_to_tridiagonal(Work<RealOf<S>> work, Index n, Strided<S> a, RealOf<S
 template <Scalar S>
 void reduce_to_bidiagonal(Work<RealOf<S>> work, Index m, Index n, Strided<S> a, RealOf<S>* d,
                           RealOf<S>* e, S* tau_q, S* tau_p) {
-  const Index width = std::min<Index>(work.knobs.gebrd_block_size, n), rows = round_up(m, granule<S>);
+  const Index width = std::min<Index>(work.knobs.gebrd_block_size, n),
+              rows = round_up(m, granule<S>);
   const Pending<S> down{work.template zeros<S>(m, 2 * width), work.template zeros<S>(n, 2 * width),
                         rows, round_up(n, granule<S>), work.template take<S>(2 * width)};
   const Pending<S> across = down.transposed();
@@ -155,7 +163,8 @@ void reduce_to_bidiagonal(Work<RealOf<S>> work, Index m, Index n, Strided<S> a, 
       std::fill(x + top, x + rows, S(0));
       work.share((rows - top) / granule<S>, cycles, [&](int, Index from, Index to) {
         const Index row = top + from * granule<S>;
-        add_product((to - from) * granule<S>, rest, a.from(row, k + 1), &down.right(k + 1, count + 1), x + row);
+        add_product((to - from) * granule<S>, rest, a.from(row, k + 1),
+                    &down.right(k + 1, count + 1), x + row);
       });
       across.correct(count + 1, k + 1, k + 1, g.tau);
     }

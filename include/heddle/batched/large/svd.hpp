@@ -9,7 +9,8 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
-/// Negates an orthogonal matrix's last column if its determinant is negative, and returns that sign.
+/// Negates an orthogonal matrix's last column if its determinant is negative, and returns that
+/// sign.
 template <Real T>
 T make_rotation(Work<T> work, Index n, Strided<T> q) {
   const Strided<T> r = work.template matrix<T>(n, n);
@@ -68,7 +69,8 @@ Status solve_large(Work<RealOf<S>> work, const SvdTask<S>& task, Index at) {
     for (int j = n; j < columns; ++j) u(j, j) = S(1);
     multiply_by_q<S>(work, {rows, n, a, tau}, false, tall ? n : columns, u, width);
     if (tall) multiply_by_q<S>(work, {m, n, given.a, tau + 2 * n}, false, columns, u, width);
-    multiply_by_q<S>(work, {n - 1, n - 1, a.transposed().from(1, 0), tau + n, true}, false, n, v.from(1, 0), width);
+    multiply_by_q<S>(work, {n - 1, n - 1, a.transposed().from(1, 0), tau + n, true}, false, n,
+                     v.from(1, 0), width);
     if constexpr (!ComplexEntry<S>) {
       if (task.shape.proper) d[n - 1] *= make_rotation(work, n, u) * make_rotation(work, n, v);
     }

@@ -57,7 +57,8 @@ void reduce_band(Work<RealOf<S>> work, Index n, Index width, Strided<S> b, RealO
 
       const Strided<S> block = a.from(i, i);
       for (Index c = 0; c < m; ++c) {
-        for (Index r = c; r < m; ++r) block(c, r) = r == c ? S(real(block(c, c))) : conj(block(r, c));
+        for (Index r = c; r < m; ++r)
+          block(c, r) = r == c ? S(real(block(c, c))) : conj(block(r, c));
       }
       find_dots(m, m, block, v, w);
       scale(m, h.tau, w);

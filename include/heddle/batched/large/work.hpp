@@ -44,13 +44,18 @@ class Work {
  public:
   /// The numbers that each thread of the crew needs for products with no side over `side`.
   static Index packing_size(Index side) {
-    return blas::detail::Blocked<T>::usual().workspace({2 * side, 2 * side, side, {}, {}, {}, {}, {}}, {});
+    return blas::detail::Blocked<T>::usual().workspace(
+        {2 * side, 2 * side, 2 * side, {}, {}, {}, {}, {}}, {});
   }
 
   /// `memory` and `packing` are aligned to cache lines.
   Work(T* memory, Index size, T* packing, Index packing_each, const Knobs& given, Crew threads = {})
-      : knobs(given), next_(memory), end_(memory + size), packing_(packing),
-        packing_each_(packing_each), crew_(threads) {}
+      : knobs(given),
+        next_(memory),
+        end_(memory + size),
+        packing_(packing),
+        packing_each_(packing_each),
+        crew_(threads) {}
 
   Knobs knobs;
 
@@ -81,7 +86,8 @@ class Work {
   /// Results must not depend on the shares.
   template <std::invocable<int, Index, Index> F>
   void share(Index items, Index cycles, const F& f) const {
-    const int count = static_cast<int>(std::clamp<Index>(std::min(items, cycles >> 14), 1, crew_.size));
+    const int count =
+        static_cast<int>(std::clamp<Index>(std::min(items, cycles >> 14), 1, crew_.size));
     const auto body = [&](int worker) {
       f(worker, items * worker / count, items * (worker + 1) / count);
     };
@@ -93,22 +99,27 @@ class Work {
 
   /// C = alpha A B + beta C
   template <Scalar S>
-  [[gnu::noinline]] void gemm(Index m, Index n, Index k, T alpha, Strided<S> a, Strided<S> b, T beta,
-                              Strided<S> c, Conjugates conjugates = {}) const {
+  [[gnu::noinline]] void gemm(Index m, Index n, Index k, T alpha, Strided<S> a, Strided<S> b,
+                              T beta, Strided<S> c, Conjugates conjugates = {}) const {
     using N = std::conditional_t<ComplexEntry<S>, std::complex<T>, T>;
     const auto as = []<class U>(U, Strided<S> x) {
-      return Strided<std::remove_pointer_t<U>>{reinterpret_cast<U>(x.data), x.row_stride, x.column_stride};
+      return Strided<std::remove_pointer_t<U>>{reinterpret_cast<U>(x.data), x.row_stride,
+                                               x.column_stride};
     };
     const auto& blocked = blas::detail::Blocked<N>::usual();
     const N* const input = nullptr;
-    const blas::detail::Product<N> whole{m, n, k, alpha, as(input, a), as(input, b), beta, as(static_cast<N*>(nullptr), c), conjugates};
+    const blas::detail::Product<N> whole{
+        m,         n, k, alpha, as(input, a), as(input, b), beta, as(static_cast<N*>(nullptr), c),
+        conjugates};
     const bool across = 2 * n >= m;
     const Index unit = across ? blocked.tile_columns() : blocked.tile_rows(), side = across ? n : m;
-    share(ceil_div(side, unit), m * n * k * parts<S> * parts<S> / 8, [&](int worker, Index first, Index end) {
-      const Index from = first * unit, size = std::min(side, end * unit) - from;
-      const auto p = (across ? whole.part(0, from, m, size) : whole.part(from, 0, size, n)).tidied();
-      blocked(p, blocked.route_for(p), packing_ + worker * packing_each_);
-    });
+    share(ceil_div(side, unit), m * n * k * parts<S> * parts<S> / 8,
+          [&](int worker, Index first, Index end) {
+            const Index from = first * unit, size = std::min(side, end * unit) - from;
+            const auto p =
+                (across ? whole.part(0, from, m, size) : whole.part(from, 0, size, n)).tidied();
+            blocked(p, blocked.route_for(p), packing_ + worker * packing_each_);
+          });
   }
 
  private:

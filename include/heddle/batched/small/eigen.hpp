@@ -60,7 +60,8 @@ class SmallEigen {
       const bool settled = sweep<Most>(problems, count);
       for (int g = 0; g < Most && g < count; ++g) {
         if (!settled) all[g].faults_.note(problems[g].unfinished(), Status::no_convergence);
-        repeat<N>(0, N, [&](int j) HEDDLE_LAMBDA_INLINE { all[g].d()[j] = real(all[g].a()(j, j)); });
+        repeat<N>(0, N,
+                  [&](int j) HEDDLE_LAMBDA_INLINE { all[g].d()[j] = real(all[g].a()(j, j)); });
       }
     } else {
       TridiagonalQr<V> problems[Most];

@@ -63,6 +63,21 @@ using RealOf = decltype(real(std::declval<E>()));
 template <Entry E>
 inline constexpr int parts = ComplexEntry<E> ? 2 : 1;
 
+/// The entry that a number, a pack or a library's complex number is laid out as.
+template <std::copyable X>
+struct LaidOut {
+  using Type = Cx<typename X::value_type>;
+};
+
+template <std::copyable X>
+  requires Lanes<X>
+struct LaidOut<X> {
+  using Type = X;
+};
+
+template <std::copyable X>
+using EntryFor = typename LaidOut<X>::Type;
+
 /// Applies f to each part of the entries.
 template <std::copy_constructible F, Entry E, std::same_as<E>... More>
 HEDDLE_INLINE auto by_parts(const F& f, const E& x, const More&... more) {

@@ -137,7 +137,8 @@ HEDDLE_FUNCTION void bidiagonalise(const T& team, int m, int n, Strided<E> a, Re
     team.barrier();
     const Reflector<E> right = make_reflector(team, rest, v);
     if (team.rank() == 0) e[k] = right.beta, tau_p[k] = right.tau;
-    reflect<ComplexEntry<E>>(team, rest, m - k - 1, v, right.tau, a.from(k + 1, k + 1).transposed());
+    reflect<ComplexEntry<E>>(team, rest, m - k - 1, v, right.tau,
+                             a.from(k + 1, k + 1).transposed());
   }
   team.barrier();
 }

@@ -68,7 +68,8 @@ struct TwoSidedJacobi {
     a[q + N * p] = E(V(0));
     repeat<N>(0, N, [&](int i) HEDDLE_LAMBDA_INLINE {
       if (i == p || i == q) return;
-      E x = i > p ? a[i + N * p] : conj(a[p + N * i]), y = i > q ? a[i + N * q] : conj(a[q + N * i]);
+      E x = i > p ? a[i + N * p] : conj(a[p + N * i]),
+        y = i > q ? a[i + N * q] : conj(a[q + N * i]);
       turn.apply(x, y);
       (i > p ? a[i + N * p] : a[p + N * i]) = i > p ? x : conj(x);
       (i > q ? a[i + N * q] : a[q + N * i]) = i > q ? y : conj(y);
@@ -150,16 +151,20 @@ struct OneSidedJacobi {
       E row[N] = {};
       repeat<N>(0, N, [&](int i) HEDDLE_LAMBDA_INLINE {
         V covered(0);
-        repeat<N>(0, N, [&](int k) HEDDLE_LAMBDA_INLINE { covered = add_square(a[i + N * k], covered); });
+        repeat<N>(0, N,
+                  [&](int k) HEDDLE_LAMBDA_INLINE { covered = add_square(a[i + N * k], covered); });
         const auto better = covered < least;
         least = select(better, covered, least);
         axis = select(better, V(static_cast<float>(i)), axis);
-        repeat<N>(0, N, [&](int k) HEDDLE_LAMBDA_INLINE { row[k] = select(better, a[i + N * k], row[k]); });
+        repeat<N>(0, N, [&](int k) HEDDLE_LAMBDA_INLINE {
+          row[k] = select(better, a[i + N * k], row[k]);
+        });
       });
       const V inverse = V(1) / sqrt(select(empty, V(1) - least, V(1)));
       repeat<N>(0, N, [&](int i) HEDDLE_LAMBDA_INLINE {
         E x(select(axis == V(static_cast<float>(i)), V(1), V(0)));
-        repeat<N>(0, N, [&](int k) HEDDLE_LAMBDA_INLINE { x = mul_add(a[i + N * k], -conj(row[k]), x); });
+        repeat<N>(0, N,
+                  [&](int k) HEDDLE_LAMBDA_INLINE { x = mul_add(a[i + N * k], -conj(row[k]), x); });
         a[i + N * j] = select(empty, x * inverse, a[i + N * j]);
       });
     });

@@ -27,7 +27,9 @@ template <int N, Lanes V>
 HEDDLE_INLINE V parity(int n, const V* places) {
   V sign(1);
   repeat<N>(0, n, [&](int j) HEDDLE_LAMBDA_INLINE {
-    repeat<N>(0, j, [&](int i) HEDDLE_LAMBDA_INLINE { sign = select(places[i] > places[j], -sign, sign); });
+    repeat<N>(0, j, [&](int i) HEDDLE_LAMBDA_INLINE {
+      sign = select(places[i] > places[j], -sign, sign);
+    });
   });
   return sign;
 }

@@ -1,6 +1,6 @@
 // Implicit QR on tridiagonal and bidiagonal matrices. A sweep passes over all of a lane's blocks
-// with the shift of its last one, and starts a new bulge after each zero. So every lane goes its own
-// way, and a finished one sees only identities.
+// with the shift of its last one, and starts a new bulge after each zero. So every lane goes its
+// own way, and a finished one sees only identities.
 #pragma once
 
 #include <heddle/batched/small/rotations.hpp>
@@ -23,14 +23,19 @@ HEDDLE_INLINE V wilkinson_shift(const V& a, const V& b, const V& c) {
 template <Lanes V>
 struct Band {
   V *d, *e;
-  int n;
-  V negligible;  ///< an entry that may be dropped
+  int n = 0;
+  V negligible;                ///< an entry that may be dropped
   int first = 0, end = n - 1;  ///< e is zero outside
 
+  /// One rounding of a bound on the values. Any less may be lost in a shift, which would then
+  /// never part two equal values.
   HEDDLE_INLINE static V negligible_in(const V* d, const V* e, int n) {
-    V most(0);
-    for (int i = 0; i < n; ++i) most = max(most, max(abs(d[i]), abs(e[i])));
-    return most * V(ulp<V> / 2);
+    V most(0), before(0);
+    for (int i = 0; i < n; ++i) {
+      const V after = i + 1 < n ? abs(e[i]) : V(0);
+      most = max(most, abs(d[i]) + before + after), before = after;
+    }
+    return most * V(ulp<V>);
   }
 
   /// Drops what is negligible of e, and calls visit(i, coupled) for what it keeps.
@@ -94,8 +99,14 @@ struct TridiagonalQr {
     band.deflate([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
       a = select(coupled, d[i], a), b = select(coupled, e[i], b), c = select(coupled, d[i + 1], c);
     });
-    chase = {d,    e,    log.begin(sweep, band.first, band.end), wilkinson_shift(a, b, c),
-             V(0), V(0), {V(1), V(0)},                           V(0) == V(0)};
+    chase = {d,
+             e,
+             log.begin(sweep, band.first, band.end),
+             wilkinson_shift(a, b, c),
+             V(0),
+             V(0),
+             {V(1), V(0)},
+             V(0) == V(0)};
     return true;
   }
 
@@ -147,8 +158,14 @@ struct BidiagonalQr {
       least = select(coupled, min(least, min(abs(d[i]), abs(d[i + 1]))), least);
     });
     const V shift = wilkinson_shift(add_square(a, above * above), a * b, add_square(c, b * b));
-    chase = {d,     e,    left.begin(sweep, band.first, band.end), right.begin(sweep, band.first, band.end),
-             shift, V(0), {V(1), V(0)}, V(0) == V(0)};
+    chase = {d,
+             e,
+             left.begin(sweep, band.first, band.end),
+             right.begin(sweep, band.first, band.end),
+             shift,
+             V(0),
+             {V(1), V(0)},
+             V(0) == V(0)};
     const auto singular = least <= band.negligible;
     if (!any(singular)) return true;
     sweep_without_shift(singular, chase.out_left, chase.out_right);

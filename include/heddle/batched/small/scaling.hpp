@@ -14,7 +14,9 @@ struct Faults {
     code = select(where & (code == V(0)), V(static_cast<NumberOf<V>>(status)), code);
   }
 
-  HEDDLE_INLINE Status at(int n) const { return static_cast<Status>(static_cast<int>(lane(code, n))); }
+  HEDDLE_INLINE Status at(int n) const {
+    return static_cast<Status>(static_cast<int>(lane(code, n)));
+  }
 
   /// To be added to each result: NaN where there is a fault. Elsewhere it is zero, and turns a -0,
   /// whose sign may depend on the other lanes, into 0.

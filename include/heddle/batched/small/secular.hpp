@@ -30,7 +30,8 @@ struct Secular {
   template <Lanes V>
   HEDDLE_FUNCTION Root<V> roots(int first) const {
     const auto from = [&](const double* values, int shift) {
-      return simd::from_lanes<V>([&](int at) { return values[first + at + shift < k ? first + at + shift : k - 1]; });
+      return simd::from_lanes<V>(
+          [&](int at) { return values[first + at + shift < k ? first + at + shift : k - 1]; });
     };
     const V below = from(d, 0), above = from(d, 1);
     const auto last = below == above;
@@ -43,7 +44,8 @@ struct Secular {
     const auto left = (at.value() >= V(0)) | last;
     const V origin = select(left, below, above), far = select(left, gap, -gap);
     V low = select(left, V(0), -x), high = select(left, x, V(0));
-    V next = model(at.value() + (weight_below - weight_above) / x, select(left, weight_below, weight_above),
+    V next = model(at.value() + (weight_below - weight_above) / x,
+                   select(left, weight_below, weight_above),
                    select(left, weight_above, weight_below), far);
     x = select(left, x, -x);
 
@@ -59,9 +61,11 @@ struct Secular {
       at = sums(first, origin, x);
       const V f = at.value();
       low = select(f < V(0), x, low), high = select(f > V(0), x, high);
-      done = done | (abs(f) <= (V(1) + at.up - at.down) * V(tolerance)) | (high - low <= abs(x) * V(2 * ulp<V>));
+      done = done | (abs(f) <= (V(1) + at.up - at.down) * V(tolerance)) |
+             (high - low <= abs(x) * V(2 * ulp<V>));
       // Li's middle way: each side as one pole, with its value and slope.
-      const V near_slope = select(left, at.down_slope, at.up_slope), far_slope = select(left, at.up_slope, at.down_slope);
+      const V near_slope = select(left, at.down_slope, at.up_slope),
+              far_slope = select(left, at.up_slope, at.down_slope);
       const V to_far = far - x;
       next = model(mul_add(x, near_slope, mul_add(-to_far, far_slope, f)), x * x * near_slope,
                    to_far * to_far * far_slope, far);

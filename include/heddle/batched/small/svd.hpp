@@ -45,7 +45,9 @@ class SmallSvd {
       OneSidedJacobi<E, N> problems[Most];
       for (int g = 0; g < Most && g < count; ++g) {
         E* const v = all[g].v().data;
-        repeat<N * N>(0, N * N, [&](int at) HEDDLE_LAMBDA_INLINE { v[at] = E(V(at % (N + 1) == 0 ? 1 : 0)); });
+        repeat<N * N>(0, N * N, [&](int at) HEDDLE_LAMBDA_INLINE {
+          v[at] = E(V(at % (N + 1) == 0 ? 1 : 0));
+        });
         problems[g] = {all[g].u().data, all[g].shape_.columns > 0 ? v : nullptr};
       }
       const bool settled = sweep<Most>(problems, count);
@@ -83,7 +85,8 @@ class SmallSvd {
       x = by_parts([&](const V& part) { return part + mark; }, x);
     };
     team.barrier();
-    share<N>(team, 0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { d()[j] = scaling_.undo(d()[j]) + mark; });
+    share<N>(team, 0, n(),
+             [&](int j) HEDDLE_LAMBDA_INLINE { d()[j] = scaling_.undo(d()[j]) + mark; });
     share<N>(team, 0, shape_.columns, [&](int j) HEDDLE_LAMBDA_INLINE {
       repeat<N>(0, m(), [&](int i) HEDDLE_LAMBDA_INLINE { marked(u()(i, j)); });
       repeat<N>(0, j < n() ? n() : 0, [&](int i) HEDDLE_LAMBDA_INLINE { marked(v()(i, j)); });
@@ -94,7 +97,8 @@ class SmallSvd {
   /// Entries of R = U V^H and of S = V diag(d) V^H.
   HEDDLE_INLINE E rotation(int i, int j) const {
     E sum(V(0));
-    repeat<N>(0, n(), [&](int k) HEDDLE_LAMBDA_INLINE { sum = mul_add(u()(i, k), conj(v()(j, k)), sum); });
+    repeat<N>(0, n(),
+              [&](int k) HEDDLE_LAMBDA_INLINE { sum = mul_add(u()(i, k), conj(v()(j, k)), sum); });
     return sum;
   }
 
@@ -114,7 +118,8 @@ class SmallSvd {
   HEDDLE_INLINE V* d() const { return work_; }
   HEDDLE_INLINE V* places() const { return work_ + n(); }
   HEDDLE_INLINE Strided<E> v() const {
-    return {reinterpret_cast<E*>(work_ + (N > 0 ? 2 * N : vectors_size(n()))), 1, N > 0 ? N : n() | 1};
+    return {reinterpret_cast<E*>(work_ + (N > 0 ? 2 * N : vectors_size(n()))), 1,
+            N > 0 ? N : n() | 1};
   }
   HEDDLE_INLINE Strided<E> u() const { return {&v()(0, n()), 1, N > 0 ? N : m() | 1}; }
 

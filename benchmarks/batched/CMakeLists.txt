@@ -1,0 +1,5 @@
+add_executable(bench-batched eigen_svd.cpp eigen_eigh.cpp main.cpp polar.cpp)
+target_link_libraries(bench-batched PRIVATE blas_peers heddle_dense)
+set_target_properties(bench-batched PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+# Peers get the optimisation that their own users would give them.
+set_source_files_properties(eigen_svd.cpp eigen_eigh.cpp PROPERTIES COMPILE_OPTIONS "-O3;-w")

@@ -1,0 +1,58 @@
+// A batch of random matrices, each by columns and one after another, with room for its results.
+#pragma once
+
+#include <algorithm>
+#include <complex>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <heddle/blas/detail/product.hpp>
+
+namespace bench {
+
+using heddle::blas::Index;
+using heddle::blas::detail::Number;
+using heddle::blas::detail::RealOf;
+
+enum class Kind { eigh, general, svd };
+
+/// `u` gets the eigenvectors too, and `vh` is B's room in a generalised problem.
+template <Number N>
+struct Problem {
+  Kind kind;
+  bool vectors;
+  int n;
+  Index count;
+  const N *a, *b;
+  RealOf<N>* w;
+  N *u, *vh;
+
+  /// Matrix k alone.
+  Problem operator[](Index k) const {
+    const Index at = k * n * n;
+    return {kind, vectors, n, 1, a + at, b + at, w + k * n, u + at, vh + at};
+  }
+};
+
+/// A peer's ways to solve the whole batch, each with its name.
+using Ways = std::vector<std::pair<std::string, std::function<void()>>>;
+
+/// solve(one) does a matrix.
+template <Number N, std::invocable<const Problem<N>&> Solve>
+Ways::value_type way(const std::string& name, const Problem<N>& p, Solve solve) {
+  return {name, [=]() mutable {
+            for (Index k = 0; k < p.count; ++k) solve(p[k]);
+          }};
+}
+
+template <Number N>
+Ways eigh_by_eigen(const Problem<N>& p);
+
+template <Number N>
+Ways svd_by_eigen(const Problem<N>& p);
+
+/// R goes to `u` and S to `vh`, for 3 x 3 matrices.
+Ways polar_by_eigen(const Problem<double>& p);
+
+}  // namespace bench

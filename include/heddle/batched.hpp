@@ -1,0 +1,8 @@
+// Symmetric eigenproblems, singular values and polar decompositions, of one matrix or a batch.
+#pragma once
+
+#include <heddle/batched/calls.hpp>
+#include <heddle/batched/in_kernel.hpp>
+#include <heddle/batched/instances.hpp>
+#include <heddle/batched/plans.hpp>
+#include <heddle/batched/stages.hpp>

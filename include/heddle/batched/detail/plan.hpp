@@ -1,0 +1,203 @@
+// What every solver's plan is made of: its limits, its knobs and its workers.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include <heddle/batched/detail/routes.hpp>
+#include <heddle/batched/detail/tuning.hpp>
+#include <heddle/batched/detail/views.hpp>
+#include <heddle/batched/detail/workers.hpp>
+
+namespace heddle::batched::detail::inline HEDDLE_BUILD {
+
+template <ExecutionSpace Space, Scalar S, AnyTask Task>
+class Plan {
+ public:
+  using T = RealOf<S>;
+
+  /// like(longer, shorter) gives a task of these sides, with data in what is wanted.
+  template <std::invocable<int, int> Like>
+  Plan(const Space& space, const Shape& limits, const Settings& settings, const Like& like)
+      : limits_((limits.check("a plan's matrices"), limits)),
+        tuning_(sizeof(T), ComplexEntry<S>, settings),
+        shorter_(static_cast<int>(std::min(limits.m, limits.n))),
+        longer_(static_cast<int>(std::max(limits.m, limits.n))),
+        route_(route_of(like(longer_, shorter_), tuning_.at(shorter_))),
+        workers_(space, limits.batch, room(like), route_ == Route::blocked ? longer_ : 0) {}
+
+  /// The shape of the input, which must be within the plan's.
+  template <std::destructible U>
+  Shape accept(const char* name, const ViewRef<Space, U>& input) const {
+    const Shape shape = shape_of(name, input);
+    if (shape.m > limits_.m || shape.n > limits_.n || shape.batch > limits_.batch) {
+      fail(name, " must be at most the plan's ", limits_.m, " x ", limits_.n, " in a batch of ",
+           limits_.batch, ", but has extents ", input.shape());
+    }
+    return shape;
+  }
+
+  void run(const Task& task, void (*solve)(const Work<T>&, const Task&, Index, Index)) const {
+    const Knobs knobs = tuning_.at(shorter_side(task));
+    const Index together = route_of(task, knobs) == Route::blocked ? 1 : simd::width<T>;
+    workers_.run(
+        {task.batch, longer_side(task), shorter_side(task), together}, knobs,
+        [&](const Work<T>& work, Index first, Index end) { solve(work, task, first, end); });
+  }
+
+  std::string describe(const char* name) const {
+    constexpr std::array routes{"Jacobi's method in lanes", "reflectors and QR in lanes",
+                                "blocked reduction, and divide and conquer"};
+    return heddle::detail::concat("batched/", name, ' ', limits_.m, " x ", limits_.n, " on ",
+                                  Space::name(), " with ", simd::Native::name, ": ",
+                                  routes[static_cast<int>(route_)], "; ", workers_.bytes(),
+                                  " bytes of workspace\n", tuning_.describe(shorter_));
+  }
+
+ private:
+  /// A smaller matrix may be in a bucket with wider blocks.
+  template <std::invocable<int, int> Like>
+  Index room(const Like& like) const {
+    Index most = room_for(like(longer_, shorter_), tuning_.at(shorter_));
+    for (const int end : bucket_ends) {
+      if (end < shorter_) most = std::max(most, room_for(like(longer_, end), tuning_.at(end)));
+    }
+    return most;
+  }
+
+  Shape limits_;
+  Tuning tuning_;
+  int shorter_, longer_;
+  Route route_;
+  Workers<Space, T> workers_;
+};
+
+/// The eigenproblem, with a B if `General`.
+template <ExecutionSpace Space, RealOrComplex Given, bool General>
+class EigenPlan {
+  using S = EntryFor<Given>;
+  using In = ViewRef<Space, const Given>;
+
+ public:
+  EigenPlan(const Space& space, Index n, Index batch, const EighOptions& options)
+      : options_(options), plan_(space, {batch, n, n}, options.settings, [&](int, int order) {
+          static S some;
+          EigenTask<S> task{};
+          task.n = order, task.b.data = General ? &some : nullptr;
+          task.v.data = options.job == Job::vectors ? &some : nullptr;
+          return task;
+        }) {
+    pairs_wanted(options, n);
+  }
+
+  /// Without `v`, the vectors replace a's first columns.
+  void run(const In& a, const In& b, const ViewRef<Space, RealOf<S>>& w,
+           const ViewRef<Space, Given>* v, const ViewRef<Space, Status>& status) const {
+    const Shape shape = plan_.accept("a", a);
+    shape.check_square("a");
+    const Index n = shape.n, count = pairs_wanted(options_, n);
+    const bool upper = options_.triangle == Triangle::upper;
+    EigenTask<S> task{shape.batch,
+                      static_cast<int>(n),
+                      static_cast<int>(options_.first),
+                      static_cast<int>(count),
+                      upper,
+                      shape.stack("a", a, {n, n}),
+                      {},
+                      shape.stack("w", w, {count}),
+                      {},
+                      shape.statuses(status)};
+    if (General)
+      task.b = Shape{shape.batch, n, n, shape.single || b.rank == 2}.stack("b", b, {n, n});
+    if (options_.job == Job::vectors) task.v = v ? shape.stack("v", *v, {n, count}) : task.a;
+    if (options_.job == Job::values && v && v->size() > 0)
+      fail("v is given, but the plan's job is values");
+    if (upper) task.a = task.a.transposed(), task.b = task.b.transposed();
+    if constexpr (General) {
+      plan_.run(task, Solvers<S>::sygv);
+    } else {
+      plan_.run(task, Solvers<S>::syev);
+    }
+  }
+
+  std::string describe() const { return plan_.describe(General ? "sygv" : "syev"); }
+
+ private:
+  EighOptions options_;
+  Plan<Space, S, EigenTask<S>> plan_;
+};
+
+/// The SVD, or the polar decomposition that is made of it.
+template <ExecutionSpace Space, RealOrComplex Given>
+class SvdPlan {
+  using S = EntryFor<Given>;
+  using Out = ViewRef<Space, Given>;
+
+ public:
+  SvdPlan(const Space& space, const Shape& limits, const SvdOptions& options)
+      : factors_(options.factors),
+        proper_(options.signs == Signs::proper),
+        plan_(space, limits, options.settings,
+              [&](int longer, int shorter) { return blank({0, longer, shorter}); }) {
+    if (proper_ && ComplexEntry<S>)
+      fail("proper signs need a real matrix, but this one is complex");
+    if (proper_ && factors_ == Factors::none)
+      fail("proper signs need the factors, but none are asked for");
+    if (proper_) limits.check_square("a matrix with proper signs");
+  }
+
+  /// A wide matrix is solved as its transpose, whose U and conj(V) are its conj(V) and U.
+  void svd(const ViewRef<Space, const Given>& a, const Out& u, const ViewRef<Space, RealOf<S>>& s,
+           const Out& vh, const ViewRef<Space, Status>& status) const {
+    const Shape shape = plan_.accept("a", a);
+    if (proper_) shape.check_square("a matrix with proper signs");
+    const auto [columns, rows] = factor_sizes(factors_, shape.m, shape.n);
+    SvdTask<S> task = blank(shape);
+    task.a = shape.stack("a", a, {shape.m, shape.n});
+    task.s = shape.stack("s", s, {task.shape.n});
+    task.status = shape.statuses(status);
+    if (factors_ != Factors::none) {
+      task.u = shape.stack("u", u, {shape.m, columns});
+      task.v = shape.stack("vh", vh, {rows, shape.n}).transposed();
+    } else if (u.size() + vh.size() > 0) {
+      fail("u and vh are given, but the plan's factors are none");
+    }
+    if (shape.m < shape.n) task.a = task.a.transposed(), std::swap(task.u, task.v);
+    plan_.run(task, Solvers<S>::gesvd);
+  }
+
+  void polar(const ViewRef<Space, const Given>& f, const Out& r, const Out& s,
+             const ViewRef<Space, Status>& status) const {
+    const Shape shape = plan_.accept("f", f);
+    shape.check_square("f");
+    const Index n = shape.n;
+    plan_.run({shape.batch,
+               blank(shape).shape,
+               true,
+               shape.stack("f", f, {n, n}),
+               {},
+               shape.stack("r", r, {n, n}),
+               shape.stack("s", s, {n, n}),
+               shape.statuses(status)},
+              Solvers<S>::gesvd);
+  }
+
+  std::string describe(const char* name) const { return plan_.describe(name); }
+
+ private:
+  SvdTask<S> blank(const Shape& shape) const {
+    const int m = static_cast<int>(std::max(shape.m, shape.n)),
+              n = static_cast<int>(std::min(shape.m, shape.n));
+    SvdTask<S> task{};
+    task.batch = shape.batch,
+    task.shape = {m, n, static_cast<int>(factor_sizes(factors_, m, n)[0]), proper_};
+    return task;
+  }
+
+  Factors factors_;
+  bool proper_;
+  Plan<Space, S, SvdTask<S>> plan_;
+};
+
+}  // namespace heddle::batched::detail::inline HEDDLE_BUILD

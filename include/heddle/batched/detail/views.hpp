@@ -1,0 +1,155 @@
+// From views to plain data, with every check.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <heddle/batched/arguments.hpp>
+#include <heddle/batched/detail/tasks.hpp>
+#include <heddle/core/view_ref.hpp>
+
+namespace heddle::batched::detail::inline HEDDLE_BUILD {
+
+using heddle::detail::fail;
+
+inline constexpr Index longest_side = 1 << 26;
+
+template <AnyView View>
+using ScalarOf = heddle::detail::KokkosScalar<typename View::value_type>;
+
+template <RealOrComplex S>
+using RealFor = RealOf<EntryFor<S>>;
+
+/// One matrix x(i, j), or a batch x(b, i, j). A call's first matrices set it for its other views.
+struct Shape {
+  Index batch, m, n;
+  bool single = false;
+
+  void check(const char* name) const {
+    if (std::min({batch, m, n}) < 0 || std::max(m, n) > longest_side) {
+      fail(name, " must have sides from 0 to ", longest_side, " and a batch of 0 or more, but is ",
+           m, " x ", n, " in a batch of ", batch);
+    }
+  }
+
+  void check_square(const char* name) const {
+    if (m != n) fail(name, " must be square, but is ", m, " x ", n);
+  }
+
+  /// Throws unless the view holds a matrix or a vector of these extents for each of the batch.
+  template <ExecutionSpace Space, std::destructible U>
+  auto stack(const char* name, const ViewRef<Space, U>& view,
+             std::initializer_list<Index> each) const {
+    view.check_memory(name);
+    const int skip = !single, rank = static_cast<int>(each.size());
+    if (view.rank != skip + rank || (skip && view.extent[0] != batch) ||
+        !std::equal(each.begin(), each.end(), view.extent.begin() + skip)) {
+      fail(name, " must have extents (", single ? "" : std::to_string(batch) + ", ",
+           heddle::detail::join(each), "), but has ", view.shape());
+    }
+    using E = EntryFor<std::remove_const_t<U>>;
+    return Stack<E>{reinterpret_cast<E*>(const_cast<std::remove_const_t<U>*>(view.data)),
+                    skip * view.stride[0], view.stride[skip],
+                    rank == 2 ? view.stride[skip + 1] : 0};
+  }
+
+  template <ExecutionSpace Space>
+  Stack<Status> statuses(const ViewRef<Space, Status>& view) const {
+    view.check_memory("status");
+    if (view.rank != 1 || view.extent[0] != batch) {
+      fail("status must have extents (", batch, "), but has ", view.shape());
+    }
+    return {view.data, view.stride[0]};
+  }
+};
+
+template <ExecutionSpace Space, std::destructible U>
+Shape shape_of(const char* name, const ViewRef<Space, U>& view) {
+  view.check_memory(name);
+  if (view.rank != 2 && view.rank != 3) {
+    fail(name, " must be a matrix or a batch of them, but has extents ", view.shape());
+  }
+  const Shape shape{view.rank == 3 ? view.extent[0] : 1, view.extent[view.rank - 2],
+                    view.extent[view.rank - 1], view.rank == 2};
+  shape.check(name);
+  return shape;
+}
+
+/// How many eigenpairs of n the options ask for.
+inline Index pairs_wanted(const EighOptions& options, Index n) {
+  if (options.first < 0 || options.first > n)
+    fail("first must be from 0 to ", n, ", but is ", options.first);
+  const Index rest = n - options.first, count = options.count.value_or(rest);
+  if (count < 0 || count > rest) fail("count must be from 0 to ", rest, ", but is ", count);
+  return count;
+}
+
+/// The columns of U, and the rows of Vh.
+inline std::array<Index, 2> factor_sizes(Factors factors, Index m, Index n) {
+  const Index k = factors == Factors::none ? 0 : std::min(m, n);
+  return {factors == Factors::full ? m : k, factors == Factors::full ? n : k};
+}
+
+/// Makes the results for an input's batch, in its memory space and, unless that is strided, its
+/// layout.
+template <AnyView Input>
+class Results {
+  static constexpr int rank = heddle::detail::rank_of<Input>;
+  static_assert(rank == 2 || rank == 3,
+                "Heddle: the input must be a matrix a(i, j) or a batch a(b, i, j)");
+  static_assert(RealOrComplex<ScalarOf<Input>>,
+                "Heddle: the input must hold float, double or their complex numbers");
+  using Device = typename Input::device_type;
+  using Layout =
+      std::conditional_t<std::same_as<typename Input::array_layout, Kokkos::LayoutStride>,
+                         typename Device::execution_space::array_layout,
+                         typename Input::array_layout>;
+
+  template <std::destructible U>
+  using ViewOf = Kokkos::View<std::conditional_t<rank == 3, U*, U>, Layout, Device>;
+
+ public:
+  using Values = ViewOf<RealFor<ScalarOf<Input>>*>;
+  using Matrices = ViewOf<ScalarOf<Input>**>;
+  using Each = std::conditional_t<rank == 3, Kokkos::View<Status*, Layout, Device>, Status>;
+
+  explicit Results(const Shape& shape) : statuses(fresh("status"), shape.batch) {}
+
+  Values values(const char* label, Index n) const { return make<Values>(label, n); }
+  Matrices matrices(const char* label, Index m, Index n) const {
+    return make<Matrices>(label, m, n);
+  }
+
+  /// Waits for the work.
+  template <ExecutionSpace Space>
+  Each finish(const Space& space) const {
+    if constexpr (rank == 3) {
+      if constexpr (!heddle::detail::on_host<Space>) space.fence();
+      return statuses;
+    } else {
+      return heddle::detail::download(space, statuses)(0);
+    }
+  }
+
+  Kokkos::View<Status*, Layout, Device> statuses;
+
+ private:
+  static auto fresh(const char* label) {
+    return Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label));
+  }
+
+  template <AnyView View, std::same_as<Index>... Extents>
+  View make(const char* label, Extents... extents) const {
+    if constexpr (rank == 3) {
+      return View(fresh(label), statuses.extent(0), static_cast<std::size_t>(extents)...);
+    } else {
+      return View(fresh(label), static_cast<std::size_t>(extents)...);
+    }
+  }
+};
+
+}  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -1,0 +1,281 @@
+// The solvers inside your own kernel, in the convention of Kokkos Kernels. A matrix is a view or an
+// array x[m][n], of numbers, Kokkos's complex ones, or packs with a matrix in each lane. Nothing is
+// checked.
+//
+// The last argument is contiguous workspace of `workspace<Scalar>(sizes)` real numbers or packs.
+// Where the extents are part of the types, the serial routines do without it. A team's threads all
+// call a routine with the same arguments, and it ends with a barrier.
+#pragma once
+
+#include <concepts>
+
+#include <heddle/batched/detail/operands.hpp>
+#include <heddle/batched/small/eigen.hpp>
+#include <heddle/batched/small/svd.hpp>
+#include <heddle/blas/teams.hpp>
+
+namespace heddle::batched {
+namespace detail::inline HEDDLE_BUILD {
+
+/// With N > 0 it is Jacobi's method. `b` is one matrix, or none.
+template <int N, Job Wanted, Triangle Read, Team T, Lanes V, Operand A, Operand W, Operand... B>
+HEDDLE_INLINE auto eigen_here(const T& team, V* work, A& a, W& w, B&... b) {
+  using Small = SmallEigen<EntryIn<A>, N, sizeof...(B) == 1>;
+  const int n = extent_of<0>(a);
+  if (n == 0) return verdict(Faults<V>{});
+  Small small(n, Wanted == Job::vectors, work);
+  small.load(team, [&]([[maybe_unused]] int which, int i, int j) HEDDLE_LAMBDA_INLINE {
+    constexpr bool upper = Read == Triangle::upper;
+    if constexpr (sizeof...(B) == 1) {
+      if (which == 1) return conj<upper>(get<upper>(b..., i, j));
+    }
+    return conj<upper>(get<upper>(a, i, j));
+  });
+  Small::template solve<1>(team, &small, 1);
+  small.finish(team);
+  put_sorted<N>(team, 1, n, small.places(), Strided<V>{small.d(), 0, 1},
+                [&](int, int j) HEDDLE_LAMBDA_INLINE -> auto& { return at(w, j); });
+  if constexpr (Wanted == Job::vectors) {
+    put_sorted<N>(team, n, n, small.places(), small.z(),
+                  [&](int i, int j) HEDDLE_LAMBDA_INLINE -> auto& { return at(a, i, j); });
+  }
+  team.barrier();
+  return verdict(small.faults());
+}
+
+/// Of the matrix, or if that is wide of its transpose.
+template <int N, Team T, Lanes V, Operand A>
+HEDDLE_INLINE auto decompose(const T& team, V* work, A& a, int columns, Signs signs) {
+  const int m = extent_of<0>(a), n = extent_of<1>(a);
+  SmallSvd<EntryIn<A>, N> small({m < n ? n : m, m < n ? m : n, columns, signs == Signs::proper},
+                                work);
+  small.load(team, [&](int i, int j) HEDDLE_LAMBDA_INLINE {
+    return m < n ? get<true>(a, i, j) : get<false>(a, i, j);
+  });
+  decltype(small)::template solve<1>(team, &small, 1);
+  small.finish(team);
+  return small;
+}
+
+/// Gives a team routine its serial forms, with workspace and without.
+template <class Routine>
+  requires std::is_class_v<Routine>
+struct Serial {
+  template <std::copyable Scalar, std::same_as<int>... Sizes>
+  HEDDLE_INLINE static constexpr int workspace(Sizes... sizes) {
+    return Routine::template workspace<Scalar>(sizes...);
+  }
+
+  template <Operand A, Operand... More>
+  HEDDLE_INLINE static auto invoke(A&& a, More&&... more) {
+    if constexpr (Routine::has_workspace(1 + sizeof...(More))) {
+      return Routine::invoke(OneThread{}, a, more...);
+    } else {
+      constexpr int m = fixed_extent<A>(0), n = fixed_extent<A>(1);
+      static_assert(m > 0 && n > 0,
+                    "Heddle: without workspace, the extents must be part of the matrix's type");
+      constexpr int jacobi =
+          Routine::by_jacobi && m == n && n > 1 && n <= largest_for_jacobi ? n : 0;
+      RealOf<EntryIn<A>> work[Routine::template size<EntryIn<A>, jacobi>(m, n)];
+      return Routine::template run<jacobi>(OneThread{}, work, a, more...);
+    }
+  }
+};
+
+template <class T>
+concept AnyTeam = Team<T> || blas::TeamMember<T>;
+
+}  // namespace detail::inline HEDDLE_BUILD
+
+inline namespace HEDDLE_BUILD {
+
+/// invoke(team, a, w, work): A v = w v. w ascends, and the vectors replace `a`.
+template <Job Wanted = Job::vectors, Triangle Read = Triangle::lower>
+struct TeamSyev {
+  template <std::copyable Scalar>
+  HEDDLE_INLINE static constexpr int workspace(int n) {
+    return size<detail::EntryFor<Scalar>, 0>(n, n);
+  }
+
+  template <detail::AnyTeam T, detail::Operand A, detail::Operand W, detail::Operand Room>
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, W&& w, Room&& work) {
+    return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, w);
+  }
+
+ private:
+  friend detail::Serial<TeamSyev>;
+  static constexpr bool by_jacobi = true;
+  HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 3; }
+
+  template <detail::Entry E, int N>
+  HEDDLE_INLINE static constexpr int size(int, int n) {
+    return detail::SmallEigen<E, N, false>::size(n);
+  }
+
+  template <int N, blas::Team T, simd::Lanes V, detail::Operand A, detail::Operand W>
+  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, W& w) {
+    return detail::eigen_here<N, Wanted, Read>(team, work, a, w);
+  }
+};
+
+/// invoke(team, a, b, w, work): A v = w B v. `b` is left alone.
+template <Job Wanted = Job::vectors, Triangle Read = Triangle::lower>
+struct TeamSygv {
+  template <std::copyable Scalar>
+  HEDDLE_INLINE static constexpr int workspace(int n) {
+    return size<detail::EntryFor<Scalar>, 0>(n, n);
+  }
+
+  template <detail::AnyTeam T, detail::Operand A, detail::Operand B, detail::Operand W,
+            detail::Operand Room>
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, B&& b, W&& w, Room&& work) {
+    return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, b, w);
+  }
+
+ private:
+  friend detail::Serial<TeamSygv>;
+  static constexpr bool by_jacobi = false;
+  HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 4; }
+
+  template <detail::Entry E, int N>
+  HEDDLE_INLINE static constexpr int size(int, int n) {
+    return detail::SmallEigen<E, N, true>::size(n);
+  }
+
+  template <int N, blas::Team T, simd::Lanes V, detail::Operand A, detail::Operand B,
+            detail::Operand W>
+  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, B& b, W& w) {
+    return detail::eigen_here<N, Wanted, Read>(team, work, a, w, b);
+  }
+};
+
+/// invoke(team, a, u, s, vh, work): A = U diag(s) Vh. Without factors, invoke(team, a, s, work).
+template <Factors Wanted = Factors::thin, Signs Sign = Signs::nonnegative>
+struct TeamGesvd {
+  static_assert(Sign != Signs::proper || Wanted != Factors::none,
+                "Heddle: proper signs need the factors");
+
+  template <std::copyable Scalar>
+  HEDDLE_INLINE static constexpr int workspace(int m, int n) {
+    return size<detail::EntryFor<Scalar>, 0>(m, n);
+  }
+
+  template <detail::AnyTeam T, detail::Operand A, detail::Operand U, detail::Operand S,
+            detail::Operand Vh, detail::Operand Room>
+    requires(Wanted != Factors::none)
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, U&& u, S&& s, Vh&& vh, Room&& work) {
+    return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, u, s, vh);
+  }
+
+  template <detail::AnyTeam T, detail::Operand A, detail::Operand S, detail::Operand Room>
+    requires(Wanted == Factors::none)
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, S&& s, Room&& work) {
+    return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, s);
+  }
+
+ private:
+  friend detail::Serial<TeamGesvd>;
+  static constexpr bool by_jacobi = true;
+  HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments % 2 == 1; }
+
+  HEDDLE_INLINE static constexpr int columns(int m, int n) {
+    return Wanted == Factors::none ? 0 : (Wanted == Factors::full) == (m > n) ? m : n;
+  }
+
+  template <detail::Entry E, int N>
+  HEDDLE_INLINE static constexpr int size(int m, int n) {
+    return detail::SmallSvd<E, N>::size(
+        {m < n ? n : m, m < n ? m : n, columns(m, n), Sign == Signs::proper});
+  }
+
+  template <int N, blas::Team T, simd::Lanes V, detail::Operand A, detail::Operand S>
+  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, S& s) {
+    return run<N>(team, work, a, a, s, a);
+  }
+
+  template <int N, blas::Team T, simd::Lanes V, detail::Operand A, detail::Operand U,
+            detail::Operand S, detail::Operand Vh>
+  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, U& u, S& s, Vh& vh) {
+    using detail::at;
+    static_assert(Sign != Signs::proper || !detail::ComplexEntry<detail::EntryIn<A>>,
+                  "Heddle: proper signs need a real matrix");
+    const int m = detail::extent_of<0>(a), n = detail::extent_of<1>(a), count = columns(m, n);
+    const auto small = detail::decompose<N>(team, work, a, count, Sign);
+    detail::put_sorted<N>(team, 1, small.n(), small.places(), blas::Strided<V>{small.d(), 0, 1},
+                          [&](int, int j) HEDDLE_LAMBDA_INLINE -> auto& { return at(s, j); });
+    if constexpr (Wanted != Factors::none) {
+      const auto longer = [&](int i, int j) HEDDLE_LAMBDA_INLINE -> auto& {
+        return m < n ? at(vh, j, i) : at(u, i, j);
+      };
+      const auto shorter = [&](int i, int j) HEDDLE_LAMBDA_INLINE -> auto& {
+        return m < n ? at(u, i, j) : at(vh, j, i);
+      };
+      detail::put_sorted<N>(team, small.m(), small.n(), small.places(), small.u(), longer);
+      detail::put_sorted<N, true>(team, small.n(), small.n(), small.places(), small.v(), shorter);
+      detail::share(team, small.n(), N > 0 ? 0 : count, [&](int j) {
+        for (int i = 0; i < small.m(); ++i) detail::put(longer(i, j), small.u()(i, j));
+      });
+    }
+    team.barrier();
+    return detail::verdict(small.faults());
+  }
+};
+
+/// invoke(team, f, r, s, work): F = R S for a square F. `r` or `s` may be `f`.
+template <Signs Sign = Signs::nonnegative>
+struct TeamPolar {
+  template <std::copyable Scalar>
+  HEDDLE_INLINE static constexpr int workspace(int n) {
+    return size<detail::EntryFor<Scalar>, 0>(n, n);
+  }
+
+  template <detail::AnyTeam T, detail::Operand F, detail::Operand R, detail::Operand S,
+            detail::Operand Room>
+  HEDDLE_INLINE static auto invoke(const T& team, F&& f, R&& r, S&& s, Room&& work) {
+    return run<0>(blas::detail::as_team(team), &detail::at(work, 0), f, r, s);
+  }
+
+ private:
+  friend detail::Serial<TeamPolar>;
+  static constexpr bool by_jacobi = true;
+  HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 4; }
+
+  template <detail::Entry E, int N>
+  HEDDLE_INLINE static constexpr int size(int, int n) {
+    return detail::SmallSvd<E, N>::size({n, n, n, Sign == Signs::proper});
+  }
+
+  template <int N, blas::Team T, simd::Lanes V, detail::Operand F, detail::Operand R,
+            detail::Operand S>
+  HEDDLE_INLINE static auto run(const T& team, V* work, F& f, R& r, S& s) {
+    static_assert(Sign != Signs::proper || !detail::ComplexEntry<detail::EntryIn<F>>,
+                  "Heddle: proper signs need a real matrix");
+    const int n = detail::extent_of<0>(f);
+    const auto small = detail::decompose<N>(team, work, f, n, Sign);
+    detail::share<N>(team, 0, n, [&](int j) HEDDLE_LAMBDA_INLINE {
+      detail::repeat<N>(0, n, [&](int i) HEDDLE_LAMBDA_INLINE {
+        detail::put(detail::at(r, i, j), small.rotation(i, j));
+        if (i < j) return;
+        const auto x = small.stretch(i, j);
+        detail::put(detail::at(s, j, i), detail::conj(x)), detail::put(detail::at(s, i, j), x);
+      });
+    });
+    team.barrier();
+    return detail::verdict(small.faults());
+  }
+};
+
+template <Job Wanted = Job::vectors, Triangle Read = Triangle::lower>
+using SerialSyev = detail::Serial<TeamSyev<Wanted, Read>>;
+
+template <Job Wanted = Job::vectors, Triangle Read = Triangle::lower>
+using SerialSygv = detail::Serial<TeamSygv<Wanted, Read>>;
+
+template <Factors Wanted = Factors::thin, Signs Sign = Signs::nonnegative>
+using SerialGesvd = detail::Serial<TeamGesvd<Wanted, Sign>>;
+
+template <Signs Sign = Signs::nonnegative>
+using SerialPolar = detail::Serial<TeamPolar<Sign>>;
+
+}  // namespace HEDDLE_BUILD
+}  // namespace heddle::batched

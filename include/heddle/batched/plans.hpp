@@ -1,0 +1,110 @@
+// The solvers as plans. Building one fixes its knobs and allocates its workspace. It then takes one
+// matrix x(i, j) or a batch x(b, i, j), in any layout, and of any sizes up to its own.
+#pragma once
+
+#include <string>
+
+#include <heddle/batched/detail/plan.hpp>
+
+namespace heddle::batched::inline HEDDLE_BUILD {
+
+using blas::Index;
+
+/// A v = w v for symmetric or Hermitian matrices.
+template <ExecutionSpace Space, RealOrComplex S>
+class Syev {
+  using Values = ViewRef<Space, detail::RealFor<S>>;
+
+ public:
+  Syev(const Space& space, Index n, Index batch, const EighOptions& options = {})
+      : plan_(space, n, batch, options) {}
+
+  void operator()(const ViewRef<Space, const S>& a, const Values& w, const ViewRef<Space, S>& v,
+                  const ViewRef<Space, Status>& status) const {
+    plan_.run(a, {}, w, &v, status);
+  }
+
+  /// In place: the vectors, if they are wanted, replace the first columns of `a`.
+  void operator()(const ViewRef<Space, S>& a, const Values& w,
+                  const ViewRef<Space, Status>& status) const {
+    plan_.run(a.as_const(), {}, w, nullptr, status);
+  }
+
+  std::string describe() const { return plan_.describe(); }
+
+ private:
+  detail::EigenPlan<Space, S, false> plan_;
+};
+
+/// A v = w B v with a positive definite B, and V^H B V = I. A single B serves a whole batch.
+template <ExecutionSpace Space, RealOrComplex S>
+class Sygv {
+  using In = ViewRef<Space, const S>;
+  using Values = ViewRef<Space, detail::RealFor<S>>;
+
+ public:
+  Sygv(const Space& space, Index n, Index batch, const EighOptions& options = {})
+      : plan_(space, n, batch, options) {}
+
+  void operator()(const In& a, const In& b, const Values& w, const ViewRef<Space, S>& v,
+                  const ViewRef<Space, Status>& status) const {
+    plan_.run(a, b, w, &v, status);
+  }
+
+  /// In place, as for Syev. `b` is left alone.
+  void operator()(const ViewRef<Space, S>& a, const In& b, const Values& w,
+                  const ViewRef<Space, Status>& status) const {
+    plan_.run(a.as_const(), b, w, nullptr, status);
+  }
+
+  std::string describe() const { return plan_.describe(); }
+
+ private:
+  detail::EigenPlan<Space, S, true> plan_;
+};
+
+/// A = U diag(s) Vh
+template <ExecutionSpace Space, RealOrComplex S>
+class Gesvd {
+  using Values = ViewRef<Space, detail::RealFor<S>>;
+
+ public:
+  Gesvd(const Space& space, Index m, Index n, Index batch, const SvdOptions& options = {})
+      : plan_(space, {batch, m, n}, options) {}
+
+  void operator()(const ViewRef<Space, const S>& a, const ViewRef<Space, S>& u, const Values& s,
+                  const ViewRef<Space, S>& vh, const ViewRef<Space, Status>& status) const {
+    plan_.svd(a, u, s, vh, status);
+  }
+
+  /// For a plan without factors.
+  void operator()(const ViewRef<Space, const S>& a, const Values& s,
+                  const ViewRef<Space, Status>& status) const {
+    plan_.svd(a, {}, s, {}, status);
+  }
+
+  std::string describe() const { return plan_.describe("gesvd"); }
+
+ private:
+  detail::SvdPlan<Space, S> plan_;
+};
+
+/// F = R S for square matrices, with a unitary R and a Hermitian S.
+template <ExecutionSpace Space, RealOrComplex S>
+class Polar {
+ public:
+  Polar(const Space& space, Index n, Index batch, const PolarOptions& options = {})
+      : plan_(space, {batch, n, n}, {Factors::thin, options.signs, options.settings}) {}
+
+  void operator()(const ViewRef<Space, const S>& f, const ViewRef<Space, S>& r,
+                  const ViewRef<Space, S>& s, const ViewRef<Space, Status>& status) const {
+    plan_.polar(f, r, s, status);
+  }
+
+  std::string describe() const { return plan_.describe("polar"); }
+
+ private:
+  detail::SvdPlan<Space, S> plan_;
+};
+
+}  // namespace heddle::batched::inline HEDDLE_BUILD

@@ -1,0 +1,102 @@
+// LAPACK's families of test matrices, and what the tests of the solvers share.
+#pragma once
+
+#include <algorithm>
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <cstring>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "common/dense.hpp"
+#include "common/solvers.hpp"
+
+using examples::Dense;
+using examples::Precision;
+using examples::precision_of;
+using examples::values_of;
+using heddle::Status;
+using Index = Dense::Index;
+using Host = Kokkos::DefaultHostExecutionSpace;
+namespace batched = heddle::batched;
+namespace settings = heddle::settings;
+
+#if defined(KOKKOS_ENABLE_SERIAL)
+using OneThread = Kokkos::Serial;
+#else
+using OneThread = Host;
+#endif
+
+#define EACH_SCALAR float, double, Kokkos::complex<float>, Kokkos::complex<double>
+
+template <class Data, class Layout = Kokkos::LayoutRight>
+using HostView = Kokkos::View<Data, Layout, Kokkos::HostSpace>;
+
+template <class S>
+using RealFor = batched::detail::RealFor<S>;
+
+struct Sample {
+  std::string name;
+  Dense a;
+  std::vector<double> values = {};  ///< in rising order, if they are known
+};
+
+class Samples {
+ public:
+  Samples(bool complex, Precision precision) : complex_(complex), precision_(precision) {}
+
+  template <class S>
+  static Samples of() {
+    return {heddle::Complex<S>, precision_of<S>()};
+  }
+
+  Dense random(Index m, Index n);
+  Dense unitary(Index n);
+  Dense positive_definite(Index n);  ///< with a condition of 4
+
+  /// Every family, as it is and scaled towards both ends of the range.
+  std::vector<Sample> families(Index m, Index n, bool hermitian);
+
+ private:
+  bool complex_;
+  Precision precision_;
+  std::mt19937 random_{7};
+};
+
+/// Settings that force each route, with blocks so small that all their edges are met.
+struct NamedRoute {
+  const char* name;
+  heddle::Settings settings;
+};
+std::vector<NamedRoute> routes(bool two_stages);
+
+void check_ratios(const examples::Ratios& ratios);
+
+/// They agree to LAPACK's tolerance, in units of n roundings of the largest.
+void check_values(const std::vector<double>& found, const std::vector<double>& right, Index n,
+                  Precision precision);
+
+/// |x - y| / (|y| n ulp) is within LAPACK's limit.
+void check_close(const Dense& x, const Dense& y, Precision precision);
+
+double determinant(Dense a);
+bool all_nan(const Dense& a);
+
+template <class S, class Layout = Kokkos::LayoutRight>
+HostView<S***, Layout> batch_of(const std::vector<Sample>& samples) {
+  const HostView<S***, Layout> a("a", samples.size(), samples[0].a.m, samples[0].a.n);
+  for (std::size_t b = 0; b < samples.size(); ++b) samples[b].a.copy_to(a, static_cast<Index>(b));
+  return a;
+}
+
+template <class S>
+HostView<S***> batch_of(const Dense& a) {
+  return batch_of<S>(std::vector<Sample>{{"", a}});
+}
+
+inline bool same_bits(const Dense& x, const Dense& y) {
+  return x.m == y.m && x.n == y.n &&
+         std::memcmp(x.entries.data(), y.entries.data(), x.entries.size() * sizeof(x.entries[0])) ==
+             0;
+}
