@@ -19,8 +19,10 @@ template <Scalar S>
 Knobs knobs_for(Index n) {
   static const Tuning tuning(sizeof(RealOf<S>), ComplexEntry<S>);
   Knobs knobs = tuning.at(n);
-  knobs.eigh_lanes_up_to = std::min(knobs.eigh_lanes_up_to, 12);
-  knobs.svd_lanes_up_to = std::min(knobs.svd_lanes_up_to, 12);
+  for (int* const most : {&knobs.eigh_lanes_up_to, &knobs.svd_lanes_up_to,
+                          &knobs.eigh_values_lanes_up_to, &knobs.svd_values_lanes_up_to}) {
+    *most = std::min(*most, 24);
+  }
   return knobs;
 }
 

@@ -23,8 +23,8 @@ Index usual_count(Index n) {
          : n <= 8   ? 2048
          : n <= 16  ? 512
          : n <= 32  ? 128
-         : n <= 96  ? 32
-         : n <= 160 ? 4
+         : n <= 112 ? 32
+         : n <= 200 ? 16
                     : 1;
 }
 
@@ -162,12 +162,12 @@ Contest one_line(Kind kind, int n) {
 
 /// The peer is Heddle at n + 1, on as many n^3. So the ratio is the step in time per n^3.
 template <heddle::RealOrComplex S>
-void add_step(Kind kind, int n) {
-  add_case("step/" + name_of<S>(kind, n), [=] {
+void add_step(Kind kind, int n, bool vectors) {
+  add_case("step/" + name_of<S>(kind, n) + (vectors ? "" : "/values"), [=] {
     const Index count = usual_count(n);
     const auto fewer = std::lround(static_cast<double>(count) * std::pow(n / (n + 1.0), 3));
-    const auto below = std::make_shared<Operands<S>>(kind, true, n, count),
-               above = std::make_shared<Operands<S>>(kind, true, n + 1, fewer);
+    const auto below = std::make_shared<Operands<S>>(kind, vectors, n, count),
+               above = std::make_shared<Operands<S>>(kind, vectors, n + 1, fewer);
     return Contest{static_cast<double>(count),
                    planned<OneThread>(*below),
                    {{"n + 1", {planned<OneThread>(*above)}}}};
@@ -178,9 +178,12 @@ template <heddle::RealOrComplex S>
 void add_steps(Kind kind) {
   const auto knobs =
       batched::detail::Tuning(sizeof(batched::detail::RealFor<S>), heddle::Complex<S>).at(1);
-  std::set<int> sizes{4, kind == Kind::svd ? knobs.svd_lanes_up_to : knobs.eigh_lanes_up_to};
+  const bool svd = kind == Kind::svd;
+  std::set<int> sizes{svd ? batched::detail::one_sided_up_to : batched::detail::two_sided_up_to,
+                      svd ? knobs.svd_lanes_up_to : knobs.eigh_lanes_up_to};
   if (std::same_as<S, double>) sizes.insert({16, 31, 32, 64, 127, 128, 256, 512});
-  for (const int n : sizes) add_step<S>(kind, n);
+  for (const int n : sizes) add_step<S>(kind, n, true);
+  add_step<S>(kind, svd ? knobs.svd_values_lanes_up_to : knobs.eigh_values_lanes_up_to, false);
 }
 
 void add_cases(Kind kind, const std::array<double, 6>& targets) {

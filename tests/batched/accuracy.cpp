@@ -33,7 +33,7 @@ std::vector<double> rising(std::vector<double> values) {
 TEMPLATE_TEST_CASE("eigh passes LAPACK's tests on every route", "", EACH_SCALAR) {
   constexpr Precision precision = precision_of<TestType>();
   auto samples = Samples::of<TestType>();
-  for (const Index n : {1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 33, 47, 64, 65, 100}) {
+  for (const Index n : {1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 33, 47, 56, 65, 110}) {
     const auto all = samples.families(n, n, true);
     const Triangle triangle = n % 3 == 0 ? Triangle::upper : Triangle::lower;
     const auto a = batch_of<TestType>(only(triangle, all)), whole = batch_of<TestType>(all);
@@ -132,7 +132,7 @@ TEMPLATE_TEST_CASE("svd passes LAPACK's tests on every route", "", EACH_SCALAR) 
                              {65, 65},
                              {90, 12},
                              {20, 101},
-                             {85, 70}}) {
+                             {95, 90}}) {
     const auto all = samples.families(m, n, false);
     const auto a = batch_of<TestType>(all);
     for (const NamedRoute& route : routes(false)) {

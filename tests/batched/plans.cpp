@@ -29,7 +29,7 @@ auto part(const View& view, Index first, Index end) {
 TEMPLATE_TEST_CASE("a matrix's bits depend on neither its neighbours nor its place", "",
                    EACH_SCALAR) {
   auto samples = Samples::of<TestType>();
-  for (const Index n : {2, 3, 4, 7, 20, 70}) {
+  for (const Index n : {2, 3, 4, 5, 7, 20, 60}) {
     auto all = samples.families(n, n, true);
     all[5].a(n - 1, 0) = std::numeric_limits<double>::quiet_NaN();
     all[18].a(0, 0) = -std::numeric_limits<double>::infinity();
@@ -175,6 +175,8 @@ TEMPLATE_TEST_CASE("the workspace suffices for any sizes and knobs", "", EACH_SC
   for (int round = 0; round < 150; ++round) {
     const heddle::Settings knobs{{settings::tune_eigh_lanes_up_to, some(0, 80)},
                                  {settings::tune_svd_lanes_up_to, some(0, 80)},
+                                 {settings::tune_eigh_values_lanes_up_to, some(0, 80)},
+                                 {settings::tune_svd_values_lanes_up_to, some(0, 80)},
                                  {settings::tune_two_stage_from, some(0, 999)},
                                  {settings::tune_two_stage_values_from, some(0, 999)},
                                  {settings::tune_ormqr_block_size, some(1, 256)},

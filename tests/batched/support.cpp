@@ -103,24 +103,24 @@ std::vector<Sample> Samples::families(Index m, Index n, bool hermitian) {
 }
 
 std::vector<NamedRoute> routes(bool two_stages) {
-  std::vector<NamedRoute> all{{"shipped", {}},
-                              {"blocked",
-                               {{settings::tune_eigh_lanes_up_to, 0},
-                                {settings::tune_svd_lanes_up_to, 0},
-                                {settings::tune_stedc_recursion_threshold, 4},
-                                {settings::tune_sytrd_block_size, 3},
-                                {settings::tune_gebrd_block_size, 3},
-                                {settings::tune_ormqr_block_size, 5},
-                                {settings::tune_sytrd_fuse_panel_update, 0}}}};
-  if (two_stages) {
-    all.push_back({"two stages",
-                   {{settings::tune_eigh_lanes_up_to, 0},
-                    {settings::tune_two_stage_from, 0},
-                    {settings::tune_two_stage_values_from, 0},
-                    {settings::tune_sy2sb_bandwidth, 6},
-                    {settings::tune_sy2sb_ormqr_nb, 4},
-                    {settings::tune_sb2st_back_tile, 1}}});
-  }
+  const auto blocked = [](int stages_from, int leaf, int fused) {
+    return heddle::Settings{{settings::tune_eigh_lanes_up_to, 0},
+                            {settings::tune_eigh_values_lanes_up_to, 0},
+                            {settings::tune_svd_lanes_up_to, 0},
+                            {settings::tune_svd_values_lanes_up_to, 0},
+                            {settings::tune_two_stage_from, stages_from},
+                            {settings::tune_two_stage_values_from, stages_from},
+                            {settings::tune_stedc_recursion_threshold, leaf},
+                            {settings::tune_sytrd_fuse_panel_update, fused},
+                            {settings::tune_sytrd_block_size, 3},
+                            {settings::tune_gebrd_block_size, 3},
+                            {settings::tune_ormqr_block_size, 5},
+                            {settings::tune_sy2sb_bandwidth, 6},
+                            {settings::tune_sy2sb_ormqr_nb, 4},
+                            {settings::tune_sb2st_back_tile, 1}};
+  };
+  std::vector<NamedRoute> all{{"shipped", {}}, {"blocked", blocked(9999, 4, 0)}};
+  if (two_stages) all.push_back({"two stages", blocked(0, 16, 1)});
   return all;
 }
 

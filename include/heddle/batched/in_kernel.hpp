@@ -74,8 +74,7 @@ struct Serial {
       constexpr int m = fixed_extent<A>(0), n = fixed_extent<A>(1);
       static_assert(m > 0 && n > 0,
                     "Heddle: without workspace, the extents must be part of the matrix's type");
-      constexpr int jacobi =
-          Routine::by_jacobi && m == n && n > 1 && n <= largest_for_jacobi ? n : 0;
+      constexpr int jacobi = m == n && n > 1 && n <= Routine::jacobi_up_to ? n : 0;
       RealOf<EntryIn<A>> work[Routine::template size<EntryIn<A>, jacobi>(m, n)];
       return Routine::template run<jacobi>(OneThread{}, work, a, more...);
     }
@@ -104,7 +103,7 @@ struct TeamSyev {
 
  private:
   friend detail::Serial<TeamSyev>;
-  static constexpr bool by_jacobi = true;
+  static constexpr int jacobi_up_to = detail::two_sided_up_to;
   HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 3; }
 
   template <detail::Entry E, int N>
@@ -134,7 +133,7 @@ struct TeamSygv {
 
  private:
   friend detail::Serial<TeamSygv>;
-  static constexpr bool by_jacobi = false;
+  static constexpr int jacobi_up_to = 0;
   HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 4; }
 
   template <detail::Entry E, int N>
@@ -175,7 +174,7 @@ struct TeamGesvd {
 
  private:
   friend detail::Serial<TeamGesvd>;
-  static constexpr bool by_jacobi = true;
+  static constexpr int jacobi_up_to = detail::one_sided_up_to;
   HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments % 2 == 1; }
 
   HEDDLE_INLINE static constexpr int columns(int m, int n) {
@@ -237,7 +236,7 @@ struct TeamPolar {
 
  private:
   friend detail::Serial<TeamPolar>;
-  static constexpr bool by_jacobi = true;
+  static constexpr int jacobi_up_to = detail::one_sided_up_to;
   HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 4; }
 
   template <detail::Entry E, int N>

@@ -25,6 +25,11 @@ inline constexpr Setting tune_eigh_lanes_up_to =
 inline constexpr Setting tune_svd_lanes_up_to =
     detail::knob("HEDDLE_TUNE_SVD_LANES_UP_TO", 0, 256,
                  "The same for an SVD, as the side of a square of equal area");
+inline constexpr Setting tune_eigh_values_lanes_up_to =
+    detail::knob("HEDDLE_TUNE_EIGH_VALUES_LANES_UP_TO", 0, 256,
+                 "The largest eigenproblem in a lane, when no vectors are wanted");
+inline constexpr Setting tune_svd_values_lanes_up_to =
+    detail::knob("HEDDLE_TUNE_SVD_VALUES_LANES_UP_TO", 0, 256, "The same for an SVD");
 inline constexpr Setting tune_two_stage_from = detail::knob(
     "HEDDLE_TUNE_TWO_STAGE_FROM", 0, 1 << 30, "The order from which sy2sb and sb2st replace sytrd");
 inline constexpr Setting tune_two_stage_values_from = detail::knob(
@@ -53,9 +58,10 @@ inline constexpr Setting tune_stedc_recursion_threshold = detail::knob(
     "HEDDLE_TUNE_STEDC_RECURSION_THRESHOLD", 4, 256, "The largest leaf of divide and conquer");
 
 inline constexpr std::array batched_table{
-    tune_eigh_lanes_up_to,      tune_svd_lanes_up_to,         tune_two_stage_from,
-    tune_two_stage_values_from, tune_ormqr_block_size,        tune_gebrd_block_size,
-    tune_sytrd_block_size,      tune_sytrd_fuse_panel_update, tune_sy2sb_bandwidth,
-    tune_sy2sb_ormqr_nb,        tune_sb2st_back_tile,         tune_stedc_recursion_threshold};
+    tune_eigh_lanes_up_to,        tune_svd_lanes_up_to,          tune_eigh_values_lanes_up_to,
+    tune_svd_values_lanes_up_to,  tune_two_stage_from,           tune_two_stage_values_from,
+    tune_ormqr_block_size,        tune_gebrd_block_size,         tune_sytrd_block_size,
+    tune_sytrd_fuse_panel_update, tune_sy2sb_bandwidth,          tune_sy2sb_ormqr_nb,
+    tune_sb2st_back_tile,         tune_stedc_recursion_threshold};
 
 }  // namespace heddle::settings

@@ -8,13 +8,15 @@ namespace heddle::batched::detail {
 
 /// In the order of settings::batched_table, which says what each means.
 struct Knobs {
-  int eigh_lanes_up_to, svd_lanes_up_to, two_stage_from, two_stage_values_from;
+  int eigh_lanes_up_to, svd_lanes_up_to, eigh_values_lanes_up_to, svd_values_lanes_up_to;
+  int two_stage_from, two_stage_values_from;
   int ormqr_block_size, gebrd_block_size, sytrd_block_size, sytrd_fuse_panel_update;
   int sy2sb_bandwidth, sy2sb_ormqr_nb, sb2st_back_tile, stedc_recursion_threshold;
 };
 
 /// The last order of each bucket but the last.
 inline constexpr std::array bucket_ends{64, 128, 256, 512};
+inline constexpr int buckets = bucket_ends.size() + 1;
 
 constexpr int bucket_of(std::int64_t n) {
   int bucket = 0;

@@ -14,17 +14,27 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD {
 enum class Route { jacobi, lanes, blocked };
 
 template <Scalar S>
+int lanes_up_to(const EigenTask<S>& task, const Knobs& knobs) {
+  return task.v.data ? knobs.eigh_lanes_up_to : knobs.eigh_values_lanes_up_to;
+}
+
+template <Scalar S>
+int lanes_up_to(const SvdTask<S>& task, const Knobs& knobs) {
+  return task.shape.columns > 0 ? knobs.svd_lanes_up_to : knobs.svd_values_lanes_up_to;
+}
+
+template <Scalar S>
 Route route_of(const EigenTask<S>& task, const Knobs& knobs) {
-  if (task.n > knobs.eigh_lanes_up_to) return Route::blocked;
-  return task.n > 1 && task.n <= largest_for_jacobi && !task.b.data ? Route::jacobi : Route::lanes;
+  if (task.n > lanes_up_to(task, knobs)) return Route::blocked;
+  return task.n > 1 && task.n <= two_sided_up_to && !task.b.data ? Route::jacobi : Route::lanes;
 }
 
 template <Scalar S>
 Route route_of(const SvdTask<S>& task, const Knobs& knobs) {
   const SvdShape& s = task.shape;
-  if (Index{s.m} * std::max(s.n, s.columns) > Index{knobs.svd_lanes_up_to} * knobs.svd_lanes_up_to)
-    return Route::blocked;
-  return s.m == s.n && s.n > 1 && s.n <= largest_for_jacobi ? Route::jacobi : Route::lanes;
+  const Index side = lanes_up_to(task, knobs);
+  if (Index{s.m} * std::max(s.n, s.columns) > side * side) return Route::blocked;
+  return s.m == s.n && s.n > 1 && s.n <= one_sided_up_to ? Route::jacobi : Route::lanes;
 }
 
 template <Scalar S>
@@ -57,9 +67,9 @@ Index room_for_packs(Index size) {
 /// The real numbers that one thread needs for this task, and for any smaller one.
 template <Scalar S>
 Index room_for(const EigenTask<S>& task, const Knobs& knobs) {
-  const int small = std::max(largest_for_jacobi, std::min(task.n, knobs.eigh_lanes_up_to));
+  const int small = std::max(two_sided_up_to, std::min(task.n, lanes_up_to(task, knobs)));
   const Index lanes = room_for_packs<S>(SmallEigen<PackOf<S>, 0, true>::size(small));
-  if (task.n <= knobs.eigh_lanes_up_to) return lanes;
+  if (task.n <= lanes_up_to(task, knobs)) return lanes;
   const bool vectors = task.v.data != nullptr;
   const int matrices =
       1 + (task.b.data ? 2 : 0) + (vectors ? 1 + (task.n >= knobs.two_stage_from) : 0);
@@ -71,10 +81,11 @@ Index room_for(const EigenTask<S>& task, const Knobs& knobs) {
 template <Scalar S>
 Index room_for(const SvdTask<S>& task, const Knobs& knobs) {
   const SvdShape& s = task.shape;
-  const Index side = knobs.svd_lanes_up_to, columns = std::max(s.n, s.columns);
+  const Index side = lanes_up_to(task, knobs), columns = std::max(s.n, s.columns);
   const Index entries = std::min(s.m * columns, side * side), n = std::min<Index>(s.n, side);
   const Index lanes =
-      room_for_packs<S>(parts<S> * (3 * entries + 3 * std::min(columns, side) + 48) + 40 * n);
+      room_for_packs<S>(parts<S> * (3 * entries + 3 * std::min(columns, side) + 48) + 8 * n +
+                        2 * SweepLog<float>::size(static_cast<int>(n)));
   if (route_of(task, knobs) != Route::blocked) return lanes;
   const Index square = padded(s.n, s.n),
               vectors =
@@ -123,6 +134,9 @@ void solve_range(Work<T> work, const Task& task, Index first, Index end) {
     if (route == Route::jacobi) {
       if (shorter_side(task) == 2) return solve_in_lanes<2, false>(task, first, end, packs);
       if (shorter_side(task) == 3) return solve_in_lanes<3, false>(task, first, end, packs);
+      if constexpr (requires { task.shape; }) {
+        if (shorter_side(task) == 5) return solve_in_lanes<5, false>(task, first, end, packs);
+      }
       return solve_in_lanes<4, false>(task, first, end, packs);
     }
   }

@@ -1,26 +1,33 @@
 // The knobs' values for each scalar type. docs/eigen.md says how they were found.
 #pragma once
 
+#include <array>
+
 #include <heddle/batched/detail/knobs.hpp>
 
 namespace heddle::batched::detail {
 
-/// For each knob in turn, its value in each bucket.
-using KnobTable = std::array<std::array<int, bucket_ends.size() + 1>, sizeof(Knobs) / sizeof(int)>;
-
-constexpr KnobTable::value_type always(int value) { return {value, value, value, value, value}; }
-
-inline constexpr int never = 1 << 30;
-
-inline constexpr KnobTable shipped_f64{{always(64), always(64), always(never), always(1500),
-                                        always(32), always(16), always(16), always(1), always(32),
-                                        always(32), always(4), always(16)}};
-inline constexpr KnobTable shipped_f32 = shipped_f64, shipped_c64 = shipped_f64,
-                           shipped_c128 = shipped_f64;
-
-constexpr const KnobTable& shipped_table(int real_bytes, bool complex) {
-  if (real_bytes == 4) return complex ? shipped_c64 : shipped_f32;
-  return complex ? shipped_c128 : shipped_f64;
+constexpr Knobs shipped_knobs(int real_bytes, bool complex, int bucket) {
+  const auto by_type = [&](int f32, int f64, int c64, int c128) {
+    return real_bytes == 4 ? (complex ? c64 : f32) : (complex ? c128 : f64);
+  };
+  const auto by_size = [&](const std::array<int, buckets>& values) { return values[bucket]; };
+  const int narrow = by_size({16, 16, 16, 32, 48}), wide = by_size({16, 24, 32, 48, 48});
+  constexpr int never = 1 << 30;
+  return {.eigh_lanes_up_to = by_type(104, 56, 48, 32),
+          .svd_lanes_up_to = by_type(88, 56, 36, 24),
+          .eigh_values_lanes_up_to = by_type(192, 128, 160, 112),
+          .svd_values_lanes_up_to = by_type(144, 96, 40, 24),
+          .two_stage_from = never,
+          .two_stage_values_from = by_type(3500, 2300, 2200, 1600),
+          .ormqr_block_size = by_type(narrow, wide, wide, wide),
+          .gebrd_block_size = complex ? by_size({16, 16, 16, 16, 32}) : 16,
+          .sytrd_block_size = 16,
+          .sytrd_fuse_panel_update = 1,
+          .sy2sb_bandwidth = 32,
+          .sy2sb_ormqr_nb = 64,
+          .sb2st_back_tile = 4,
+          .stedc_recursion_threshold = 24};
 }
 
 }  // namespace heddle::batched::detail

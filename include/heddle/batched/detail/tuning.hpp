@@ -14,39 +14,40 @@ namespace heddle::batched::detail {
 
 class Tuning {
  public:
-  Tuning(int real_bytes, bool complex, const Settings& given = {})
-      : table_(shipped_table(real_bytes, complex)) {
+  Tuning(int real_bytes, bool complex, const Settings& given = {}) {
+    for (int bucket = 0; bucket < buckets; ++bucket) {
+      table_[bucket] = std::bit_cast<Values>(shipped_knobs(real_bytes, complex, bucket));
+    }
     const SettingsScope scope(given);
     for (std::size_t k = 0; k < count; ++k) {
       const Setting& setting = settings::batched_table[k];
       origins_[k] = "table";
       if (heddle::detail::look_up(setting).origin == "default") continue;
       const SettingValue value = read(setting);
-      if (value.text != "AUTO") table_[k].fill(std::stoi(value.text)), origins_[k] = value.origin;
+      if (value.text == "AUTO") continue;
+      for (Values& values : table_) values[k] = std::stoi(value.text);
+      origins_[k] = value.origin;
     }
   }
 
   /// For a matrix whose shorter side is n.
-  Knobs at(std::int64_t n) const {
-    std::array<int, count> values{};
-    for (std::size_t k = 0; k < count; ++k) values[k] = table_[k][bucket_of(n)];
-    return std::bit_cast<Knobs>(values);
-  }
+  Knobs at(std::int64_t n) const { return std::bit_cast<Knobs>(table_[bucket_of(n)]); }
 
   /// A line for each knob, with its value and origin.
   std::string describe(std::int64_t n) const {
     std::string text;
     for (std::size_t k = 0; k < count; ++k) {
       text += heddle::detail::concat("  ", settings::batched_table[k].name, " = ",
-                                     table_[k][bucket_of(n)], " (", origins_[k], ")\n");
+                                     table_[bucket_of(n)][k], " (", origins_[k], ")\n");
     }
     return text;
   }
 
  private:
   static constexpr std::size_t count = settings::batched_table.size();
+  using Values = std::array<int, count>;
 
-  KnobTable table_;
+  std::array<Values, buckets> table_;
   std::array<std::string_view, count> origins_;
 };
 

@@ -5,7 +5,8 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
-inline constexpr int largest_for_jacobi = 4;
+/// The orders up to which they beat reflectors and QR.
+inline constexpr int two_sided_up_to = 4, one_sided_up_to = 5;
 
 /// The rotation that makes (a conj(b); b c) diagonal, and adds `shift` to a and takes it from c.
 template <Entry E>
@@ -14,6 +15,7 @@ struct JacobiRotation {
   V cosine, shift;
   E sine;
 
+  JacobiRotation() = default;
   HEDDLE_INLINE JacobiRotation(const V& a, const E& b, const V& c, const MaskOf<V>& active) {
     const V half = (a - c) * V(0.5F), size = max(square(b), V(least_normal<V>));
     const V radius = sqrt(add_square(half, size)), sum = abs(half) + radius;
@@ -61,9 +63,12 @@ struct TwoSidedJacobi {
     return some;
   }
 
-  HEDDLE_INLINE void rotate(int p, int q) const {
+  HEDDLE_INLINE JacobiRotation<E> rotation(int p, int q) const {
+    return {real(a[p + N * p]), a[q + N * p], real(a[q + N * q]), matters(a[q + N * p])};
+  }
+
+  HEDDLE_INLINE void rotate(int p, int q, const JacobiRotation<E> turn) const {
     const V top = real(a[p + N * p]), bottom = real(a[q + N * q]);
-    const JacobiRotation<E> turn(top, a[q + N * p], bottom, matters(a[q + N * p]));
     a[p + N * p] = E(top + turn.shift), a[q + N * q] = E(bottom - turn.shift);
     a[q + N * p] = E(V(0));
     repeat<N>(0, N, [&](int i) HEDDLE_LAMBDA_INLINE {
@@ -117,10 +122,13 @@ struct OneSidedJacobi {
     return some;
   }
 
-  HEDDLE_INLINE void rotate(int p, int q) const {
+  HEDDLE_INLINE JacobiRotation<E> rotation(int p, int q) const {
     const V first = length_squared(p), second = length_squared(q);
     const E between = dot(q, p);
-    const JacobiRotation<E> turn(first, between, second, matters(first, between, second));
+    return {first, between, second, matters(first, between, second)};
+  }
+
+  HEDDLE_INLINE void rotate(int p, int q, const JacobiRotation<E> turn) const {
     repeat<N>(0, N, [&](int i) HEDDLE_LAMBDA_INLINE { turn.apply(a[i + N * p], a[i + N * q]); });
     if (!z) return;
     repeat<N>(0, N, [&](int i) HEDDLE_LAMBDA_INLINE { turn.apply(z[i + N * p], z[i + N * q]); });
@@ -180,8 +188,12 @@ HEDDLE_INLINE bool sweep(const Jacobi* all, int count) {
   for (int g = 0; g < Most && g < count; ++g) busy[g] = all[g];
   for (int sweeps = 1; sweeps <= 30; ++sweeps) {
     each_pair<Jacobi::order>([&](int p, int q) HEDDLE_LAMBDA_INLINE {
+      if constexpr (Most == 1) return busy[0].rotate(p, q, busy[0].rotation(p, q));
+      decltype(busy[0].rotation(p, q)) turns[Most];  // all first, so that their roots overlap
       HEDDLE_NO_UNROLL
-      for (int g = 0; g < (Most == 1 ? 1 : count); ++g) busy[g].rotate(p, q);
+      for (int g = 0; g < count; ++g) turns[g] = busy[g].rotation(p, q);
+      HEDDLE_NO_UNROLL
+      for (int g = 0; g < count; ++g) busy[g].rotate(p, q, turns[g]);
     });
     if (sweeps < usual) continue;
     int left = 0;

@@ -74,18 +74,22 @@ struct TridiagonalQr {
     Rotation<V> last;
     MaskOf<V> starts;
 
-    HEDDLE_INLINE void step(int i, bool leading) {
-      const V off = e[i], b = last.c * off;
+    HEDDLE_INLINE void aim(int i, bool leading) {
       V r = select(starts, d[i] - shift, g);
-      const Rotation<V> turn = givens(r, select(starts, off, last.s * off));
+      out[i] = givens(r, select(starts, e[i], last.s * e[i]));
       if (!leading) e[i - 1] = select(starts, V(0), r);
+    }
+
+    HEDDLE_INLINE void step(int i) {
+      const V off = e[i], b = last.c * off;
+      const Rotation<V> turn = out[i];
       const V top = d[i] - p;
       const V t = mul_add(turn.c, b + b, turn.s * (d[i + 1] - top));
       p = turn.s * t;
       d[i] = top + p;
       g = mul_add(turn.c, t, -b);
       starts = off == V(0);
-      out[i] = last = turn;
+      last = turn;
     }
 
     HEDDLE_INLINE void finish(int end) { d[end] -= p, e[end - 1] = select(starts, V(0), g); }
@@ -130,19 +134,23 @@ struct BidiagonalQr {
     Rotation<V> last;
     MaskOf<V> starts;
 
-    HEDDLE_INLINE void step(int i, bool leading) {
-      const V off = e[i];
-      V top = d[i], beside = last.c * off;
-      V r = select(starts, mul_add(top, top, -shift), f);
-      const Rotation<V> turn = givens(r, select(starts, top, last.s) * off);
+    HEDDLE_INLINE void aim(int i, bool leading) {
+      V r = select(starts, mul_add(d[i], d[i], -shift), f);
+      out_right[i] = givens(r, select(starts, d[i], last.s) * e[i]);
       if (!leading) e[i - 1] = select(starts, V(0), r);
+    }
+
+    HEDDLE_INLINE void step(int i) {
+      const V off = e[i];
+      const Rotation<V> turn = out_right[i];
+      V top = d[i], beside = last.c * off;
       turn.apply(top, beside);
       V below = turn.c * d[i + 1];
       const Rotation<V> back = givens(top, turn.s * d[i + 1]);
       back.apply(beside, below);
       d[i] = top, d[i + 1] = below, f = beside;
       starts = off == V(0);
-      out_right[i] = turn, out_left[i] = last = back;
+      out_left[i] = last = back;
     }
 
     HEDDLE_INLINE void finish(int end) { e[end - 1] = select(starts, V(0), f); }
@@ -227,7 +235,8 @@ HEDDLE_FUNCTION void iterate(const T& team, Qr* all, int count) {
       }
       if (!busy) break;
       for (int i = first; i < end; ++i) {
-        for (int g = 0; g < (Most == 1 ? 1 : joined); ++g) chases[g].step(i, i == first);
+        for (int g = 0; g < (Most == 1 ? 1 : joined); ++g) chases[g].aim(i, i == first);
+        for (int g = 0; g < (Most == 1 ? 1 : joined); ++g) chases[g].step(i);
       }
       for (int g = 0; g < Most && g < joined; ++g) chases[g].finish(end);
     }
