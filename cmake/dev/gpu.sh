@@ -98,7 +98,8 @@ lane_gpu() {
 # Stripped programs, the libraries that a bare machine lacks, and a script that runs them all.
 pack() {
   local folder=build/pack/heddle programs=(tests/test-simt tests/test-sem-gpu tests/test-sweep-lx8
-    tests/test-blas-gpu benchmarks/bench-sem benchmarks/bench-blas bin/heddle-poisson bin/heddle-info)
+    tests/test-blas-gpu tests/test-batched-gpu benchmarks/bench-sem benchmarks/bench-blas
+    bin/heddle-poisson bin/heddle-info)
   build pack "${programs[@]##*/}"
   rm -rf "$folder"
   install -D cmake/dev/run-pack.sh "$folder/run"

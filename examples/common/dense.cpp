@@ -114,6 +114,7 @@ double Dense::norm() const {
 
 Ratios ratios(const Dense& a, const Dense& u, std::span<const double> s, const Dense& vh,
               Precision precision) {
+  if (u.entries.empty() && vh.entries.empty() && a.entries.empty()) return {};
   const int exponent = exponent_for(a, precision);
   const Dense x = a.scaled(exponent);
   const Dense error =

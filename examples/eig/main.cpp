@@ -59,10 +59,33 @@ void write(const Request& request, bool batch, const char* name, const View& vie
             std::as_bytes(std::span(view.data(), view.size())));
 }
 
+/// NaN if a part is.
+double largest_part(std::span<const std::complex<double>> entries) {
+  double most = 0;
+  for (const auto z : entries) {
+    for (const double part : {std::abs(z.real()), std::abs(z.imag())}) {
+      if (std::isnan(part) || part > most) most = part;
+    }
+  }
+  return most;
+}
+
+/// It allows for the roundings of a product such as Q D Q^H.
 bool is_hermitian(const Dense& a, examples::Precision precision) {
-  const double size = a.hermitian().norm();
+  const double size = largest_part(a.hermitian().entries);
   return !std::isfinite(size) ||
-         (a - a.adjoint()).norm() <= 4 * static_cast<double>(a.n) * precision.ulp * size;
+         largest_part((a - a.adjoint()).entries) <= 16 * std::sqrt(a.n) * precision.ulp * size;
+}
+
+void warn_if_unfit_for_float(const Matrices& x) {
+  using Limits = std::numeric_limits<float>;
+  for (Index b = 0, size = x.m * x.n; b < x.count; ++b) {
+    const double most = largest_part(std::span(x.entries).subspan(b * size, size));
+    if (std::isfinite(most) && most > 0 && (most < Limits::min() || most > Limits::max())) {
+      return warn("matrix ", b, " is too ", most > 1 ? "large" : "small",
+                  " for f32; try --precision f64");
+    }
+  }
 }
 
 template <heddle::RealOrComplex S>
@@ -161,13 +184,7 @@ void run(const Request& request) {
   }
   const Matrices x = read(request);
   const bool single = request.precision.empty() ? x.single_precision : request.precision == "f32";
-  const auto unfit = [](double part) {
-    return std::isfinite(part) && std::abs(part) > std::numeric_limits<float>::max();
-  };
-  if (single &&
-      std::ranges::any_of(x.entries, [&](auto z) { return unfit(z.real()) || unfit(z.imag()); })) {
-    warn("some entries are too large for f32; try --precision f64");
-  }
+  if (single) warn_if_unfit_for_float(x);
   const auto solver =
       x.complex ? (single ? solve<Kokkos::complex<float>> : solve<Kokkos::complex<double>>)
                 : (single ? solve<float> : solve<double>);

@@ -2,3 +2,6 @@ heddle_add_test(batched support.cpp accuracy.cpp plans.cpp stages.cpp collection
 target_link_libraries(test-batched PRIVATE heddle_dense)
 # The solvers are compiled apart, with full optimisation.
 target_compile_options(test-batched PRIVATE -O1)
+
+heddle_add_gpu_test(batched-gpu support.cpp gpu.cpp)
+target_link_libraries(test-batched-gpu PRIVATE heddle_dense)

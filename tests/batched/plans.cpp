@@ -189,7 +189,7 @@ TEMPLATE_TEST_CASE("the workspace suffices for any sizes and knobs", "", EACH_SC
     const Index n = some(1, 160), m = round % 4 == 0 ? n : some(1, 400);
     CAPTURE(round, m, n);
     const auto a = random_batch<TestType>(1, n, n), x = random_batch<TestType>(1, m, n);
-    const heddle::EighOptions options{.job = static_cast<heddle::Job>(round % 2),
+    const heddle::EighOptions options{.job = static_cast<heddle::Job>(random() % 2),
                                       .settings = knobs};
     check_values(values_of(heddle::eigh(a, options).w, 0),
                  values_of(heddle::eigh(a, batch_of<TestType>(Dense::identity(n)), options).w, 0),
@@ -203,6 +203,17 @@ TEMPLATE_TEST_CASE("the workspace suffices for any sizes and knobs", "", EACH_SC
         heddle::Complex<TestType> ? heddle::Signs::nonnegative : heddle::Signs::proper;
     CHECK(heddle::polar(a, {signs, knobs}).status(0) == Status::ok);
   }
+}
+
+TEST_CASE("a plan for no eigenpairs takes a null view of vectors") {
+  const auto a = random_batch<double>(9, 30, 30);
+  const HostView<Status*> status("status", 9);
+  const batched::Syev<Host, double> plan(
+      Host{}, 30, 9, {.count = 0, .settings = {{settings::tune_eigh_values_lanes_up_to, 0}}});
+  double* const null = nullptr;
+  Kokkos::deep_copy(status, Status::overflow);
+  plan(a, HostView<double**>(null, 9, 0), HostView<double***>(null, 9, 30, 0), status);
+  CHECK(std::count(status.data(), status.data() + 9, Status::ok) == 9);
 }
 
 TEST_CASE("a plan tells its route, and each knob's value and origin") {

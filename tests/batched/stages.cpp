@@ -1,4 +1,6 @@
 // Each stage's factors are rebuilt from LAPACK's definition of their storage, and multiplied out.
+#include <numbers>
+
 #include "batched/support.hpp"
 #include "support/errors.hpp"
 
@@ -218,4 +220,19 @@ TEST_CASE("a stage takes single and empty matrices, and names what is wrong") {
   CHECK_ERROR(batched::bdsdc(Host{}, three, two, a, none), "u and vh must both be given");
   CHECK_ERROR(batched::sy2sb(Host{}, a, HostView<double**>("band", 1, 3), tau),
               "band must have at least 2 rows");
+}
+
+TEST_CASE("values of a long tridiagonal matrix need only linear memory") {
+  using Kernels = batched::detail::Stages<double>;
+  constexpr Index n = 3000;
+  const auto knobs = batched::detail::Tuning(sizeof(double), false).at(n);
+  CHECK(Kernels::room_to_solve(100 * n, false, knobs) <
+        100 * Kernels::room_to_solve(n, false, knobs));
+  const HostView<double**> d("d", 1, n), e("e", 1, n - 1);
+  Kokkos::deep_copy(d, 2), Kokkos::deep_copy(e, -1);
+  CHECK(batched::stedc(Host{}, d, e, HostView<double***>())(0) == Status::ok);
+  std::vector<double> right(n);
+  for (Index k = 0; k < n; ++k)
+    right[k] = 2 - 2 * std::cos(std::numbers::pi * static_cast<double>(k + 1) / (n + 1));
+  check_values(values_of(d, 0), right, 10, precision_of<double>());
 }

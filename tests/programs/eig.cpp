@@ -88,6 +88,21 @@ TEST_CASE("heddle-eig reads batches in either order, and goes on past a matrix t
   CHECK(matrices_of(eig_on(npy<double>("<f8", false, "0, 3, 3", {}))).empty());
 }
 
+TEST_CASE("heddle-eig warns of what it cannot take as it is given") {
+  CHECK_THAT(eig_on(npy<double>("<f8", false, "2, 2", {1e308, 0, 1e308, -1e308})).err,
+             ContainsSubstring("is not symmetric"));
+  std::vector<float> ones(300UL * 300, 1);
+  ones[1] = 1.001F;
+  CHECK_THAT(eig_on(npy("<f4", false, "300, 300", ones)).err,
+             ContainsSubstring("is not symmetric"));
+  CHECK_THAT(eig_on(npy<double>("<f8", false, "2, 1, 1", {1, 1e-60}), "--precision f32").err,
+             ContainsSubstring("matrix 1 is too small for f32"));
+  CHECK_THAT(eig_on(npy<double>("<f8", false, "1, 1", {1e60}), "--precision f32").err,
+             ContainsSubstring("matrix 0 is too large for f32"));
+  CHECK(matrices_of(eig_on(npy<double>("<f8", false, "9999, 0, 67108864", {}), "--svd --json"))
+            .size() == 9999);
+}
+
 TEST_CASE("heddle-eig writes results that it can read again") {
   const ScratchFile u("-u.npy");
   const std::string prefix = u.path.string().substr(0, u.path.string().size() - 6);

@@ -61,9 +61,9 @@ HEDDLE_INLINE auto decompose(const T& team, V* work, A& a, int columns, Signs si
 template <class Routine>
   requires std::is_class_v<Routine>
 struct Serial {
-  template <std::copyable Scalar, std::same_as<int>... Sizes>
+  template <std::copyable Scalar, std::integral... Sizes>
   HEDDLE_INLINE static constexpr int workspace(Sizes... sizes) {
-    return Routine::template workspace<Scalar>(sizes...);
+    return Routine::template workspace<Scalar>(static_cast<int>(sizes)...);
   }
 
   template <Operand A, Operand... More>

@@ -6,7 +6,7 @@
 
 namespace heddle {
 
-/// What became of one matrix. Unless it is `ok`, that matrix's results are NaN.
+/// What became of one matrix. Unless it is `ok`, a solver's results for it are NaN.
 enum class Status : int {
   ok,
   not_finite,             ///< the input holds a NaN or an infinity

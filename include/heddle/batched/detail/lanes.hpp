@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <heddle/batched/detail/tasks.hpp>
+#include <heddle/batched/large/work.hpp>
 #include <heddle/batched/small/eigen.hpp>
 #include <heddle/batched/small/svd.hpp>
 
@@ -44,19 +45,26 @@ HEDDLE_CPU_INLINE void put_column(int m, const E* from, int at, Strided<S> to, i
   });
 }
 
-/// load(problem, first) and store(problem, first, lanes) move a pack of matrices.
+/// How many packs of this many vectors take turns: fewer, where they would crowd the caches.
+constexpr int packs_together(Index size) {
+  return size * simd::Native::vector_bytes <= 40 << 10 ? most_interleaved : 2;
+}
+
+/// load(problem, first, room) and store(problem, first, lanes) move a pack of matrices.
 template <class Small, class Load, class Store>
   requires std::invocable<Load, Small&, Index, typename Small::V*> &&
            std::invocable<Store, Small&, Index, int>
-HEDDLE_CPU_INLINE void in_packs(Index first, Index end, typename Small::V* work, int size,
-                                int together, const Load& load, const Store& store) {
+HEDDLE_CPU_INLINE void in_packs(Index first, Index end, Work<NumberOf<typename Small::V>>& work,
+                                int size, const Load& load, const Store& store) {
   constexpr int lanes = Small::V::size;
+  const int together = packs_together(size);
+  auto* const rooms = work.template take<typename Small::V>(Index{together} * size);
   for (; first < end; first += together * lanes) {
     const int count =
         static_cast<int>(std::min<Index>(together, (end - first + lanes - 1) / lanes));
     Small all[most_interleaved];
     HEDDLE_NO_UNROLL
-    for (int g = 0; g < count; ++g) load(all[g], first + g * lanes, work + Index{g} * size);
+    for (int g = 0; g < count; ++g) load(all[g], first + g * lanes, rooms + Index{g} * size);
     Small::template solve<most_interleaved>(OneThread{}, all, count);
     HEDDLE_NO_UNROLL
     for (int g = 0; g < count; ++g) {
@@ -67,14 +75,9 @@ HEDDLE_CPU_INLINE void in_packs(Index first, Index end, typename Small::V* work,
   }
 }
 
-/// How many packs of this many vectors take turns: fewer, where they would crowd the caches.
-constexpr int packs_together(Index size) {
-  return size * simd::Native::vector_bytes <= 40 << 10 ? most_interleaved : 2;
-}
-
 template <int N, bool General, Entry S>
 [[gnu::noinline]] void solve_in_lanes(const EigenTask<S>& given, Index begin, Index end,
-                                      simd::Pack<RealOf<S>>* work) {
+                                      Work<RealOf<S>> work) {
   using Small = SmallEigen<PackOf<S>, N, General>;
   using V = typename Small::V;
   const EigenTask<S> task = given;
@@ -101,12 +104,12 @@ template <int N, bool General, Entry S>
       });
     }
   };
-  in_packs<Small>(begin, end, work, size, packs_together(size), load, store);
+  in_packs<Small>(begin, end, work, size, load, store);
 }
 
 template <int N, bool = false, Entry S>
 [[gnu::noinline]] void solve_in_lanes(const SvdTask<S>& given, Index begin, Index end,
-                                      simd::Pack<RealOf<S>>* work) {
+                                      Work<RealOf<S>> work) {
   using Small = SmallSvd<PackOf<S>, N>;
   using V = typename Small::V;
   const SvdTask<S> task = given;
@@ -145,7 +148,7 @@ template <int N, bool = false, Entry S>
         put_column<0>(m, &small.u()(0, j), at, u, j);
     }
   };
-  in_packs<Small>(begin, end, work, size, packs_together(size), load, store);
+  in_packs<Small>(begin, end, work, size, load, store);
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -100,22 +100,28 @@ template <int N, bool Conjugate = false, Team T, Entry E, std::invocable<int, in
 HEDDLE_INLINE void put_sorted(const T& team, int m, int n, const RealOf<E>* places, Strided<E> from,
                               const Target& target) {
   using V = RealOf<E>;
-  share<N>(team, 0, n, [&](int j) HEDDLE_LAMBDA_INLINE {
-    repeat<N>(0, m, [&](int i) HEDDLE_LAMBDA_INLINE {
-      if constexpr (N > 0) {
-        E x = from(i, 0);
-        repeat<N>(1, N, [&](int k) HEDDLE_LAMBDA_INLINE {
-          x = select(places[k] == V(static_cast<float>(j)), from(i, k), x);
-        });
-        put(target(i, j), conj<Conjugate>(x));
-      } else if constexpr (lanes_of<V> == 1) {
-        put(target(i, static_cast<int>(lane(places[j], 0))), conj<Conjugate>(from(i, j)));
-      } else {
+  if constexpr (N == 0 && lanes_of<V> > 1) {  // by rows, so that no two threads write to one pack
+    share(team, 0, m, [&](int i) HEDDLE_LAMBDA_INLINE {
+      for (int j = 0; j < n; ++j) {
         for (int l = 0; l < lanes_of<V>; ++l)
           simd::set_lane(target(i, static_cast<int>(places[j][l])), l, from(i, j)[l]);
       }
     });
-  });
+  } else {
+    share<N>(team, 0, n, [&](int j) HEDDLE_LAMBDA_INLINE {
+      repeat<N>(0, m, [&](int i) HEDDLE_LAMBDA_INLINE {
+        if constexpr (N > 0) {
+          E x = from(i, 0);
+          repeat<N>(1, N, [&](int k) HEDDLE_LAMBDA_INLINE {
+            x = select(places[k] == V(static_cast<float>(j)), from(i, k), x);
+          });
+          put(target(i, j), conj<Conjugate>(x));
+        } else {
+          put(target(i, static_cast<int>(lane(places[j], 0))), conj<Conjugate>(from(i, j)));
+        }
+      });
+    });
+  }
 }
 
 template <Lanes V>

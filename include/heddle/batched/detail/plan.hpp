@@ -111,6 +111,7 @@ class EigenPlan {
     if (General)
       task.b = Shape{shape.batch, n, n, shape.single || b.rank == 2}.stack("b", b, {n, n});
     if (options_.job == Job::vectors) task.v = v ? shape.stack("v", *v, {n, count}) : task.a;
+    if (options_.job == Job::vectors && count == 0) task.v = task.a;  // an empty v may be null
     if (options_.job == Job::values && v && v->size() > 0)
       fail("v is given, but the plan's job is values");
     if (upper) task.a = task.a.transposed(), task.b = task.b.transposed();

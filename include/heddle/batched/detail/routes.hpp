@@ -122,22 +122,21 @@ concept AnyTask = requires(const Task& task) { shorter_side(task); };
 
 /// `General` says that there is a B.
 template <bool General, Real T, AnyTask Task>
-void solve_range(Work<T> work, const Task& task, Index first, Index end) {
+void solve_range(const Work<T>& work, const Task& task, Index first, Index end) {
   if (shorter_side(task) == 0) {
     for (; first < end; ++first) task.status[first](0, 0) = Status::ok, solve_empty(task, first);
     return;
   }
   const Route route = route_of(task, work.knobs);
-  auto* const packs = work.template take<simd::Pack<T>>(0);
-  if (route == Route::lanes) return solve_in_lanes<0, General>(task, first, end, packs);
+  if (route == Route::lanes) return solve_in_lanes<0, General>(task, first, end, work);
   if constexpr (!General) {
     if (route == Route::jacobi) {
-      if (shorter_side(task) == 2) return solve_in_lanes<2, false>(task, first, end, packs);
-      if (shorter_side(task) == 3) return solve_in_lanes<3, false>(task, first, end, packs);
+      if (shorter_side(task) == 2) return solve_in_lanes<2, false>(task, first, end, work);
+      if (shorter_side(task) == 3) return solve_in_lanes<3, false>(task, first, end, work);
       if constexpr (requires { task.shape; }) {
-        if (shorter_side(task) == 5) return solve_in_lanes<5, false>(task, first, end, packs);
+        if (shorter_side(task) == 5) return solve_in_lanes<5, false>(task, first, end, work);
       }
-      return solve_in_lanes<4, false>(task, first, end, packs);
+      return solve_in_lanes<4, false>(task, first, end, work);
     }
   }
   for (; first < end; ++first) {

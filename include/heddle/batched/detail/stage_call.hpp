@@ -35,6 +35,7 @@ class StageCall {
 
   Shape shape;
   Knobs knobs;
+  bool divisible = true;
 
   Index order() const { return shape.check_square("a"), shape.n; }
 
@@ -77,7 +78,7 @@ class StageCall {
   auto run(Index room, Index side, const F& f) const {
     const Results<Lead> made(shape);
     const Workers<Space, T> workers(space_, shape.batch, room, side);
-    workers.run({shape.batch, side, std::min(shape.m, shape.n)}, knobs,
+    workers.run({shape.batch, side, std::min(shape.m, shape.n), 1, divisible}, knobs,
                 [&](const Work<T>& work, Index b, Index end) {
                   for (; b < end; ++b) made.statuses(b) = f(work, b);
                 });
@@ -91,7 +92,8 @@ class StageCall {
                     Kernel kernel, const Vh&... vh) {
     constexpr bool single = heddle::detail::rank_of<Lead> == 2;
     const Index n = d.extent[d.rank - 1];
-    const StageCall call(space, Shape{single ? 1 : d.extent[0], n, n, single}, settings);
+    StageCall call(space, Shape{single ? 1 : d.extent[0], n, n, single}, settings);
+    if constexpr (sizeof...(vh) == 0) call.divisible = kernel != Kernels::steqr;
     call.shape.check("a matrix");
     const auto on = call.shape.stack("d", d, {n}), off = call.shape.stack("e", e, {less(n)});
     const auto x = call.optional(sizeof...(vh) ? "u" : "z", z, n);

@@ -37,9 +37,9 @@ struct Stages {
            scraps<S>(std::max(m, n), k, knobs);
   }
 
-  /// For the stages that solve, and those with a band.
+  /// For the stages that solve.
   static Index room_to_solve(Index n, bool vectors, const Knobs& knobs) {
-    return (vectors ? 4 : 1) * padded(n, n) + 3 * parts<S> * padded(n, n) / 2 +
+    return (vectors ? (8 + 3 * parts<S>)*padded(n, n) / 2 : padded(n, merge_panel)) +
            scraps<S>(n, n, knobs);
   }
 

@@ -12,7 +12,8 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD {
 /// What the choice of threads knows of a batch.
 struct Load {
   Index batch, longer, shorter;
-  Index together = 1;  ///< matrices that cost no more than one
+  Index together = 1;     ///< matrices that cost no more than one
+  bool divisible = true;  ///< whether threads can share one matrix
 };
 
 template <ExecutionSpace Space, Real T>
@@ -42,8 +43,8 @@ class Workers {
     const Index sharers =
         std::min({rooms_, groups, static_cast<Index>(std::clamp(cycles / 32768, 1.0, 1e9))});
     // All threads on one matrix are about as fast as one thread for each 256 of its order.
-    const bool crowd =
-        load.together == 1 && load.batch < threads_ && load.batch <= load.shorter / 256;
+    const bool crowd = load.divisible && load.together == 1 && load.batch < threads_ &&
+                       load.batch <= load.shorter / 256;
     if (sharers == 1 || crowd) return f(work(0, knobs, {threads_, this, launch}), 0, load.batch);
     heddle::detail::launch("heddle::batched", space_, sharers, [&](Index worker) {
       const auto border = [&](Index at) {

@@ -8,6 +8,7 @@
 
 #include <heddle/batched/large/columns.hpp>
 #include <heddle/batched/large/copies.hpp>
+#include <heddle/batched/large/room.hpp>
 #include <heddle/batched/small/rotations.hpp>
 #include <heddle/batched/small/secular.hpp>
 
@@ -162,17 +163,16 @@ class Merge {
     }
   }
 
+  /// Columns `first` on of the secular equation's vectors, which have unit length.
   template <bool Left>
-  void update(Work<T> work, const Halves<T>& side) const {
-    if (side.upper == 0) return;
-    const int k = k_, padded = static_cast<int>(round_up(k, P::size));
-    const Strided<T> s = work.template matrix<T>(padded, k);
-    work.share(k, Index{k} * k * 2, [&](int, Index j, Index end) {
+  void find_vectors(const Work<T>& work, int first, int count, Strided<T> s) const {
+    const int padded = static_cast<int>(round_up(k_, P::size));
+    work.share(count, Index{k_} * count * 2, [&](int, Index j, Index end) {
       for (; j < end; ++j) {
         P squares(0);
         for (int i = 0; i < padded; i += P::size) {
           const P pole = P::load(row_poles_ + i), z = P::load(row_z_ + i);
-          P x = z / to_root(pole, j);
+          P x = z / to_root(pole, first + j);
           if constexpr (Left) x = select((pole == P(0)) & (z != P(0)), P(-1), x * pole);
           squares = mul_add(x, x, squares);
           using Narrow = simd::Pack<T, P::size>;
@@ -181,8 +181,13 @@ class Merge {
         scale(padded, static_cast<T>(1 / std::sqrt(fold(squares))), &s(0, j));
       }
     });
+  }
 
-    const int with_upper = ends_[both], skipped = ends_[upper];
+  /// Where only the end rows are kept, it goes by panels, so that memory is linear in n.
+  template <bool Left>
+  void update(Work<T> work, const Halves<T>& side) const {
+    if (side.upper == 0) return;
+    const int k = k_, with_upper = ends_[both], skipped = ends_[upper];
     const Strided<T> top = work.template matrix<T>(side.upper, with_upper);
     const Strided<T> bottom = work.template matrix<T>(side.lower, k - skipped);
     for (int i = 0; i < k; ++i) {
@@ -193,9 +198,16 @@ class Merge {
     each_move([&](int from, int to) {
       std::copy_n(&side.q(0, from), side.upper + side.lower, &side.q(0, to));
     });
-    work.gemm(side.upper, k, with_upper, 1, top, s, 0, side.q);
-    work.gemm(side.lower, k, k - skipped, 1, bottom, s.from(skipped, 0), 0,
-              side.q.from(side.upper, 0));
+
+    const int width = side.upper + side.lower == 2 ? std::min(k, merge_panel) : k;
+    const Strided<T> s = work.template matrix<T>(round_up(k, P::size), width);
+    for (int first = 0; first < k; first += width) {
+      const int count = std::min(width, k - first);
+      find_vectors<Left>(work, first, count, s);
+      work.gemm(side.upper, count, with_upper, 1, top, s, 0, side.q.from(0, first));
+      work.gemm(side.lower, count, k - skipped, 1, bottom, s.from(skipped, 0), 0,
+                side.q.from(side.upper, first));
+    }
   }
 
   int n_, k_ = 0, ends_[3] = {};

@@ -11,6 +11,9 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD {
 /// A padded matrix, in its entries.
 constexpr Index padded(Index m, Index n) { return (m + 32) * n; }
 
+/// The columns that a merge without vectors works on at a time.
+inline constexpr int merge_panel = 64;
+
 /// What any routine needs beside whole matrices, in real numbers, for sides of up to m and up to n
 /// reflectors or values: panels, the leaves of divide and conquer, and vectors.
 template <Scalar S>
