@@ -44,8 +44,9 @@ function(enlarge name count sizes)
   endif()
   set(large_${name} "${text}" PARENT_SCOPE)
 endfunction()
-enlarge(sep 3 "26 33 65")
-enlarge(sg 3 "26 33 65")
+# At 65 to 67, reference LAPACK fails these itself.
+enlarge(sep 3 "26 33 70")
+enlarge(sg 3 "26 33 70")
 enlarge(svd 4 "33 65 70 20\n33 65 18 66")
 
 run(sep xeigtst "${sep}" 11 ${sy}evd ${sy}trd stedc)

@@ -75,7 +75,7 @@ struct Serial {
       static_assert(m > 0 && n > 0,
                     "Heddle: without workspace, the extents must be part of the matrix's type");
       constexpr int jacobi = m == n && n > 1 && n <= Routine::jacobi_up_to ? n : 0;
-      RealOf<EntryIn<A>> work[Routine::template size<EntryIn<A>, jacobi>(m, n)];
+      RealOf<EntryIn<A>> work[Routine::template size<EntryIn<A>, jacobi>(m, n)] = {};
       return Routine::template run<jacobi>(OneThread{}, work, a, more...);
     }
   }
