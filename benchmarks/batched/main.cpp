@@ -24,7 +24,7 @@ Index usual_count(Index n) {
          : n <= 16  ? 512
          : n <= 32  ? 128
          : n <= 112 ? 32
-         : n <= 200 ? 16
+         : n <= 250 ? 16
                     : 1;
 }
 
@@ -179,7 +179,8 @@ void add_steps(Kind kind) {
   const auto knobs =
       batched::detail::Tuning(sizeof(batched::detail::RealFor<S>), heddle::Complex<S>).at(1);
   const bool svd = kind == Kind::svd;
-  std::set<int> sizes{svd ? batched::detail::one_sided_up_to : batched::detail::two_sided_up_to,
+  std::set<int> sizes{svd ? batched::detail::one_sided_up_to<batched::detail::EntryFor<S>>
+                          : batched::detail::two_sided_up_to,
                       svd ? knobs.svd_lanes_up_to : knobs.eigh_lanes_up_to};
   if (std::same_as<S, double>) sizes.insert({16, 31, 32, 64, 127, 128, 256, 512});
   for (const int n : sizes) add_step<S>(kind, n, true);

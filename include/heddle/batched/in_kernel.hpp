@@ -74,7 +74,8 @@ struct Serial {
       constexpr int m = fixed_extent<A>(0), n = fixed_extent<A>(1);
       static_assert(m > 0 && n > 0,
                     "Heddle: without workspace, the extents must be part of the matrix's type");
-      constexpr int jacobi = m == n && n > 1 && n <= Routine::jacobi_up_to ? n : 0;
+      constexpr int jacobi =
+          m == n && n > 1 && n <= Routine::template jacobi_up_to<EntryIn<A>> ? n : 0;
       RealOf<EntryIn<A>> work[Routine::template size<EntryIn<A>, jacobi>(m, n)] = {};
       return Routine::template run<jacobi>(OneThread{}, work, a, more...);
     }
@@ -103,6 +104,7 @@ struct TeamSyev {
 
  private:
   friend detail::Serial<TeamSyev>;
+  template <detail::Entry E>
   static constexpr int jacobi_up_to = detail::two_sided_up_to;
   HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 3; }
 
@@ -133,6 +135,7 @@ struct TeamSygv {
 
  private:
   friend detail::Serial<TeamSygv>;
+  template <detail::Entry E>
   static constexpr int jacobi_up_to = 0;
   HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 4; }
 
@@ -174,7 +177,8 @@ struct TeamGesvd {
 
  private:
   friend detail::Serial<TeamGesvd>;
-  static constexpr int jacobi_up_to = detail::one_sided_up_to;
+  template <detail::Entry E>
+  static constexpr int jacobi_up_to = detail::one_sided_up_to<E>;
   HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments % 2 == 1; }
 
   HEDDLE_INLINE static constexpr int columns(int m, int n) {
@@ -236,7 +240,8 @@ struct TeamPolar {
 
  private:
   friend detail::Serial<TeamPolar>;
-  static constexpr int jacobi_up_to = detail::one_sided_up_to;
+  template <detail::Entry E>
+  static constexpr int jacobi_up_to = detail::one_sided_up_to<E>;
   HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 4; }
 
   template <detail::Entry E, int N>

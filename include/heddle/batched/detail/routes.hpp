@@ -34,7 +34,7 @@ Route route_of(const SvdTask<S>& task, const Knobs& knobs) {
   const SvdShape& s = task.shape;
   const Index side = lanes_up_to(task, knobs);
   if (Index{s.m} * std::max(s.n, s.columns) > side * side) return Route::blocked;
-  return s.m == s.n && s.n > 1 && s.n <= one_sided_up_to ? Route::jacobi : Route::lanes;
+  return s.m == s.n && s.n > 1 && s.n <= one_sided_up_to<S> ? Route::jacobi : Route::lanes;
 }
 
 template <Scalar S>
@@ -133,7 +133,7 @@ void solve_range(const Work<T>& work, const Task& task, Index first, Index end) 
     if (route == Route::jacobi) {
       if (shorter_side(task) == 2) return solve_in_lanes<2, false>(task, first, end, work);
       if (shorter_side(task) == 3) return solve_in_lanes<3, false>(task, first, end, work);
-      if constexpr (requires { task.shape; }) {
+      if constexpr (std::same_as<Task, SvdTask<T>>) {
         if (shorter_side(task) == 5) return solve_in_lanes<5, false>(task, first, end, work);
       }
       return solve_in_lanes<4, false>(task, first, end, work);

@@ -14,10 +14,10 @@ constexpr Knobs shipped_knobs(int real_bytes, bool complex, int bucket) {
   const auto by_size = [&](const std::array<int, buckets>& values) { return values[bucket]; };
   const int narrow = by_size({16, 16, 16, 32, 48}), wide = by_size({16, 24, 32, 48, 48});
   constexpr int never = 1 << 30;
-  return {.eigh_lanes_up_to = by_type(104, 56, 48, 32),
-          .svd_lanes_up_to = by_type(88, 56, 36, 24),
-          .eigh_values_lanes_up_to = by_type(192, 128, 160, 112),
-          .svd_values_lanes_up_to = by_type(144, 96, 40, 24),
+  return {.eigh_lanes_up_to = by_type(120, 56, 56, 40),
+          .svd_lanes_up_to = by_type(112, 56, 44, 28),
+          .eigh_values_lanes_up_to = by_type(240, 160, 200, 144),
+          .svd_values_lanes_up_to = by_type(224, 120, 56, 36),
           .two_stage_from = never,
           .two_stage_values_from = by_type(3500, 2300, 2200, 1600),
           .ormqr_block_size = by_type(narrow, wide, wide, wide),

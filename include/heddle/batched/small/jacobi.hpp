@@ -6,7 +6,9 @@
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
 /// The orders up to which they beat reflectors and QR.
-inline constexpr int two_sided_up_to = 4, one_sided_up_to = 5;
+inline constexpr int two_sided_up_to = 4;
+template <Entry E>
+inline constexpr int one_sided_up_to = ComplexEntry<E> ? 4 : 5;
 
 /// The rotation that makes (a conj(b); b c) diagonal, and adds `shift` to a and takes it from c.
 template <Entry E>
