@@ -30,8 +30,12 @@ class Lines {
       const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
       rest_.remove_prefix(line.size());
       rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : !rest_.empty());
-      std::istringstream in(
-          heddle::detail::upper_case(line.substr(0, banner ? line.size() : line.find('%'))));
+      std::string plain =
+          heddle::detail::upper_case(line.substr(0, banner ? line.size() : line.find('%')));
+      for (auto at = plain.find(no_break); at != std::string::npos; at = plain.find(no_break, at)) {
+        plain.replace(at, 2, "  ");
+      }
+      std::istringstream in(plain);
       words.assign(std::istream_iterator<std::string>(in), {});
     }
     return !words.empty();
@@ -79,6 +83,8 @@ class Lines {
   }
 
  private:
+  static constexpr std::string_view no_break = "\xC2\xA0";  ///< a space, as web pages have it
+
   std::string_view rest_;
   Index number_ = 0;
 };
