@@ -50,7 +50,7 @@ struct Avx2 {
   template <class Raw>
     requires(sizeof(Raw) == 32)
   static bool any(Raw mask) {
-    return _mm256_movemask_epi8(reinterpret_cast<__m256i>(mask)) != 0;
+    return _mm256_movemask_epi8(__builtin_bit_cast(__m256i, mask)) != 0;
   }
 
   template <class Raw>
