@@ -5,6 +5,7 @@
 #include <complex>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <heddle/blas/detail/product.hpp>
@@ -41,7 +42,7 @@ using Ways = std::vector<std::pair<std::string, std::function<void()>>>;
 /// solve(one) does a matrix.
 template <Number N, std::invocable<const Problem<N>&> Solve>
 Ways::value_type way(const std::string& name, const Problem<N>& p, Solve solve) {
-  return {name, [=]() mutable {
+  return {name, [p, solve = std::move(solve)]() mutable {
             for (Index k = 0; k < p.count; ++k) solve(p[k]);
           }};
 }

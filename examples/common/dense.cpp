@@ -26,7 +26,7 @@ bool is_real(const Dense& x) {
 /// N is double for the real parts alone.
 template <heddle::blas::detail::Number N>
 void multiply(const Dense& a, const Dense& b, Dense& c) {
-  constexpr Index step = sizeof(std::complex<double>) / sizeof(N);
+  constexpr Index step = heddle::Real<N> ? 2 : 1;
   const auto input = [](const Dense& x) {
     return heddle::blas::Strided<const N>{reinterpret_cast<const N*>(x.entries.data()), step,
                                           step * x.m};

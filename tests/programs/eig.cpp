@@ -47,8 +47,8 @@ std::string npy(const std::string& type, bool by_columns, const std::string& sha
 TEST_CASE("heddle-eig reads every kind of Matrix Market file, as people save them") {
   for (const char* text :
        {"%%MatrixMarket matrix array real general\n2 2\n1\n2\n2\n1\n",
-        "\xEF\xBB\xBF%%matrixmarket MATRIX Array Real Symmetric\r\n% note\r\n\r\n "
-        "2\t2\r\n+1.0D0\r\n2. % two\r\n\r\n1",
+        ("\xEF\xBB\xBF%%matrixmarket MATRIX Array Real Symmetric\r\n% note\r\n\r\n "
+         "2\t2\r\n+1.0D0\r\n2. % two\r\n\r\n1"),
         "%%MatrixMarket matrix coordinate integer symmetric\r2 2 4\r1 1 1\r1 2 1\r1 2 1\r2 2 1\r",
         "%%MatrixMarket matrix coordinate complex hermitian\n2 2 3\n1 1 1 0\n2 1 0 2\n2 2 1 0\n",
         "%%MatrixMarket\u00A0matrix array real symmetric\n2\u00A02\n1\n2\n1\n",

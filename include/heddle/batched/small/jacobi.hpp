@@ -112,8 +112,9 @@ struct OneSidedJacobi {
   }
 
   HEDDLE_INLINE static MaskOf<V> matters(const V& first, const E& between, const V& second) {
-    return (square(between) > first * second * V(4 * ulp<V> * ulp<V>)) &
-           (min(first, second) > V(noise));
+    const auto oblique = square(between) > first * second * V(4 * ulp<V> * ulp<V>);
+    const auto above_noise = min(first, second) > V(noise);
+    return oblique & above_noise;
   }
 
   HEDDLE_INLINE MaskOf<V> unfinished() const {
