@@ -69,7 +69,7 @@ struct Avx512 : Avx2 {
   template <class Raw>
     requires(sizeof(Raw) == 64)
   static bool any(Raw mask) {
-    const auto bits = reinterpret_cast<__m512i>(mask);
+    const auto bits = __builtin_bit_cast(__m512i, mask);
     return _mm512_test_epi32_mask(bits, bits) != 0;
   }
 
