@@ -53,6 +53,8 @@ struct Ranked<61> {
 
 namespace heddle::blas {
 
+// clang declares each intrinsic where it is first used.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 template <int Lmul, Real T>
 struct Vectors<isa::Rvv<Lmul>, T> {
   using Scalar = T;
@@ -116,6 +118,7 @@ struct Vectors<isa::Rvv<Lmul>, T> {
     }
   }
 };
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 }  // namespace heddle::blas
 #endif
