@@ -63,6 +63,10 @@ struct Avx512 : Avx2 {
   static __m512 sqrt(__m512 a) { return _mm512_maskz_sqrt_ps(first(16), a); }
   static __m512d sqrt(__m512d a) { return _mm512_maskz_sqrt_pd(first(8), a); }
 
+  /// 1 / sqrt(a), to 14 bits.
+  static __m512 estimate_inverse_root(__m512 a) { return _mm512_maskz_rsqrt14_ps(first(16), a); }
+  static __m512d estimate_inverse_root(__m512d a) { return _mm512_maskz_rsqrt14_pd(first(8), a); }
+
   static void stream(__m512 from, float* to) { _mm512_stream_ps(to, from); }
   static void stream(__m512d from, double* to) { _mm512_stream_pd(to, from); }
 

@@ -68,6 +68,18 @@ void check_arithmetic(const Report& report) {
     report(all(abs(mul_add(a, b, c) - (a * b + c)) < V(4 * std::numeric_limits<T>::epsilon())),
            "mul_add");
   }
+  bool close = true;
+  constexpr int range = std::numeric_limits<T>::max_exponent - 2;
+  for (const T seed : random_values<T>(500, 5)) {
+    const V scaled = (abs(a) * T(0.5) + V(1.5 + seed / 2)) * std::ldexp(T(1), int(seed * range));
+    const auto [value, inverse] = root(scaled);
+    for (int i = 0; i < N; ++i) {
+      const long double exact = std::sqrt(static_cast<long double>(scaled[i]));
+      close &= std::max(std::abs(value[i] / exact - 1), std::abs(inverse[i] * exact - 1)) <
+               std::numeric_limits<T>::epsilon();
+    }
+  }
+  report(close, "root");
   report(sum(a) == std::accumulate(x + 1, x + N, x[0]), "sum");
 
   for (int n = 0; n <= N; ++n) {

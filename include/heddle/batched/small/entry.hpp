@@ -8,6 +8,7 @@
 #include <heddle/batched/kinds.hpp>
 #include <heddle/blas/strided.hpp>
 #include <heddle/simd/lanes.hpp>
+#include <heddle/simd/root.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -22,6 +23,7 @@ using simd::max;
 using simd::min;
 using simd::mul_add;
 using simd::NumberOf;
+using simd::root;
 using simd::select;
 using simd::sqrt;
 

@@ -20,8 +20,8 @@ struct JacobiRotation {
   JacobiRotation() = default;
   HEDDLE_INLINE JacobiRotation(const V& a, const E& b, const V& c, const MaskOf<V>& active) {
     const V half = (a - c) * V(0.5F), size = max(square(b), V(least_normal<V>));
-    const V radius = sqrt(add_square(half, size)), sum = abs(half) + radius;
-    const V inverse = V(1) / sqrt(add_square(sum, size));
+    const V radius = root(add_square(half, size)).value, sum = abs(half) + radius;
+    const V inverse = root(add_square(sum, size)).inverse;
     const V sign = select(active, select(half < V(0), V(-1), V(1)), V(0));
     cosine = select(active, sum * inverse, V(1));
     sine = b * sign * inverse;

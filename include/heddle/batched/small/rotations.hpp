@@ -25,7 +25,7 @@ template <Lanes V>
 HEDDLE_INLINE Rotation<V> givens(V& f, const V& g) {
   const V squares = mul_add(f, f, g * g);
   const auto idle = (g == V(0)) | (squares <= V(least_square<V>));
-  const V r = sqrt(max(squares, V(least_square<V>))), inverse = V(1) / r;
+  const auto [r, inverse] = root(max(squares, V(least_square<V>)));
   const Rotation<V> rotation{select(idle, V(1), f * inverse), select(idle, V(0), g * inverse)};
   f = select(idle, f, r);
   return rotation;
