@@ -29,7 +29,7 @@ auto part(const View& view, Index first, Index end) {
 TEMPLATE_TEST_CASE("a matrix's bits depend on neither its neighbours nor its place", "",
                    EACH_SCALAR) {
   auto samples = Samples::of<TestType>();
-  for (const Index n : {2, 3, 4, 5, 7, 20, 60}) {
+  for (const Index n : {2, 3, 4, 5, 7, 20, 90}) {
     auto all = samples.families(n, n, true);
     all[5].a(n - 1, 0) = std::numeric_limits<double>::quiet_NaN();
     all[18].a(0, 0) = -std::numeric_limits<double>::infinity();

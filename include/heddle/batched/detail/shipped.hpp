@@ -1,11 +1,12 @@
-// The knobs' values for each scalar type. docs/eigen.md says how they were found.
+// The knobs' values for each scalar type and vector length. docs/eigen.md says how they were found.
 #pragma once
 
 #include <array>
 
 #include <heddle/batched/detail/knobs.hpp>
+#include <heddle/simd/target.hpp>
 
-namespace heddle::batched::detail {
+namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
 constexpr Knobs shipped_knobs(int real_bytes, bool complex, int bucket) {
   const auto by_type = [&](int f32, int f64, int c64, int c128) {
@@ -14,20 +15,22 @@ constexpr Knobs shipped_knobs(int real_bytes, bool complex, int bucket) {
   const auto by_size = [&](const std::array<int, buckets>& values) { return values[bucket]; };
   const int narrow = by_size({16, 16, 16, 32, 48}), wide = by_size({16, 24, 32, 48, 48});
   constexpr int never = 1 << 30;
-  return {.eigh_lanes_up_to = by_type(120, 56, 56, 40),
-          .svd_lanes_up_to = by_type(112, 56, 44, 28),
-          .eigh_values_lanes_up_to = by_type(240, 160, 200, 144),
-          .svd_values_lanes_up_to = by_type(224, 120, 56, 36),
-          .two_stage_from = never,
-          .two_stage_values_from = by_type(3500, 2300, 2200, 1600),
-          .ormqr_block_size = by_type(narrow, wide, wide, wide),
-          .gebrd_block_size = complex ? by_size({16, 16, 16, 16, 32}) : 16,
-          .sytrd_block_size = 16,
-          .sytrd_fuse_panel_update = 1,
-          .sy2sb_bandwidth = 32,
-          .sy2sb_ormqr_nb = 64,
-          .sb2st_back_tile = 4,
-          .stedc_recursion_threshold = 24};
+  constexpr bool many_lanes = simd::Native::vector_bytes == 64;
+  return {
+      .eigh_lanes_up_to = many_lanes ? by_type(120, 76, 84, 52) : by_type(120, 56, 56, 40),
+      .svd_lanes_up_to = many_lanes ? by_type(112, 76, 64, 40) : by_type(112, 56, 44, 28),
+      .eigh_values_lanes_up_to = by_type(240, 160, 200, 144),
+      .svd_values_lanes_up_to = many_lanes ? by_type(224, 148, 88, 64) : by_type(224, 120, 56, 36),
+      .two_stage_from = never,
+      .two_stage_values_from = by_type(3500, 2300, 2200, 1600),
+      .ormqr_block_size = by_type(narrow, wide, wide, wide),
+      .gebrd_block_size = complex ? by_size({16, 16, 16, 16, 32}) : 16,
+      .sytrd_block_size = 16,
+      .sytrd_fuse_panel_update = 1,
+      .sy2sb_bandwidth = 32,
+      .sy2sb_ormqr_nb = 64,
+      .sb2st_back_tile = 4,
+      .stedc_recursion_threshold = 24};
 }
 
-}  // namespace heddle::batched::detail
+}  // namespace heddle::batched::detail::inline HEDDLE_BUILD

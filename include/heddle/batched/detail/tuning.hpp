@@ -10,7 +10,7 @@
 #include <heddle/batched/detail/shipped.hpp>
 #include <heddle/batched/settings.hpp>
 
-namespace heddle::batched::detail {
+namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
 class Tuning {
  public:
@@ -51,4 +51,4 @@ class Tuning {
   std::array<std::string_view, count> origins_;
 };
 
-}  // namespace heddle::batched::detail
+}  // namespace heddle::batched::detail::inline HEDDLE_BUILD
