@@ -70,6 +70,8 @@ TEST_CASE("specialised extents are right, and a range falls back") {
   check_plan<blas::Gemm<Host, double, blas::Shapes{43, 13, 11}>, double>(Host{}, {43, 13, 11, 3},
                                                                          30);
   check_plan<blas::Gemm<Host, float, blas::Shapes{1, 17, 2}>, float>(Host{}, {1, 17, 2, 3}, 30);
+  check_plan<blas::Gemm<Host, float, blas::Shapes{4, 8, 4}>, float>(Host{}, {4, 8, 4, 3}, 30);
+  check_plan<blas::Gemm<Host, float, blas::Shapes{8, 6, 8}>, float>(Host{}, {8, 6, 8, 3}, 30);
 }
 
 TEST_CASE("a plan of gemm refuses other extents") {

@@ -11,6 +11,9 @@ namespace heddle::blas::detail {
 template <class Ops>
 concept FixedWidth = VectorOperations<Ops> && requires { typename Ops::PackIsa; };
 
+template <class Ops>
+concept HasWideVectors = FixedWidth<Ops> && sizeof(typename Ops::V) == 64;
+
 /// A sizeless vector cannot be an array's element, but it can be pointed to.
 template <VectorOperations Ops>
 struct Indirect {
@@ -25,6 +28,10 @@ concept Prefetching = requires(const S& source) { source.on_lead(source.lead());
 
 template <class S>
 concept TileSink = requires(const S& sink) { sink.has(0); };
+
+/// A masked store may reach over the next column. A load from there would wait until it is done.
+template <class S>
+concept Overreaching = TileSink<S> && S::overreaches;
 
 /// Calls put(j, v, sum) for each vector of the tile.
 template <VectorOperations Ops, TileOperation Operation, int NV, int NS, Registers R,
@@ -89,6 +96,11 @@ struct TileLoop {
       r[v] = x;
     }
     Operation::template step<Ops, NV, NS>(r, source);
+    if constexpr (HasWideVectors<Ops> && Prefetching<Source>) {
+      // Otherwise g++ copies sums to other registers between the unrolled steps.
+      HEDDLE_UNROLL
+      for (int n = 0; n < sums; ++n) keep<Ops>(r[NV + n]);
+    }
     source.advance();
   }
 
@@ -125,8 +137,10 @@ struct TileLoop {
             if (sink.has(j)) sink.store(j, v, result(j, v, sum));
           });
     };
+    const auto as_it_is = [](int, int, V sum)
+                              HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return sum; };
     if constexpr (Seeded) {
-      finish([](int, int, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return sum; });
+      finish(as_it_is);
       return;
     }
     const V scale = Ops::splat(alpha);
@@ -135,9 +149,18 @@ struct TileLoop {
                  HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return Ops::mul(scale, sum); });
     } else {
       const V old = Ops::splat(beta);
-      finish([&](int j, int v, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
+      const auto updated = [&](int j, int v, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
         return Ops::mul_add(scale, sum, Ops::mul(old, sink.load(j, v)));
-      });
+      };
+      if constexpr (Overreaching<Sink>) {
+        HEDDLE_UNROLL
+        for (int n = 0; n < sums; ++n) {
+          if (sink.has(n / NV)) r[NV + n] = updated(n / NV, n % NV, r[NV + n]);
+        }
+        finish(as_it_is);
+      } else {
+        finish(updated);
+      }
     }
   }
 };

@@ -9,6 +9,7 @@
 #include <heddle/blas/detail/body.hpp>
 #include <heddle/blas/detail/product.hpp>
 #include <heddle/blas/pack_vectors.hpp>
+#include <heddle/simd/transpose.hpp>
 
 namespace heddle::blas::detail {
 
@@ -111,12 +112,50 @@ class Fixed {
     }
   }
 
+  /// Short columns would leave half of a wide vector empty, or more.
+  using Wide = simd::Pack<T, simd::width<T, Isa>, Isa>;
+  static constexpr bool stacks = HasWideVectors<PackVectors<T, Isa>> && M == K && M >= 4 &&
+                                 M < Wide::size && Wide::size % M == 0 && M * N % Wide::size == 0;
+
+  /// Fills each column of a vector with its own entry `row`.
+  struct Spread {
+    static constexpr int source(int lane, int, int row) { return lane / M * M + row; }
+  };
+
+  template <int Lanes>
+  HEDDLE_CPU_INLINE static Wide repeated(const simd::Pack<T, Lanes, Isa>& x) {
+    if constexpr (Lanes == Wide::size) {
+      return x;
+    } else {
+      return repeated(simd::join(x, x));
+    }
+  }
+
+  /// C = A B + beta C for a beta of 0 or 1, with several columns of B and of C in each vector.
+  template <int... P>
+  HEDDLE_CPU_INLINE static void stacked(const T* a, const T* b, T beta, T* c,
+                                        std::integer_sequence<int, P...>) {
+    constexpr std::make_integer_sequence<int, Wide::size> lanes{};
+    const Wide columns[] = {repeated(V::load(a + P * M))...};
+    HEDDLE_UNROLL
+    for (int at = 0; at < M * N; at += Wide::size) {
+      const Wide x = Wide::load(b + at);
+      Wide sum = beta == 0 ? Wide(T(0)) : Wide::load(c + at);
+      ((sum = simd::mul_add(columns[P], simd::detail::shuffle<Spread, P>(x, x, lanes), sum)), ...);
+      sum.store(c + at);
+    }
+  }
+
   /// Two functions, because g++ keeps the sums of one that has both forms in memory.
   template <bool Seeded>
   [[gnu::noinline]] static void each(Index count, T alpha, const T* a, Index a_step, const T* b,
                                      Index b_step, T beta, T* c, Index c_step) {
     for (; count > 0; --count, a += a_step, b += b_step, c += c_step) {
-      tiles<Seeded, 0, 0>(alpha, a, b, beta, c);
+      if constexpr (Seeded && stacks) {
+        stacked(a, b, beta, c, std::make_integer_sequence<int, K>{});
+      } else {
+        tiles<Seeded, 0, 0>(alpha, a, b, beta, c);
+      }
     }
   }
 };

@@ -75,6 +75,7 @@ struct InPlaceTile {
   };
 
   struct Sink {
+    static constexpr bool overreaches = Masked && HasWideVectors<Ops>;
     Columns<T> c;
     int lanes, columns;
 

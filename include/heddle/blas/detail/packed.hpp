@@ -92,6 +92,8 @@ class PackedTile {
 
  private:
   static constexpr int line = 64 / sizeof(T);
+  /// How far B is fetched before its use. On Xeons the first use comes from a slow third level.
+  static constexpr int ahead = (HasWideVectors<Ops> ? 32 : 6) * line;
   /// That a column of C may touch.
   static constexpr int lines = (NV * std::min(64, Isa::traits.vector_bytes) + 63) / 64 + 1;
 
@@ -115,7 +117,7 @@ class PackedTile {
     /// A's panel pushes B's out of the first-level cache, and the hardware follows only A.
     HEDDLE_CPU_INLINE void look_ahead() const HEDDLE_STREAMABLE {
       HEDDLE_UNROLL
-      for (int at = 0; at < Unroll * NS; at += line) __builtin_prefetch(b + 6 * line + at);
+      for (int at = 0; at < Unroll * NS; at += line) __builtin_prefetch(b + ahead + at);
     }
   };
 
