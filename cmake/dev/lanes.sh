@@ -109,7 +109,7 @@ lane_isa() {
 lane_lapack() {
   use_toolchain
   use_kokkos
-  need liblapack-test
+  need liblapack-test libblas3
   build release heddle-netlib
   local root=$PWD folder
   folder=/usr/lib/$(c++ -dumpmachine)/lapack

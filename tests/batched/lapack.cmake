@@ -9,10 +9,12 @@ endif()
 string(TOUPPER ${TYPE} letter)
 
 # run(NAME PROGRAM INPUT PASSES ROUTINE...): at least PASSES groups must pass, on these routines of ours.
+# The rest is the reference LAPACK and BLAS, whose rounding does not depend on the CPU as a tuned one's does.
 function(run name program input passes)
   file(WRITE ${TYPE}-${name}.in "${input}")
   execute_process(
-    COMMAND ${CMAKE_COMMAND} -E env LD_PRELOAD=${LIBRARY} LD_DEBUG=bindings ${knobs} ${FOLDER}/${program}${TYPE}
+    COMMAND ${CMAKE_COMMAND} -E env LD_PRELOAD=${LIBRARY} LD_LIBRARY_PATH=${FOLDER}:${FOLDER}/../blas
+      LD_DEBUG=bindings ${knobs} ${FOLDER}/${program}${TYPE}
     INPUT_FILE ${TYPE}-${name}.in OUTPUT_VARIABLE report ERROR_VARIABLE bindings COMMAND_ERROR_IS_FATAL ANY)
   file(WRITE ${TYPE}-${name}.out "${report}")
   foreach(routine IN LISTS ARGN)
@@ -23,9 +25,10 @@ function(run name program input passes)
   string(REGEX MATCHALL "passed" passed "${report}")
   list(LENGTH passed count)
   if(report MATCHES "fail|\\*\\*\\*" OR count LESS passes)
-    message(FATAL_ERROR "${TYPE}-${name} passed ${count} of ${passes} groups:\n${report}")
+    message(SEND_ERROR "${TYPE}-${name} passed ${count} of ${passes} groups:\n${report}")
+  else()
+    message(STATUS "${TYPE}-${name}: ${count} groups passed")
   endif()
-  message(STATUS "${TYPE}-${name}: ${count} groups passed")
 endfunction()
 
 file(READ ${FOLDER}/sep.in sep)
