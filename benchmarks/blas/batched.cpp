@@ -18,7 +18,7 @@ Runner planned(const std::shared_ptr<Data>& data) {
                       [=] { plan(data->a, data->b, data->c, {.beta = 1}); });
 }
 
-BatchCalls clang_calls(int n) {
+[[maybe_unused]] BatchCalls clang_calls(int n) {
   auto* const run =
       libraries().back().find<void(Index, Index, const double*, const double*, double*)>("batched");
   if (!run) return {};

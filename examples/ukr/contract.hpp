@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -122,8 +123,8 @@ void check_gemm(const AnyMicrokernel<T>& kernel, Tally& tally) {
 template <heddle::Real T>
 void check_packm(const AnyMicrokernel<T>& kernel, Tally& tally) {
   int turn = 0;
-  for (const int width : {kernel.mr, kernel.nr}) {
-    for (const Index m : {1, width - 1, width, 2 * width + width / 2}) {
+  for (const int width : std::array{kernel.mr, kernel.nr}) {
+    for (const Index m : std::array{1, width - 1, width, 2 * width + width / 2}) {
       for (int kind = 0; kind < Layout::kinds; ++kind) {
         for (const Index k : {0, 3, 19}) {
           const T kappa = ++turn % 2 == 0 ? 1 : -2;

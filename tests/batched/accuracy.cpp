@@ -1,4 +1,5 @@
 // Every route against LAPACK's ratios and known spectra. Each batch mixes all the families.
+#include <array>
 #include <limits>
 
 #include "batched/support.hpp"
@@ -202,7 +203,7 @@ TEMPLATE_TEST_CASE("proper signs give rotations, for singular and inverted matri
         REQUIRE(status(b) == Status::ok);
         auto values = values_of(s, b);
         check_ratios(ratios(Dense::of(a, b), Dense::of(u, b), values, Dense::of(vh, b), precision));
-        for (const auto& factor : {u, vh, polar.r})
+        for (const auto& factor : std::array{u, vh, polar.r})
           CHECK(std::abs(determinant(Dense::of(factor, b)) - 1) < 1e-4);
         check_close(Dense::of(polar.r, b) * Dense::of(polar.s, b), Dense::of(a, b), precision);
         if (b >= families) CHECK(values.back() * determinant(Dense::of(a, b)) > 0);
@@ -226,8 +227,8 @@ TEMPLATE_TEST_CASE("values that are equal but for rounding do not stall the iter
     }
     for (const NamedRoute& route : routes(false)) {
       const auto a = batch_of<TestType>(all);
-      for (const auto& status : {heddle::eigh(a, {.settings = route.settings}).status,
-                                 heddle::svd(a, {.settings = route.settings}).status}) {
+      for (const auto& status : std::array{heddle::eigh(a, {.settings = route.settings}).status,
+                                           heddle::svd(a, {.settings = route.settings}).status}) {
         CHECK(std::count(status.data(), status.data() + status.size(), Status::ok) ==
               std::ssize(all));
       }

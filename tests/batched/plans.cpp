@@ -1,4 +1,5 @@
 // Batches, layouts, threads, statuses, workspace and wrong arguments.
+#include <array>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <limits>
 
@@ -43,8 +44,9 @@ TEMPLATE_TEST_CASE("a matrix's bits depend on neither its neighbours nor its pla
       const Status status = k == 5 || k == 18 ? Status::not_finite : Status::ok;
       CHECK((eigh.status(k) == status && general.status(k) == status && svd.status(k) == status));
       if (status != Status::ok) {
-        for (const auto& x : {eigh.v, general.v, svd.u, svd.vh}) CHECK(all_nan(Dense::of(x, k)));
-        for (const auto& x : {eigh.w, general.w, svd.s})
+        for (const auto& x : std::array{eigh.v, general.v, svd.u, svd.vh})
+          CHECK(all_nan(Dense::of(x, k)));
+        for (const auto& x : std::array{eigh.w, general.w, svd.s})
           CHECK((std::isnan(x(k, 0)) && std::isnan(x(k, n - 1))));
         continue;
       }

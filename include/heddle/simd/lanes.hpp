@@ -49,6 +49,7 @@ HEDDLE_INLINE void set_lane(V& x, [[maybe_unused]] int at, NumberOf<V> value) {
   }
 }
 
+HEDDLE_BEGIN_CALLBACKS
 /// The lanes value(0), value(1), ...
 template <Lanes V, std::invocable<int> Value>
 HEDDLE_INLINE V from_lanes(const Value& value) {
@@ -62,6 +63,7 @@ HEDDLE_INLINE V from_lanes(const Value& value) {
     }(std::make_integer_sequence<int, V::size>{});
   }
 }
+HEDDLE_END_CALLBACKS
 
 /// The largest power of two that is at most |x|, for a normal x.
 template <Lanes V>

@@ -50,6 +50,17 @@
 #define HEDDLE_LAMBDA_INLINE __attribute__((always_inline))
 #define HEDDLE_CPU_INLINE __attribute__((always_inline)) inline
 
+// Between HEDDLE_BEGIN_CALLBACKS and HEDDLE_END_CALLBACKS, such functions may call a lambda that
+// host code gave them. nvcc warns of that even where no kernel reaches it.
+#if defined(__NVCC__)
+#define HEDDLE_BEGIN_CALLBACKS \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20013, 20015")
+#define HEDDLE_END_CALLBACKS _Pragma("nv_diagnostic pop")
+#else
+#define HEDDLE_BEGIN_CALLBACKS
+#define HEDDLE_END_CALLBACKS
+#endif
+
 // HEDDLE_STREAMABLE follows the parameters of a function that SME's streaming mode may call.
 // Between HEDDLE_BEGIN_SHARED and HEDDLE_END_SHARED such functions serve other kernels too, and
 // then inline what is not streamable.

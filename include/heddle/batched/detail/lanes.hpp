@@ -30,7 +30,7 @@ struct Lanewise {
       matrices[at] = all.data + std::min(first + at, end - 1) * all.step;
   }
 
-  HEDDLE_CPU_INLINE E operator()(int i, int j) const {
+  HEDDLE_INLINE E operator()(int i, int j) const {
     const Index offset = i * row_stride + j * column_stride;
     return gather<E>([&](int at) HEDDLE_LAMBDA_INLINE { return matrices[at][offset]; });
   }

@@ -97,14 +97,18 @@ class StageCall {
     call.shape.check("a matrix");
     const auto on = call.shape.stack("d", d, {n}), off = call.shape.stack("e", e, {less(n)});
     const auto x = call.optional(sizeof...(vh) ? "u" : "z", z, n);
-    const auto run = [&](const auto&... y) {
-      if (((!y.data != !x.data) || ...)) fail("u and vh must both be given, or both be empty");
-      return call.run(Kernels::room_to_solve(n, x.data != nullptr, call.knobs), n,
-                      [&](const Work<T>& work, Index b) {
-                        return kernel(work, n, on[b], off[b], x[b], y[b]...);
-                      });
-    };
-    return run(call.optional("vh", vh, n)...);
+    const Index room = Kernels::room_to_solve(n, x.data != nullptr, call.knobs);
+    if constexpr (sizeof...(vh) == 0) {
+      return call.run(room, n, [&](const Work<T>& work, Index b) {
+        return kernel(work, n, on[b], off[b], x[b]);
+      });
+    } else {
+      const auto y = call.optional("vh", vh..., n);
+      if (!y.data != !x.data) fail("u and vh must both be given, or both be empty");
+      return call.run(room, n, [&](const Work<T>& work, Index b) {
+        return kernel(work, n, on[b], off[b], x[b], y[b]);
+      });
+    }
   }
 
  private:

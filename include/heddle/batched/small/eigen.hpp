@@ -25,6 +25,7 @@ class SmallEigen {
   SmallEigen() = default;
   HEDDLE_INLINE SmallEigen(int n, bool vectors, V* work) : work_(work), n_(n), vectors_(vectors) {}
 
+  HEDDLE_BEGIN_CALLBACKS
   /// read(which, i, j) gives the lower triangle of A for 0, and of B for 1.
   template <Team T, std::invocable<int, int, int> Read>
   HEDDLE_INLINE void load(const T& team, const Read& read) {
@@ -43,6 +44,7 @@ class SmallEigen {
       faults_.note(grown.code != V(0), Status::overflow);
     }
   }
+  HEDDLE_END_CALLBACKS
 
   /// Up to `Most` problems of one order at a time.
   template <int Most, Team T>

@@ -80,6 +80,7 @@ struct LaidOut<X> {
 template <std::copyable X>
 using EntryFor = typename LaidOut<X>::Type;
 
+HEDDLE_BEGIN_CALLBACKS
 /// Applies f to each part of the entries.
 template <std::copy_constructible F, Entry E, std::same_as<E>... More>
 HEDDLE_INLINE auto by_parts(const F& f, const E& x, const More&... more) {
@@ -89,6 +90,7 @@ HEDDLE_INLINE auto by_parts(const F& f, const E& x, const More&... more) {
     return f(x, more...);
   }
 }
+HEDDLE_END_CALLBACKS
 
 template <bool Conjugate = true, Entry E>
 HEDDLE_INLINE E conj(const E& x) {
@@ -139,6 +141,7 @@ HEDDLE_INLINE auto lane_of(const E& x, int at) {
   return by_parts([at](const RealOf<E>& part) { return lane(part, at); }, x);
 }
 
+HEDDLE_BEGIN_CALLBACKS
 /// The entry whose lanes are value(0), value(1), ...
 template <Entry E, std::invocable<int> Value>
 HEDDLE_INLINE E gather(const Value& value) {
@@ -149,6 +152,7 @@ HEDDLE_INLINE E gather(const Value& value) {
     return simd::from_lanes<E>(value);
   }
 }
+HEDDLE_END_CALLBACKS
 
 template <Lanes V>
 using MaskOf = decltype(V(0) < V(0));

@@ -191,12 +191,15 @@ HEDDLE_INLINE bool sweep(const Jacobi* all, int count) {
   for (int g = 0; g < Most && g < count; ++g) busy[g] = all[g];
   for (int sweeps = 1; sweeps <= 30; ++sweeps) {
     each_pair<Jacobi::order>([&](int p, int q) HEDDLE_LAMBDA_INLINE {
-      if constexpr (Most == 1) return busy[0].rotate(p, q, busy[0].rotation(p, q));
-      decltype(busy[0].rotation(p, q)) turns[Most];  // all first, so that their roots overlap
-      HEDDLE_NO_UNROLL
-      for (int g = 0; g < count; ++g) turns[g] = busy[g].rotation(p, q);
-      HEDDLE_NO_UNROLL
-      for (int g = 0; g < count; ++g) busy[g].rotate(p, q, turns[g]);
+      if constexpr (Most == 1) {
+        busy[0].rotate(p, q, busy[0].rotation(p, q));
+      } else {
+        decltype(busy[0].rotation(p, q)) turns[Most];  // all first, so that their roots overlap
+        HEDDLE_NO_UNROLL
+        for (int g = 0; g < count; ++g) turns[g] = busy[g].rotation(p, q);
+        HEDDLE_NO_UNROLL
+        for (int g = 0; g < count; ++g) busy[g].rotate(p, q, turns[g]);
+      }
     });
     if (sweeps < usual) continue;
     int left = 0;

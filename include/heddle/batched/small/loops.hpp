@@ -12,6 +12,7 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD {
 using blas::OneThread;
 using blas::Team;
 
+HEDDLE_BEGIN_CALLBACKS
 /// Calls f(i) for first <= i < end. Where the size N is known, so are the bounds, and it unrolls.
 template <int N, std::invocable<int> F>
 HEDDLE_INLINE void repeat(int first, int end, const F& f) {
@@ -24,6 +25,7 @@ HEDDLE_INLINE void repeat(int first, int end, const F& f) {
     for (int i = first; i < end; ++i) f(i);
   }
 }
+HEDDLE_END_CALLBACKS
 
 /// The same, with each thread of the team taking some.
 template <int N = 0, Team T, std::invocable<int> F>

@@ -153,10 +153,15 @@ class Blocked {
   }
 
   void pack(Index m, Strided<const S> a, Panels<T> to) const {
-    if (Real<S> || (a.row_stride == 1 && to.width % 2 == 0)) {
-      const Strided<const T> real{reals(a.data), a.row_stride, parts<S> * a.column_stride};
-      return packm_(parts<S> * m, to.length, 1, real, to);
+    if constexpr (!Real<S>) {
+      if (a.row_stride != 1 || to.width % 2 != 0) return pack_pairs(m, a, to);
     }
+    const Strided<const T> real{reals(a.data), a.row_stride, parts<S> * a.column_stride};
+    packm_(parts<S> * m, to.length, 1, real, to);
+  }
+
+  /// Complex numbers whose parts do not form a real matrix, or would straddle two panels.
+  static void pack_pairs(Index m, Strided<const S> a, Panels<T> to) {
     for (Index first = 0; first < m; first += to.width / 2) {
       const Index rows = std::min<Index>(to.width / 2, m - first);
       if (2 * rows < to.width) std::fill_n(to.data, to.width * to.length, T(0));

@@ -119,7 +119,7 @@ class Fixed {
 
   /// Fills each column of a vector with its own entry `row`.
   struct Spread {
-    static constexpr int source(int lane, int, int row) { return lane / M * M + row; }
+    HEDDLE_INLINE static constexpr int source(int lane, int, int row) { return lane / M * M + row; }
   };
 
   template <int Lanes>
