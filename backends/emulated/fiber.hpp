@@ -14,6 +14,7 @@ extern "C" {
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void*, const void**, std::size_t*);
+[[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 }
 
@@ -25,7 +26,11 @@ class Fiber {
   Fiber() : stack_(Stacks(stack_bytes).allocate()) {}
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
-  ~Fiber() { Stacks(stack_bytes).deallocate(stack_); }
+  ~Fiber() {
+    // The outermost frames never return, so their red zones would outlive the stack.
+    if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(bottom(), stack_.size);
+    Stacks(stack_bytes).deallocate(stack_);
+  }
 
   /// The body must not throw, and must have returned before the next start and the destructor.
   void start(std::function<void()> body) {
@@ -45,7 +50,7 @@ class Fiber {
   /// Runs the body until it yields or returns.
   void resume() {
     void* state = nullptr;
-    leave(&state, static_cast<char*>(stack_.sp) - stack_.size, stack_.size);
+    leave(&state, bottom(), stack_.size);
     self_ = std::move(self_).resume();
     arrive(state, nullptr, nullptr);
   }
@@ -67,6 +72,8 @@ class Fiber {
     boost::context::stack_context allocate() const { return stack; }
     void deallocate(boost::context::stack_context&) const {}
   };
+
+  const void* bottom() const { return static_cast<char*>(stack_.sp) - stack_.size; }
 
   static void leave(void** state, const void* to_bottom, std::size_t to_bytes) {
     if (__sanitizer_start_switch_fiber) __sanitizer_start_switch_fiber(state, to_bottom, to_bytes);
