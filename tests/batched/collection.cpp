@@ -6,6 +6,12 @@
 
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr Index largest = 700;  // all of them would take over ten minutes
+#else
+constexpr Index largest = 9999;
+#endif
+
 /// Calls f(d, e, reference values), scaled into the range of a float if S is one.
 template <class S, class F>
 void each_matrix(bool bidiagonal, Index most, const F& f) {
@@ -36,7 +42,7 @@ void each_matrix(bool bidiagonal, Index most, const F& f) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("eigh solves the STCollection", "", float, double) {
-  each_matrix<TestType>(false, 9999, [](const auto& a, const std::vector<double>& right) {
+  each_matrix<TestType>(false, largest, [](const auto& a, const std::vector<double>& right) {
     const Index n = std::ssize(right);
     for (const NamedRoute& route : routes(true)) {
       CAPTURE(route.name);
