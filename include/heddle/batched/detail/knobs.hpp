@@ -12,7 +12,12 @@ struct Knobs {
   int two_stage_from, two_stage_values_from;
   int ormqr_block_size, gebrd_block_size, sytrd_block_size, sytrd_fuse_panel_update;
   int sy2sb_bandwidth, sy2sb_ormqr_nb, sb2st_back_tile, stedc_recursion_threshold;
+  int thread_up_to, eigh_warp_up_to, svd_warp_up_to, latrd_wg_hint, sb2st_back_subs;
+  int stedc_merge_variant, stedc_threads_per_root, stedc_wg_multiplier;
 };
+
+/// The values of `stedc_merge_variant`.
+inline constexpr int merge_fused = 0, merge_fused_cta = 1;
 
 /// The last order of each bucket but the last.
 inline constexpr std::array bucket_ends{64, 128, 256, 512};

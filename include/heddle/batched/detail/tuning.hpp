@@ -14,9 +14,11 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
 class Tuning {
  public:
-  Tuning(int real_bytes, bool complex, const Settings& given = {}) {
+  /// `gpu` names a GPU's architecture, and is empty for the host.
+  Tuning(int real_bytes, bool complex, const Settings& given = {}, std::string_view gpu = {}) {
     for (int bucket = 0; bucket < buckets; ++bucket) {
-      table_[bucket] = std::bit_cast<Values>(shipped_knobs(real_bytes, complex, bucket));
+      table_[bucket] =
+          std::bit_cast<Values>(shipped_knobs(real_bytes, complex, bucket, !gpu.empty()));
     }
     const SettingsScope scope(given);
     for (std::size_t k = 0; k < count; ++k) {
@@ -25,7 +27,11 @@ class Tuning {
       if (heddle::detail::look_up(setting).origin == "default") continue;
       const SettingValue value = read(setting);
       if (value.text == "AUTO") continue;
-      for (Values& values : table_) values[k] = std::stoi(value.text);
+      for (Values& values : table_) {
+        values[k] = value.text == "FUSED"       ? merge_fused
+                    : value.text == "FUSED_CTA" ? merge_fused_cta
+                                                : std::stoi(value.text);
+      }
       origins_[k] = value.origin;
     }
   }
