@@ -43,6 +43,18 @@ class Block : public gpu::Block<32> {
     HEDDLE_DETAIL_ON_DEVICE(return __shfl_xor_sync(~0U, value, mask);)
   }
 
+  HEDDLE_SIMT void sync_group([[maybe_unused]] int width) const {
+    HEDDLE_DETAIL_ON_DEVICE(__syncwarp(members(width));)
+  }
+
+  template <Word T>
+  HEDDLE_SIMT T shuffle_xor_in_group([[maybe_unused]] T value, [[maybe_unused]] int mask,
+                                     [[maybe_unused]] int width) const {
+    HEDDLE_DETAIL_ON_DEVICE(return __shfl_xor_sync(members(width), value, mask);)
+  }
+
+  HEDDLE_SIMT static bool offers(const Features&) { return true; }
+
   template <Word T>
   HEDDLE_SIMT void settle(T&) const {}
 
@@ -95,6 +107,8 @@ class Block : public gpu::Block<32> {
   }
 
  private:
+  HEDDLE_SIMT unsigned members(int width) const { return ~0U >> (32 - width) << (lane() & -width); }
+
   __device__ static unsigned address_of(const void* shared_pointer) {
     return static_cast<unsigned>(__cvta_generic_to_shared(shared_pointer));
   }

@@ -16,6 +16,9 @@ class Block {
   using Here = std::source_location;
 
  public:
+  static constexpr Features features{
+      .tensor_cores = true, .bulk_copies = true, .matrix_cores = true};
+
   template <Word T>
   struct Shared {
     SharedMemory* memory;
@@ -29,6 +32,7 @@ class Block {
     [[gnu::noinline]] void store(int at, T value) const {
       memory->write(thread, locate(at, 1), std::as_bytes(std::span(&value, 1)));
     }
+    T* pointer() const { return reinterpret_cast<T*>(memory->data() + offset); }
 
     int locate(int at, int values) const {
       if (at < 0 || at + values > count) {
@@ -57,30 +61,35 @@ class Block {
     machine_.sync(thread_, {"sync", here});
   }
 
-  [[gnu::noinline]] void sync_warp(Here here = Here::current()) const {
-    machine_.in_warp(thread_, {"sync_warp", here}, nullptr,
-                     [&](auto) { machine_.memory().sync_warp(warp()); });
+  void sync_warp(Here here = Here::current()) const { sync_group(warp_size(), here); }
+
+  [[gnu::noinline]] void sync_group(int width, Here here = Here::current()) const {
+    machine_.in_group(thread_, width, {"sync_warp", here}, nullptr, [&](auto) {
+      if (width == warp_size()) machine_.memory().sync_warp(warp());
+    });
   }
 
   template <Word T>
-  [[gnu::noinline]] T shuffle(T value, int from_lane, Here here = Here::current()) const {
-    if (from_lane < 0 || from_lane >= warp_size()) fail("shuffles from lane ", from_lane);
-    struct Lane {
-      T given, taken;
-      int from;
-    } mine{value, value, from_lane};
-    machine_.in_warp(thread_, {"shuffle", here}, &mine, [](std::span<void* const> lanes) {
-      for (void* each : lanes) {
-        Lane& lane = *static_cast<Lane*>(each);
-        lane.taken = static_cast<Lane*>(lanes[lane.from])->given;
-      }
-    });
-    return mine.taken;
+  T shuffle(T value, int from_lane, Here here = Here::current()) const {
+    return exchange(value, from_lane, warp_size(), here);
   }
 
   template <Word T>
   T shuffle_xor(T value, int mask, Here here = Here::current()) const {
     return shuffle(value, lane() ^ mask, here);
+  }
+
+  template <Word T>
+  T shuffle_xor_in_group(T value, int mask, int width, Here here = Here::current()) const {
+    return exchange(value, (lane() & (width - 1)) ^ mask, width, here);
+  }
+
+  bool offers(const Features& wanted) {
+    if (machine_.features().lack(wanted)) return false;
+    allowed_ = {allowed_.tensor_cores || wanted.tensor_cores,
+                allowed_.bulk_copies || wanted.bulk_copies,
+                allowed_.matrix_cores || wanted.matrix_cores};
+    return true;
   }
 
   template <Word T>
@@ -100,7 +109,7 @@ class Block {
   [[gnu::noinline]] void mma(I, T a, T b, T (&c)[I::results], Here here = Here::current()) const {
     require(I::features);
     Operands<T> mine{a, b, c};
-    machine_.in_warp(thread_, {"mma", here}, &mine, multiply<I>);
+    machine_.in_group(thread_, warp_size(), {"mma", here}, &mine, multiply<I>);
   }
 
   CopyBarrier barrier() { return {shared<std::uint64_t>(1).offset}; }
@@ -126,6 +135,22 @@ class Block {
   }
 
  private:
+  template <Word T>
+  [[gnu::noinline]] T exchange(T value, int from, int width, Here here) const {
+    if (from < 0 || from >= width) fail("shuffles from lane ", from);
+    struct Lane {
+      T given, taken;
+      int from;
+    } mine{value, value, from};
+    machine_.in_group(thread_, width, {"shuffle", here}, &mine, [](std::span<void* const> lanes) {
+      for (void* each : lanes) {
+        Lane& lane = *static_cast<Lane*>(each);
+        lane.taken = static_cast<Lane*>(lanes[lane.from])->given;
+      }
+    });
+    return mine.taken;
+  }
+
   template <Word T>
   struct Operands {
     T a, b;

@@ -23,13 +23,13 @@ namespace heddle::experimental::simt::emulated {
 /// A function on a stack of its own, which it keeps from one run to the next.
 class Fiber {
  public:
-  Fiber() : stack_(Stacks(stack_bytes).allocate()) {}
+  Fiber() : stack_(spare().take()) {}
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber() {
     // The outermost frames never return, so their red zones would outlive the stack.
     if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(bottom(), stack_.size);
-    Stacks(stack_bytes).deallocate(stack_);
+    spare().stacks.push_back(stack_);
   }
 
   /// The body must not throw, and must have returned before the next start and the destructor.
@@ -66,6 +66,27 @@ class Fiber {
  private:
   using Stacks = boost::context::protected_fixedsize_stack;
   static constexpr std::size_t stack_bytes = 256 << 10;
+
+  /// Mapping stacks anew would take most of a short launch's time.
+  struct Spare {
+    std::vector<boost::context::stack_context> stacks;
+
+    ~Spare() {
+      for (auto& stack : stacks) Stacks(stack_bytes).deallocate(stack);
+    }
+
+    boost::context::stack_context take() {
+      if (stacks.empty()) return Stacks(stack_bytes).allocate();
+      const boost::context::stack_context stack = stacks.back();
+      stacks.pop_back();
+      return stack;
+    }
+  };
+
+  static Spare& spare() {
+    thread_local Spare mine;
+    return mine;
+  }
 
   struct Borrowed {
     boost::context::stack_context stack;

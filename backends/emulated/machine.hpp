@@ -22,9 +22,12 @@ class Machine {
         memory_(shape.shared_bytes, shape.threads, device.warp_size),
         everyone_{0, shape.threads},
         operands_(shape.threads),
+        features_(device.features),
         warp_size_(device.warp_size) {
-    for (int first = 0; first < shape.threads; first += warp_size_) {
-      warps_.push_back({first, warp_size_});
+    groups_.resize(warp_size_ + 1);
+    for (int width = warp_size_; width > 0; width = width % 2 == 0 ? width / 2 : 0) {
+      for (int first = 0; first < shape.threads; first += width)
+        groups_[width].push_back({first, width});
     }
   }
 
@@ -39,20 +42,23 @@ class Machine {
 
   int threads() const { return everyone_.size; }
   int warp_size() const { return warp_size_; }
+  const Features& features() const { return features_; }
   SharedMemory& memory() { return memory_; }
 
   void sync(int thread, const Site& site) {
     scheduler_.meet(everyone_, thread, site, [&] { memory_.sync(); });
   }
 
-  /// Each lane brings its operands, and `combine` gets all of them. It orders no memory.
-  void in_warp(int thread, const Site& site, void* operands,
-               const std::function<void(std::span<void* const>)>& combine) {
-    Party& warp = warps_[thread / warp_size_];
-    if (warp.first + warp.size > threads()) fail("reaches ", site.describe(), " in a partial warp");
+  /// Each lane of a group brings its operands, and `combine` gets all of them. It orders no memory.
+  template <std::invocable<std::span<void* const>> Combine>
+  void in_group(int thread, int width, const Site& site, void* operands, const Combine& combine) {
+    if (width < 1 || width > warp_size_ || groups_[width].empty())
+      fail("reaches ", site.describe(), " in a group of ", width, " lanes");
+    Party& group = groups_[width][thread / width];
+    if (group.first + width > threads()) fail("reaches ", site.describe(), " in a partial warp");
     operands_[thread] = operands;
-    scheduler_.meet(warp, thread, site,
-                    [&] { combine(std::span(operands_).subspan(warp.first, warp.size)); });
+    scheduler_.meet(group, thread, site,
+                    [&] { combine(std::span(operands_).subspan(group.first, width)); });
   }
 
   // A copy barrier is known by its offset in shared memory.
@@ -126,9 +132,10 @@ class Machine {
   Scheduler scheduler_;
   SharedMemory memory_;
   Party everyone_;
-  std::vector<Party> warps_;
+  std::vector<std::vector<Party>> groups_;  // by their width
   std::vector<void*> operands_;
   std::map<int, CopyBarrier> barriers_;
+  Features features_;
   int warp_size_;
 };
 

@@ -35,7 +35,8 @@ struct Site {
 
   bool operator==(const Site& other) const {
     return where.line() == other.where.line() && where.column() == other.where.column() &&
-           std::string_view(where.file_name()) == other.where.file_name();
+           (where.file_name() == other.where.file_name() ||
+            std::string_view(where.file_name()) == other.where.file_name());
   }
   std::string describe() const {
     return concat(what, " at ", where.file_name(), ':', where.line());

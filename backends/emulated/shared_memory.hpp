@@ -24,6 +24,7 @@ class SharedMemory {
   }
 
   int size() const { return static_cast<int>(bytes_.size()); }
+  std::byte* data() { return bytes_.data(); }
 
   /// For a new block. Every float and double starts as NaN.
   void reset() {

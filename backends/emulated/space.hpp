@@ -52,8 +52,7 @@ class Emulated : public Kokkos::DefaultHostExecutionSpace {
 
 template <>
 struct Backend<Emulated> {
-  static constexpr Features features{
-      .tensor_cores = true, .bulk_copies = true, .matrix_cores = true};
+  static constexpr Features features = emulated::Block::features;
 
   struct Entry {
     void (*run)(const void* kernel, emulated::Block& block);

@@ -23,6 +23,7 @@ class Block {
 
     HEDDLE_SIMT T load(int at) const { return data[at]; }
     HEDDLE_SIMT void store(int at, T value) const { data[at] = value; }
+    HEDDLE_SIMT T* pointer() const { return data; }
   };
 
   __device__ Block()

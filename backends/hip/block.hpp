@@ -44,6 +44,17 @@ class Block : public gpu::Block<HEDDLE_DETAIL_WAVEFRONT> {
     return __shfl_xor(value, mask);
   }
 
+  // The lanes of a wavefront that take one path take it together, so a group needs no mask.
+
+  __device__ void sync_group(int) const { sync_warp(); }
+
+  template <Word T>
+  __device__ T shuffle_xor_in_group(T value, int mask, int) const {
+    return __shfl_xor(value, mask);
+  }
+
+  __device__ static bool offers(const Features&) { return true; }
+
   template <Word T>
   __device__ void settle([[maybe_unused]] T& value) const {
     HEDDLE_DETAIL_ON_DEVICE(asm volatile("" : "+v"(value));)

@@ -24,6 +24,8 @@ concept Word = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 ///   copy_async(array, at, from, count, barrier)     ends and size are multiples of 16 bytes,
 ///                                    and no thread has stored to the target
 ///   wait(barrier, phase)             until that phase's arrivals and bytes are in; 0 is the first
+///
+/// It may also use those that are among `B::features`, once `offers` has said yes.
 template <class B>
 concept Block = requires(B& block, int n) {
   { block.index() } -> std::same_as<std::int64_t>;  // of the block in the launch
@@ -36,10 +38,17 @@ concept Block = requires(B& block, int n) {
   block.sync_warp();  // this and the shuffles need every lane of a whole warp
   block.shuffle(1.0, n);
   block.shuffle_xor(1.0, n);
+  // The same among the n lanes of an aligned group, where n is a power of two. A warp's groups may
+  // go their own ways.
+  block.sync_group(n);
+  block.shuffle_xor_in_group(1.0, n, n);
+  { block.offers(B::features) } -> std::same_as<bool>;
   // Has the value computed here. AMD's compiler may else defer that, with all its operands live.
   block.settle(n);
   // The next array of shared memory. All threads must take the same arrays in the same order.
   block.template shared<double>(n).store(n, block.template shared<double>(n).load(n));
+  // For code that takes pointers. The emulator sees no races in what goes through one.
+  { block.template shared<double>(n).pointer() } -> std::same_as<double*>;
 };
 
 template <Block B, Word T>

@@ -15,7 +15,15 @@ struct Stack {
     return {data ? data + n * step : nullptr, row_stride, column_stride};
   }
 
-  Stack transposed() const { return {data, step, column_stride, row_stride}; }
+  /// The matrices from number `first` on.
+  Stack after(Index first) const { return {(*this)[first].data, step, row_stride, column_stride}; }
+
+  /// The part of each from entry (i, j) on.
+  Stack from(Index i, Index j) const {
+    return {data ? &(*this)[0](i, j) : nullptr, step, row_stride, column_stride};
+  }
+
+  HEDDLE_INLINE Stack transposed() const { return {data, step, column_stride, row_stride}; }
 };
 
 /// Eigenpairs `first` to `first + count` of the lower triangles of `a`, or of `a` and `b`.
@@ -28,6 +36,10 @@ struct EigenTask {
   Stack<RealOf<S>> w;
   Stack<S> v;
   Stack<Status> status;
+
+  EigenTask part(Index at, Index size) const {
+    return {size, n, first, count, conjugate, a.after(at), b.after(at), w.after(at), v.after(at), status.after(at)};
+  }
 };
 
 /// A = U diag(s) V^H with m >= n. `u` gets U and `v` the conjugate of V; or if `polar`, R and S.
@@ -40,6 +52,10 @@ struct SvdTask {
   Stack<RealOf<S>> s;
   Stack<S> u, v;
   Stack<Status> status;
+
+  SvdTask part(Index at, Index size) const {
+    return {size, shape, polar, a.after(at), s.after(at), u.after(at), v.after(at), status.after(at)};
+  }
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -23,16 +23,13 @@ class Divide {
         order(work.template take<int>(n)),
         v(work.template zeros<T>(vectors ? n : 2, n)),
         u(work.template zeros<T>(n, Svd && vectors ? n : 0)),
-        n_(n),
-        diagonal_(diagonal),
-        beside_(beside),
-        vectors_(vectors) {
-    negligible_ = std::max(Band<T>::negligible_in(diagonal, beside, n), scaled_size * ulp<T>);
-    while (ceil_div(n, leaves_) > work.knobs.stedc_recursion_threshold) leaves_ *= 2;
-    for (int leaf = 0; leaf < leaves_; leaf += most_interleaved * P::size)
+        tearing_{n, count_leaves(n, work.knobs.stedc_recursion_threshold), diagonal, beside},
+        vectors_(vectors),
+        negligible_(tearing_.negligible()) {
+    for (int leaf = 0; leaf < tearing_.leaves; leaf += most_interleaved * P::size)
       solve_leaves(work, leaf, faults);
-    for (int span = 1; span < leaves_; span *= 2) {
-      for (int leaf = 0; leaf < leaves_; leaf += 2 * span) {
+    for (int span = 1; span < tearing_.leaves; span *= 2) {
+      for (int leaf = 0; leaf < tearing_.leaves; leaf += 2 * span) {
         merge(work, border(leaf), border(leaf + span), border(leaf + 2 * span));
       }
     }
@@ -46,24 +43,12 @@ class Divide {
   Strided<T> v, u;
 
  private:
-  int border(int leaf) const {
-    return static_cast<int>(Index{n_} * std::min(leaf, leaves_) / leaves_);
-  }
-
-  /// The diagonal of a leaf. A tridiagonal one gives up what its links add. A bidiagonal one gives
-  /// up its last row, and so has a null vector.
-  T torn(int i, int first, int end) const {
-    if (i >= end) return 0;
-    const bool linked = i == end - 1 && end < n_;
-    if (Svd) return linked ? 0 : diagonal_[i];
-    return diagonal_[i] - (i == first && i > 0 ? abs(beside_[i - 1]) : 0) -
-           (linked ? abs(beside_[i]) : 0);
-  }
+  int border(int leaf) const { return tearing_.border(leaf); }
 
   /// Shorter leaves are padded with zeros, which nothing touches.
   void solve_leaves(Work<T> work, int first_leaf, Faults<T>& faults) {
-    const int size = static_cast<int>(ceil_div(n_, leaves_)), rows = vectors_ ? size : 2;
-    const int count = std::min(most_interleaved * P::size, leaves_ - first_leaf);
+    const int size = static_cast<int>(ceil_div(tearing_.n, tearing_.leaves)), rows = vectors_ ? size : 2;
+    const int count = std::min(most_interleaved * P::size, tearing_.leaves - first_leaf);
     const int packs = static_cast<int>(ceil_div(count, P::size));
     const auto zeros = [&](int length) {
       P* const all = work.template take<P>(length);
@@ -100,8 +85,8 @@ class Divide {
         simd::set_lane(z.data[i + j * z.ld], at, 1);
       };
       for (int i = 0; i < end - first; ++i) {
-        simd::set_lane(all[g].band.d[i], at, torn(first + i, first, end));
-        if (first + i + 1 < end) simd::set_lane(all[g].band.e[i], at, beside_[first + i]);
+        simd::set_lane(all[g].band.d[i], at, tearing_.torn(first + i, first, end));
+        if (first + i + 1 < end) simd::set_lane(all[g].band.e[i], at, tearing_.beside[first + i]);
         if (vectors_) one(right[g], i, i);
         if (Svd && vectors_) one(left[g], i, i);
       }
@@ -126,9 +111,7 @@ class Divide {
   }
 
   void merge(Work<T> work, int first, int middle, int end) {
-    const double link = beside_[middle - 1], root = std::sqrt(std::abs(link));
-    const double above = Svd ? diagonal_[middle - 1] : root;
-    const double below = Svd ? link : link < 0 ? -root : root;
+    const double above = tearing_.weight(middle, true), below = tearing_.weight(middle, false);
     double* const z = work.template take<double>(end - first);
     for (int j = first; j < end; ++j) {
       T& entry = v(vectors_ ? middle - (j < middle) : j < middle, j);
@@ -138,14 +121,13 @@ class Divide {
     const auto halves = [&](Strided<T> q) {
       return Halves<T>{q.from(first, first), middle - first, end - middle};
     };
-    const bool spare = Svd && end < n_;
+    const bool spare = Svd && end < tearing_.n;
     Merge<T, Svd>::run(work, end - first - spare, middle - first, spare, values + first, z,
                        negligible_, vectors_ ? halves(v) : Halves<T>{v.from(0, first), 1, 1},
                        Svd && vectors_ ? halves(u) : Halves<T>{});
   }
 
-  int n_, leaves_ = 1;
-  const T *diagonal_, *beside_;
+  Tearing<T, Svd> tearing_;
   bool vectors_;
   T negligible_;
 };

@@ -11,6 +11,7 @@
 #include <heddle/batched/large/room.hpp>
 #include <heddle/batched/small/rotations.hpp>
 #include <heddle/batched/small/secular.hpp>
+#include <heddle/batched/small/tearing.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -31,7 +32,6 @@ struct Halves {
 template <Real T, bool Svd>
 class Merge {
   using P = simd::Pack<double>;
-  enum Reach { upper, both, lower };  ///< which rows a column has
 
  public:
   /// `d` holds n values in no order, of which the first half has `half`, and `z` the link. For an
@@ -40,13 +40,7 @@ class Merge {
   static void run(Work<T> work, int n, int half, bool spare, T* d, double* z, double tolerance,
                   const Halves<T>& v, const Halves<T>& u) {
     Merge merge(work, n, d, z, v, u);
-    for (int j = 0; j < n; ++j) merge.reach_[j] = j < half ? upper : lower;
-    if (spare && z[n] != 0) {
-      const double r = std::hypot(z[half - 1], z[n]);
-      merge.rotate(v, half - 1, n, z[half - 1] / r, z[n] / r);
-      z[half - 1] = r, merge.reach_[half - 1] = both;
-    }
-    merge.deflate(half - 1, tolerance);
+    merge.deflate(half, spare, tolerance);
     if (merge.k_ == 0) return;
     merge.solve(work);
     merge.template update<false>(work, v);
@@ -81,34 +75,16 @@ class Merge {
     for (; i < rows; ++i) turn.apply(side.q(i, x), side.q(i, y));
   }
 
-  /// Keeps the columns that the link matters to. Of two close values, a rotation unlinks one.
-  void deflate(int zero, double tolerance) {
+  void deflate(int half, bool spare, double tolerance) {
+    for (int j = 0; j < n_; ++j) reach_[j] = j < half ? Reach::upper : Reach::lower;
+    const Deflation<T, Svd> deflation{n_, half, d_, z_, reach_, kept_, poles_};
+    if (spare) deflation.absorb_spare([&](auto... turn) { rotate(v_, turn...); });
     int* const order = grouped_;
     std::iota(order, order + n_, 0);
-    if (Svd) std::swap(order[0], order[zero]);
+    if (Svd) std::swap(order[0], order[half - 1]);
     sort_by(order + Svd, order + n_, d_);
-    const double length = Svd ? 1 : std::sqrt(std::inner_product(z_, z_ + n_, z_, 0.0));
-    if (Svd) {
-      if (std::abs(z_[zero]) < tolerance) z_[zero] = tolerance;
-      poles_[0] = 0, kept_[k_++] = zero;
-    }
-    for (int at = Svd; at < n_; ++at) {
-      const int j = order[at];
-      if (std::abs(z_[j]) * length <= tolerance) continue;
-      double pole = Svd ? std::max<double>(d_[j], tolerance / 2) : d_[j];
-      if (k_ > Svd) {
-        const int i = kept_[k_ - 1];
-        const double gap = pole - poles_[k_ - 1], squares = z_[i] * z_[i] + z_[j] * z_[j];
-        if (std::abs(gap * z_[i] * z_[j]) <= tolerance * squares) {
-          const double r = std::sqrt(squares), c = z_[j] / r, s = z_[i] / r;
-          rotate(v_, j, i, c, s), rotate(u_, j, i, c, s);
-          d_[i] = static_cast<T>(poles_[k_ - 1] + gap * s * s);
-          pole = std::max(pole - gap * s * s, poles_[k_ - 1]), z_[j] = r, --k_;
-          if (reach_[i] != reach_[j]) reach_[j] = both;
-        }
-      }
-      poles_[k_] = pole, kept_[k_++] = j;
-    }
+    k_ = deflation.run(order, Svd ? 1 : std::inner_product(z_, z_ + n_, z_, 0.0), tolerance,
+                       [&](auto... turn) { rotate(v_, turn...), rotate(u_, turn...); });
   }
 
   /// Finds the roots, and then the z of which they are the exact roots (Gu and Eisenstat). That z's
@@ -118,7 +94,7 @@ class Merge {
     std::fill_n(stays_, n_, 1);
     for (int i = 0; i < k; ++i) weights_[i] = z_[kept_[i]] * z_[kept_[i]], stays_[kept_[i]] = 0;
     const Secular<Svd> secular{k, poles_, weights_, std::accumulate(weights_, weights_ + k, 0.0),
-                               sizeof(T) == 4 ? ulp<T> / 8.0 : ulp<T>};
+                               root_tolerance<T>};
     work.share(packs, Index{packs} * k * 25, [&](int, Index pack, Index end) {
       for (; pack < end; ++pack) {
         const Root<P> root = secular.template roots<P>(static_cast<int>(pack) * P::size);
@@ -127,7 +103,7 @@ class Merge {
     });
 
     int row = 0;
-    for (const Reach reach : {upper, both, lower}) {
+    for (const int reach : {Reach::upper, Reach::both, Reach::lower}) {
       for (int i = 0; i < k; ++i) {
         if (reach_[kept_[i]] != reach) continue;
         grouped_[row] = kept_[i], row_poles_[row] = poles_[i];
@@ -187,7 +163,7 @@ class Merge {
   template <bool Left>
   void update(Work<T> work, const Halves<T>& side) const {
     if (side.upper == 0) return;
-    const int k = k_, with_upper = ends_[both], skipped = ends_[upper];
+    const int k = k_, with_upper = ends_[Reach::both], skipped = ends_[Reach::upper];
     const Strided<T> top = work.template matrix<T>(side.upper, with_upper);
     const Strided<T> bottom = work.template matrix<T>(side.lower, k - skipped);
     for (int i = 0; i < k; ++i) {

@@ -16,10 +16,6 @@ using blas::detail::ceil_div;
 using blas::detail::Conjugates;
 using blas::detail::round_up;
 
-/// An entry of one matrix.
-template <class S>
-concept Scalar = Entry<S> && Real<RealOf<S>>;
-
 /// Columns are padded to a multiple of this, which is whole packs and at least 4 entries.
 template <Scalar S>
 inline constexpr int granule = std::max(4, simd::width<RealOf<S>> / parts<S>);

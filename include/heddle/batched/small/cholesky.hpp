@@ -32,10 +32,10 @@ HEDDLE_FUNCTION void factorise(const T& team, int n, Strided<E> b, Faults<RealOf
   }
 }
 
-/// X = L^-1 X for such a factor, or with its conjugate.
+/// X = L^-1 X for such a factor, or with its conjugate. X has n rows.
 template <bool Conjugate, Team T, Entry E>
-HEDDLE_FUNCTION void substitute(const T& team, int n, Strided<E> l, Strided<E> x) {
-  share_blocks<E>(team, n, [&]<int C>(Count<C>, int j) HEDDLE_LAMBDA_INLINE {
+HEDDLE_FUNCTION void substitute(const T& team, int n, int columns, Strided<E> l, Strided<E> x) {
+  share_blocks<E>(team, columns, [&]<int C>(Count<C>, int j) HEDDLE_LAMBDA_INLINE {
     for (int i = 0; i < n; ++i) {
       E sums[C];
       HEDDLE_UNROLL
@@ -55,14 +55,14 @@ HEDDLE_FUNCTION void substitute(const T& team, int n, Strided<E> l, Strided<E> x
 /// A = L^-1 A L^-H
 template <Team T, Entry E>
 HEDDLE_INLINE void to_standard_form(const T& team, int n, Strided<E> l, Strided<E> a) {
-  substitute<false>(team, n, l, a);
-  substitute<ComplexEntry<E>>(team, n, l, a.transposed());
+  substitute<false>(team, n, n, l, a);
+  substitute<ComplexEntry<E>>(team, n, n, l, a.transposed());
 }
 
 /// Z = L^-H Z, which is the same substitution from the last row up.
 template <Team T, Entry E>
 HEDDLE_INLINE void from_standard_form(const T& team, int n, Strided<E> l, Strided<E> z) {
-  substitute<ComplexEntry<E>>(team, n,
+  substitute<ComplexEntry<E>>(team, n, n,
                               Strided<E>{&l(n - 1, n - 1), -l.column_stride, -l.row_stride},
                               Strided<E>{&z(n - 1, 0), -z.row_stride, z.column_stride});
 }

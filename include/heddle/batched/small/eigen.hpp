@@ -109,11 +109,12 @@ class SmallEigen {
     return {reinterpret_cast<E*>(work_ + vectors), 1, N > 0 ? N : n_ | 1};
   }
 
- private:
-  /// One column on from z, so that the reflectors lie where `form_bordered_q` needs them.
+  /// Where A and B are loaded to, and may be read from. A is one column on from z, so that the
+  /// reflectors lie where `form_bordered_q` needs them.
   HEDDLE_INLINE Strided<E> a() const { return z().from(0, N > 0 ? N : 1); }
   HEDDLE_INLINE Strided<E> l() const { return a().from(0, n()); }
 
+ private:
   HEDDLE_INLINE V unscaled(const V& x) const {
     if constexpr (General) {
       return scaling_[0].undo_over(scaling_[2].undo(x), scaling_[1]);

@@ -62,6 +62,10 @@ HEDDLE_INLINE auto real(const E& x) {
 template <Entry E>
 using RealOf = decltype(real(std::declval<E>()));
 
+/// An entry of one matrix.
+template <class S>
+concept Scalar = Entry<S> && Real<RealOf<S>>;
+
 template <Entry E>
 inline constexpr int parts = ComplexEntry<E> ? 2 : 1;
 

@@ -2,7 +2,7 @@
 // the poles are the squares of d, and else d itself. Whatever the matrix's type, it is in double.
 #pragma once
 
-#include <heddle/batched/small/entry.hpp>
+#include <heddle/batched/small/loops.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -18,6 +18,10 @@ struct Root {
   V origin, offset;
 };
 
+/// What the roots of a matrix in T are found to.
+template <Real T>
+inline constexpr double root_tolerance = sizeof(T) == 4 ? ulp<T> / 8.0 : ulp<T>;
+
 /// k poles, whose d rise strictly, with weights z^2 > 0 that add up to `total`.
 template <bool Squares>
 struct Secular {
@@ -26,9 +30,9 @@ struct Secular {
   double total;
   double tolerance;  ///< the precision of the matrix
 
-  /// Roots `first` and on. Root j lies above pole j.
-  template <Lanes V>
-  HEDDLE_FUNCTION Root<V> roots(int first) const {
+  /// Roots `first` and on. Root j lies above pole j. A team shares the sums of a single root.
+  template <Lanes V, Team T = OneThread>
+  HEDDLE_FUNCTION Root<V> roots(int first, const T& team = {}) const {
     const auto from = [&](const double* values, int shift) {
       return simd::from_lanes<V>(
           [&](int at) { return values[first + at + shift < k ? first + at + shift : k - 1]; });
@@ -40,7 +44,7 @@ struct Secular {
 
     // The sign in the middle tells the nearer pole. The first guess is exact in the two beside it.
     V x = gap * V(0.5);
-    Sums<V> at = sums(first, below, x);
+    Sums<V> at = sums(team, first, below, x);
     const auto left = (at.value() >= V(0)) | last;
     const V origin = select(left, below, above), far = select(left, gap, -gap);
     V low = select(left, V(0), -x), high = select(left, x, V(0));
@@ -58,7 +62,7 @@ struct Secular {
       if (step > 0) done = done | (inside & (change * change <= x * x * V(tolerance / 16)));
       if (!any(!done)) break;
 
-      at = sums(first, origin, x);
+      at = sums(team, first, origin, x);
       const V f = at.value();
       low = select(f < V(0), x, low), high = select(f > V(0), x, high);
       done = done | (abs(f) <= (V(1) + at.up - at.down) * V(tolerance)) |
@@ -82,8 +86,8 @@ struct Secular {
   };
 
   /// The small terms come first.
-  template <Lanes V>
-  HEDDLE_FUNCTION Sums<V> sums(int first, const V& origin, const V& x) const {
+  template <Team T, Lanes V>
+  HEDDLE_FUNCTION Sums<V> sums(const T& team, int first, const V& origin, const V& x) const {
     const auto inverse = [&](int i) HEDDLE_LAMBDA_INLINE {
       return V(1) / (pole_distance<Squares>(V(d[i]), origin) - x);
     };
@@ -92,12 +96,15 @@ struct Secular {
       slope = mul_add(V(weights[i]) * by, by, slope);
     };
     Sums<V> s;
-    for (int i = 0; i <= first; ++i) add(i, inverse(i), s.down, s.down_slope);
-    for (int i = k - 1; i >= first + lanes_of<V>; --i) add(i, inverse(i), s.up, s.up_slope);
+    for (int i = team.rank(); i <= first; i += team.size()) add(i, inverse(i), s.down, s.down_slope);
+    for (int i = k - 1 - team.rank(); i >= first + lanes_of<V>; i -= team.size()) add(i, inverse(i), s.up, s.up_slope);
     for (int i = first + 1; i < first + lanes_of<V> && i < k; ++i) {
       const V by = inverse(i);
       add(i, min(by, V(0)), s.down, s.down_slope);
       add(i, max(by, V(0)), s.up, s.up_slope);
+    }
+    if constexpr (Real<V>) {
+      s = {team.sum(s.down), team.sum(s.up), team.sum(s.down_slope), team.sum(s.up_slope)};
     }
     return s;
   }
