@@ -1,0 +1,160 @@
+// Divide and conquer, for a tridiagonal matrix or with `Svd` an upper bidiagonal one.
+#pragma once
+
+#include <utility>
+
+#include <heddle/batched/gpu/copies.hpp>
+#include <heddle/batched/gpu/merge.hpp>
+#include <heddle/batched/gpu/small.hpp>
+
+namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
+
+template <Real T, bool Svd>
+struct FindNegligible {
+  Torn<T, Svd> torn;
+
+  HEDDLE_SIMT void operator()(Index b, int, int) const {
+    *torn.negligible[b].data = torn[b].negligible();
+  }
+};
+
+/// A group of lanes solves each leaf by QR. Its band and its rotations are in shared memory, unless
+/// they `spill`.
+template <Real T, bool Svd>
+struct SolveLeaves {
+  static constexpr int max_threads = 128, largest_shared = 64;
+  static constexpr int room_each_row = 2 + (1 + Svd) * SweepLog<T>::size(1);
+  static constexpr simt::Features features{};
+  Torn<T, Svd> torn;
+  Index batch;
+  int width;
+  Solved<T> to;
+  States<T> states;
+  Stack<T> spill;
+
+  HEDDLE_INLINE int step() const {
+    return spill.data ? 0 : (room_each_row * pieces(torn.n, torn.leaves)) | 1;
+  }
+
+  template <simt::Block B>
+  HEDDLE_SIMT void operator()(B& block) const {
+    const Group group(block, width);
+    T* const shared = shared_array<T>(block, group.count() * step()) + group.index() * step();
+    const Index which = block.index() * group.count() + group.index(), at = which / torn.leaves;
+    if (at >= batch) return;
+    const Tearing<T, Svd> tearing = torn[at];
+    const int leaf = static_cast<int>(which % torn.leaves), first = tearing.border(leaf);
+    const int n = tearing.border(leaf + 1) - first, rows = torn.vectors ? n : 2;
+    T* const d = spill.data ? &spill[at](Index{room_each_row} * first, 0) : shared;
+    T* const e = d + n;
+    const Strided<T> v = to.v[at].from(torn.vectors ? first : 0, first);
+    const Strided<T> u = torn.sides() == 2 ? to.u[at].from(first, first) : v;
+    share(group, 0, n, [&](int i) {
+      d[i] = tearing.torn(first + i, first, first + n);
+      e[i] = i + 1 < n ? tearing.beside[first + i] : 0;
+      if (torn.vectors) v(i, i) = u(i, i) = 1;
+      if (!torn.vectors && i == 0) v(0, 0) = v(1, n - 1) = 1;
+    });
+
+    const Band<T> band{d, e, n, *torn.negligible[at].data};
+    const SweepLog<T> log{reinterpret_cast<Rotation<T>*>(e + n), n};
+    std::conditional_t<Svd, BidiagonalQr<T>, TridiagonalQr<T>> qr;
+    if constexpr (Svd) {
+      qr = {band, log, {log.rotations + log.capacity * n, n}, rows_of(u, torn.vectors ? n : 0),
+            rows_of(v, rows)};
+    } else {
+      qr = {band, log, rows_of(v, rows)};
+    }
+    iterate<1>(group, &qr, 1);
+    if (group.rank() == 0 && qr.band.unfinished())
+      states[at].data->faults.note(true, Status::no_convergence);
+    share(group, 0, n, [&](int j) { to.values[at](first + j, 0) = Svd ? abs(d[j]) : d[j]; });
+    for (int j = 0; Svd && j < n; ++j) {
+      if (d[j] < 0) share(group, 0, rows, [&](int i) { v(i, j) = -v(i, j); });
+    }
+  }
+};
+
+/// Sorts the values, rising or falling, and undoes their scaling.
+template <Real T>
+struct SortValues {
+  int n;
+  bool falling, general;
+  Stack<T> from, to;
+  Stack<int> order;
+  States<T> states;
+
+  HEDDLE_SIMT void operator()(Index b, int j, int) const {
+    State<T>& state = *states[b].data;
+    const int rising = place_of(j, n, from[b].data), place = falling ? n - 1 - rising : rising;
+    const T x = from[b](j, 0);
+    const T value = general ? state.scaling[0].undo_over(state.scaling[2].undo(x), state.scaling[1])
+                            : state.scaling[0].undo(x);
+    if (!(abs(value) <= largest<T>)) state.faults.note(true, Status::overflow);
+    to[b](place, 0) = value, order[b](place, 0) = j;
+  }
+};
+
+/// The values are sorted and unscaled. Value k has column order[k] of the vectors.
+template <Real T>
+struct Solution : Solved<T> {
+  Stack<int> order;
+};
+
+/// `de` comes from a scaled matrix of order n >= 1.
+template <bool Svd, AnyPipeline P, Real T>
+Solution<T> divide(P& pipeline, int n, Stack<T> de, bool vectors, States<T> states,
+                   bool general = false) {
+  const int threshold = pipeline.knobs.stedc_recursion_threshold;
+  const Torn<T, Svd> torn{n, count_leaves(n, threshold), vectors, de, pipeline.template take<T>(1)};
+  const auto new_set = [&](P& from, bool wanted) {
+    return Solved<T>{from.template take<T>(n), zeros<T>(from, vectors ? n : 2, wanted ? n : 0),
+                     zeros<T>(from, n, wanted && torn.sides() == 2 ? n : 0)};
+  };
+  const Solved<T> last = new_set(pipeline, true);
+  const Solution<T> solution{{pipeline.template take<T>(n), last.v, last.u},
+                             pipeline.template take<int>(n)};
+  P scratch = pipeline;
+  Level<T, Svd> level{torn, 1, last, new_set(scratch, torn.leaves > 1), {}, {}, {}};
+  for (int span = 1; span < torn.leaves; span *= 2) std::swap(level.from, level.to);
+
+  using Leaves = SolveLeaves<T, Svd>;
+  const int size = pieces(n, torn.leaves);
+  Leaves leaves{torn, pipeline.batch, lanes_for(vectors ? size : 2), level.from, states, {}};
+  if (std::min(n, threshold) > Leaves::largest_shared)
+    leaves.spill = scratch.template take<T>(Index{Leaves::room_each_row} * n);
+  const int groups = groups_in_block(pipeline.device(), leaves.width, leaves.step() * sizeof(T));
+  each(pipeline, 1, 1, FindNegligible<T, Svd>{torn});
+  pipeline.launch(pieces(pipeline.batch * torn.leaves, groups),
+                  {groups * leaves.width, array_bytes<T>(groups * leaves.step())}, leaves);
+
+  level.ints = scratch.template take<int>(n, level.int_columns);
+  level.doubles = scratch.template take<double>(n, level.double_columns);
+  level.secular = scratch.template take<T>(n, vectors && torn.leaves > 1 ? torn.sides() * n : 0);
+  for (; level.span < torn.leaves; level.span *= 2) {
+    merge_level(pipeline, level);
+    std::swap(level.from, level.to);
+  }
+  each(pipeline, n, 1,
+       SortValues<T>{n, Svd, general, last.values, solution.values, solution.order, states});
+  return solution;
+}
+
+/// Puts the n x n real vectors in their order, and continues them as the identity. For a generalised
+/// problem, it undoes what B's scaling does to them.
+template <Scalar S>
+struct Arrange {
+  using T = RealOf<S>;
+  int n;
+  Stack<T> from;
+  Stack<int> order;
+  Stack<S> to;
+  States<S> general = {};
+
+  HEDDLE_SIMT void operator()(Index b, int i, int j) const {
+    const T x = i < n && j < n ? from[b](i, order[b](j, 0)) : T(i == j ? 1 : 0);
+    to[b](i, j) = S(general.data ? x / general[b].data->scaling[1].root() : x);
+  }
+};
+
+}  // namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu
