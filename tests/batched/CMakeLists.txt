@@ -3,5 +3,6 @@ target_link_libraries(test-batched PRIVATE heddle_dense)
 # The solvers are compiled apart, with full optimisation.
 target_compile_options(test-batched PRIVATE -O1)
 
-heddle_add_gpu_test(batched-gpu support.cpp gpu.cpp)
+heddle_add_gpu_test(batched-gpu support.cpp gpu.cpp accuracy.cpp stages.cpp)
+target_compile_definitions(test-batched-gpu PRIVATE HEDDLE_TEST_ON_GPU)
 target_link_libraries(test-batched-gpu PRIVATE heddle_dense)

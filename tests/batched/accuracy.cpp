@@ -33,16 +33,18 @@ std::vector<double> rising(std::vector<double> values) {
 
 TEMPLATE_TEST_CASE("eigh passes LAPACK's tests on every route", "", EACH_SCALAR) {
   constexpr Precision precision = precision_of<TestType>();
+  const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
   for (const Index n : {1, 2, 3, 4, 5, 6, 8, 11, 16, 23, 33, 47, 56, 65, 110}) {
+    if (too_slow(n, n)) continue;
     const auto all = samples.families(n, n, true);
     const Triangle triangle = n % 3 == 0 ? Triangle::upper : Triangle::lower;
     const auto a = batch_of<TestType>(only(triangle, all)), whole = batch_of<TestType>(all);
     for (const NamedRoute& route : routes(true)) {
       const auto [w, v, status] =
-          heddle::eigh(a, {.triangle = triangle, .settings = route.settings});
+          heddle::eigh(space, a, {.triangle = triangle, .settings = route.settings});
       const auto alone =
-          heddle::eigh(a, {.job = Job::values, .triangle = triangle, .settings = route.settings});
+          heddle::eigh(space, a, {.job = Job::values, .triangle = triangle, .settings = route.settings});
       CHECK(alone.v.size() == 0);
       for (Index b = 0; b < std::ssize(all); ++b) {
         CAPTURE(n, route.name, all[b].name);
@@ -60,16 +62,17 @@ TEMPLATE_TEST_CASE("eigh passes LAPACK's tests on every route", "", EACH_SCALAR)
 }
 
 TEMPLATE_TEST_CASE("a range of eigenpairs is that part of them all", "", EACH_SCALAR) {
+  const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
   for (const Index n : {3, 9, 40}) {
     const auto a = batch_of<TestType>(samples.random(n, n).hermitian());
     for (const NamedRoute& route : routes(true)) {
-      const auto all = values_of(heddle::eigh(a, {.settings = route.settings}).w, 0);
+      const auto all = values_of(heddle::eigh(space, a, {.settings = route.settings}).w, 0);
       for (const auto& [first, count] :
            {std::pair<Index, Index>{0, 1}, {1, n - 2}, {n - 1, 1}, {n, 0}}) {
         CAPTURE(n, route.name, first, count);
         const auto [w, v, status] =
-            heddle::eigh(a, {.first = first, .count = count, .settings = route.settings});
+            heddle::eigh(space, a, {.first = first, .count = count, .settings = route.settings});
         CHECK(status(0) == Status::ok);
         CHECK(values_of(w, 0) == std::vector(all.begin() + first, all.begin() + first + count));
         check_ratios(pair_ratios(Dense::of(a, 0), Dense::identity(n), values_of(w, 0),
@@ -81,8 +84,10 @@ TEMPLATE_TEST_CASE("a range of eigenpairs is that part of them all", "", EACH_SC
 
 TEMPLATE_TEST_CASE("the generalised problem has B-orthonormal vectors", "", EACH_SCALAR) {
   constexpr Precision precision = precision_of<TestType>();
+  const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
   for (const Index n : {1, 2, 3, 7, 18, 37, 70}) {
+    if (too_slow(n, n)) continue;
     const auto all = samples.families(n, n, true);
     const Dense mass = samples.positive_definite(n);
     std::vector<Sample> masses;
@@ -94,11 +99,11 @@ TEMPLATE_TEST_CASE("the generalised problem has B-orthonormal vectors", "", EACH
     const Triangle triangle = n % 2 == 0 ? Triangle::upper : Triangle::lower;
     const auto a = batch_of<TestType>(all), b = batch_of<TestType>(masses);
     for (const NamedRoute& route : routes(true)) {
-      const auto [w, v, status] = heddle::eigh(batch_of<TestType>(only(triangle, all)),
+      const auto [w, v, status] = heddle::eigh(space, batch_of<TestType>(only(triangle, all)),
                                                batch_of<TestType>(only(triangle, masses)),
                                                {.triangle = triangle, .settings = route.settings});
       const auto last =
-          heddle::eigh(a, b, {.job = Job::values, .first = n / 2, .settings = route.settings});
+          heddle::eigh(space, a, b, {.job = Job::values, .first = n / 2, .settings = route.settings});
       for (Index k = 0; k < std::ssize(all); ++k) {
         CAPTURE(n, route.name, all[k].name);
         REQUIRE(status(k) == Status::ok);
@@ -115,6 +120,7 @@ TEMPLATE_TEST_CASE("the generalised problem has B-orthonormal vectors", "", EACH
 
 TEMPLATE_TEST_CASE("svd passes LAPACK's tests on every route", "", EACH_SCALAR) {
   constexpr Precision precision = precision_of<TestType>();
+  const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
   for (const auto& [m, n] : {std::pair<Index, Index>{1, 1},
                              {2, 2},
@@ -134,14 +140,15 @@ TEMPLATE_TEST_CASE("svd passes LAPACK's tests on every route", "", EACH_SCALAR) 
                              {90, 12},
                              {20, 101},
                              {95, 90}}) {
+    if (too_slow(m, n)) continue;
     const auto all = samples.families(m, n, false);
     const auto a = batch_of<TestType>(all);
     for (const NamedRoute& route : routes(false)) {
-      const auto alone = heddle::svd(a, {.factors = Factors::none, .settings = route.settings});
+      const auto alone = heddle::svd(space, a, {.factors = Factors::none, .settings = route.settings});
       for (const Factors factors : {Factors::thin, Factors::full}) {
         if (m == n && factors == Factors::full) continue;
         const auto [u, s, vh, status] =
-            heddle::svd(a, {.factors = factors, .settings = route.settings});
+            heddle::svd(space, a, {.factors = factors, .settings = route.settings});
         CHECK(static_cast<Index>(u.extent(2)) == (factors == Factors::full ? m : std::min(m, n)));
         CHECK(static_cast<Index>(vh.extent(1)) == (factors == Factors::full ? n : std::min(m, n)));
         for (Index b = 0; b < std::ssize(all); ++b) {
@@ -163,13 +170,14 @@ TEMPLATE_TEST_CASE("svd passes LAPACK's tests on every route", "", EACH_SCALAR) 
 
 TEMPLATE_TEST_CASE("the polar factors are unitary and positive", "", EACH_SCALAR) {
   constexpr Precision precision = precision_of<TestType>();
+  const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
   for (const Index n : {1, 2, 3, 4, 9, 20}) {
     const auto all = samples.families(n, n, false);
     const auto f = batch_of<TestType>(all);
     for (const NamedRoute& route : routes(false)) {
-      const auto [r, s, status] = heddle::polar(f, {.settings = route.settings});
-      const auto stretches = heddle::eigh(s, {.job = Job::values}).w;
+      const auto [r, s, status] = heddle::polar(space, f, {.settings = route.settings});
+      const auto stretches = heddle::eigh(space, s, {.job = Job::values}).w;
       for (Index b = 0; b < std::ssize(all); ++b) {
         CAPTURE(n, route.name, all[b].name);
         REQUIRE(status(b) == Status::ok);
@@ -187,6 +195,7 @@ TEMPLATE_TEST_CASE("the polar factors are unitary and positive", "", EACH_SCALAR
 TEMPLATE_TEST_CASE("proper signs give rotations, for singular and inverted matrices too", "", float,
                    double) {
   constexpr Precision precision = precision_of<TestType>();
+  const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
   for (const Index n : {1, 2, 3, 4, 5, 12}) {
     auto all = samples.families(n, n, false);
@@ -195,9 +204,9 @@ TEMPLATE_TEST_CASE("proper signs give rotations, for singular and inverted matri
     const auto a = batch_of<TestType>(all);
     for (const NamedRoute& route : routes(false)) {
       const auto [u, s, vh, status] =
-          heddle::svd(a, {.signs = heddle::Signs::proper, .settings = route.settings});
+          heddle::svd(space, a, {.signs = heddle::Signs::proper, .settings = route.settings});
       const auto polar =
-          heddle::polar(a, {.signs = heddle::Signs::proper, .settings = route.settings});
+          heddle::polar(space, a, {.signs = heddle::Signs::proper, .settings = route.settings});
       for (Index b = 0; b < std::ssize(all); ++b) {
         CAPTURE(n, route.name, all[b].name);
         REQUIRE(status(b) == Status::ok);
@@ -216,19 +225,20 @@ TEMPLATE_TEST_CASE("proper signs give rotations, for singular and inverted matri
 
 TEMPLATE_TEST_CASE("values that are equal but for rounding do not stall the iterations", "", float,
                    double) {
+  const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
   for (const Index n : {5, 8, 13}) {
     std::vector<Sample> all;
     std::vector<double> values(n);
     for (Index k = 0; k < n; ++k) values[k] = static_cast<double>(k % 3);
-    for (int count = 0; count < 3000; ++count) {
+    for (int count = 0; count < (emulated ? 30 : 3000); ++count) {
       const Dense q = samples.unitary(n);
       all.push_back({"", q.times_diagonal(values) * q.adjoint()});
     }
     for (const NamedRoute& route : routes(false)) {
       const auto a = batch_of<TestType>(all);
-      for (const auto& status : std::array{heddle::eigh(a, {.settings = route.settings}).status,
-                                           heddle::svd(a, {.settings = route.settings}).status}) {
+      for (const auto& status : std::array{heddle::eigh(space, a, {.settings = route.settings}).status,
+                                           heddle::svd(space, a, {.settings = route.settings}).status}) {
         CHECK(std::count(status.data(), status.data() + status.size(), Status::ok) ==
               std::ssize(all));
       }

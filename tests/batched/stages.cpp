@@ -63,6 +63,7 @@ const heddle::Settings small_blocks = routes(false)[1].settings;
 
 TEMPLATE_TEST_CASE("sytrd and ormtr", "", EACH_SCALAR) {
   using S = TestType;
+  const auto space = EACH_SPACE();
   for (const Index n : {1, 2, 9, 50}) {
     for (const auto triangle : {heddle::Triangle::lower, heddle::Triangle::upper}) {
       CAPTURE(n, triangle);
@@ -70,9 +71,9 @@ TEMPLATE_TEST_CASE("sytrd and ormtr", "", EACH_SCALAR) {
       const Dense given = Dense::of(a, 0);
       const HostView<RealFor<S>**> d("d", 1, n), e("e", 1, n - 1);
       const HostView<S**> tau("tau", 1, n - 1);
-      CHECK(batched::sytrd(Host{}, a, d, e, tau, {triangle})(0) == Status::ok);
+      CHECK(batched::sytrd(space, a, d, e, tau, {triangle})(0) == Status::ok);
       const auto apply = [&](const auto& c, const auto& options) {
-        batched::ormtr(Host{}, a, tau, c, options);
+        batched::ormtr(space, a, tau, c, options);
       };
       const auto q = batch_of<S>(Dense::identity(n));
       apply(q, batched::ApplyOptions{.triangle = triangle});
@@ -87,6 +88,7 @@ TEMPLATE_TEST_CASE("sytrd and ormtr", "", EACH_SCALAR) {
 
 TEMPLATE_TEST_CASE("sy2sb, sb2st and their back-transforms", "", EACH_SCALAR) {
   using S = TestType;
+  const auto space = EACH_SPACE();
   for (const auto& [n, width] :
        {std::pair<Index, Index>{1, 1}, {4, 7}, {9, 1}, {30, 4}, {75, 16}}) {
     CAPTURE(n, width);
@@ -96,7 +98,7 @@ TEMPLATE_TEST_CASE("sy2sb, sb2st and their back-transforms", "", EACH_SCALAR) {
     const HostView<S***> band("band", 1, width + 1, n), kept("kept", 1, n, n);
     const HostView<RealFor<S>**> d("d", 1, n), e("e", 1, n - 1), again("again", 1, n);
     const HostView<S**> tau("tau", 1, k);
-    CHECK(batched::sy2sb(Host{}, a, band, tau)(0) == Status::ok);
+    CHECK(batched::sy2sb(space, a, band, tau)(0) == Status::ok);
     Dense b{n, n};
     for (Index j = 0; j < n; ++j) {
       for (Index i = j; i < std::min(n, j + width + 1); ++i) b(i, j) = Dense::of(band, 0)(i - j, j);
@@ -104,14 +106,14 @@ TEMPLATE_TEST_CASE("sy2sb, sb2st and their back-transforms", "", EACH_SCALAR) {
     const Dense first = product_of_reflectors(Dense::of(a, 0), tau, width, k);
     check_close(first * b.hermitian() * first.adjoint(), given, precision_of<S>());
     check_products<S>(first, {}, [&](const auto& c, const auto& options) {
-      batched::sy2sb_back(Host{}, a, tau, c, options);
+      batched::sy2sb_back(space, a, tau, c, options);
     });
 
-    CHECK(batched::sb2st(Host{}, band, again, e, HostView<S***>())(0) == Status::ok);
-    CHECK(batched::sb2st(Host{}, band, d, e, kept)(0) == Status::ok);
+    CHECK(batched::sb2st(space, band, again, e, HostView<S***>())(0) == Status::ok);
+    CHECK(batched::sb2st(space, band, d, e, kept)(0) == Status::ok);
     CHECK(values_of(again, 0) == values_of(d, 0));
     const auto q = batch_of<S>(Dense::identity(n));
-    batched::sb2st_back(Host{}, band, kept, q);
+    batched::sb2st_back(space, band, kept, q);
     const Dense second = Dense::of(q, 0);
     check_close(second * banded(n, n, d, e, true, true) * second.adjoint(), b.hermitian(),
                 precision_of<S>());
@@ -120,6 +122,7 @@ TEMPLATE_TEST_CASE("sy2sb, sb2st and their back-transforms", "", EACH_SCALAR) {
 
 TEMPLATE_TEST_CASE("gebrd, geqrf and their orthogonal factors", "", EACH_SCALAR) {
   using S = TestType;
+  const auto space = EACH_SPACE();
   for (const auto& [m, n] :
        {std::pair<Index, Index>{1, 1}, {6, 1}, {1, 5}, {20, 20}, {70, 41}, {17, 38}}) {
     CAPTURE(m, n);
@@ -128,7 +131,7 @@ TEMPLATE_TEST_CASE("gebrd, geqrf and their orthogonal factors", "", EACH_SCALAR)
     const Dense given = Dense::of(a, 0);
     const HostView<RealFor<S>**> d("d", 1, k), e("e", 1, k - 1);
     const HostView<S**> tau_q("tau_q", 1, k), tau_p("tau_p", 1, k), tau("tau", 1, k);
-    CHECK(batched::gebrd(Host{}, a, d, e, tau_q, tau_p, {.settings = small_blocks})(0) ==
+    CHECK(batched::gebrd(space, a, d, e, tau_q, tau_p, {.settings = small_blocks})(0) ==
           Status::ok);
     const Dense left = product_of_reflectors(Dense::of(a, 0), tau_q, m < n, k - (m < n));
     const Dense right =
@@ -136,33 +139,34 @@ TEMPLATE_TEST_CASE("gebrd, geqrf and their orthogonal factors", "", EACH_SCALAR)
     check_close(left * banded(m, n, d, e, m >= n, m < n) * right.adjoint(), given,
                 precision_of<S>());
     check_products<S>(left, {}, [&](const auto& c, const auto& options) {
-      batched::ormbr_q(Host{}, a, tau_q, c, options);
+      batched::ormbr_q(space, a, tau_q, c, options);
     });
     check_products<S>(right, {}, [&](const auto& c, const auto& options) {
-      batched::ormbr_p(Host{}, a, tau_p, c, options);
+      batched::ormbr_p(space, a, tau_p, c, options);
     });
 
-    CHECK(batched::geqrf(Host{}, qr, tau)(0) == Status::ok);
+    CHECK(batched::geqrf(space, qr, tau)(0) == Status::ok);
     Dense r = Dense::of(qr, 0);
     const Dense q = product_of_reflectors(r, tau, 0, k);
     for (Index at = 0; at < m * n; ++at) r.entries[at] *= at % m <= at / m ? 1 : 0;
     check_close(q * r, given, precision_of<S>());
     check_products<S>(q, {.settings = small_blocks}, [&](const auto& c, const auto& options) {
-      batched::ormqr(Host{}, qr, tau, c, options);
+      batched::ormqr(space, qr, tau, c, options);
     });
     if (m < n) continue;
-    batched::orgqr(Host{}, qr, tau, {.settings = small_blocks});
+    batched::orgqr(space, qr, tau, {.settings = small_blocks});
     check_close(Dense::of(qr, 0), q.block(0, 0, m, n), precision_of<S>());
   }
 }
 
 TEMPLATE_TEST_CASE("potrf", "", EACH_SCALAR) {
+  const auto space = EACH_SPACE();
   for (const Index n : {1, 5, 53}) {
     for (const bool upper : {false, true}) {
       const Dense good = Samples::of<TestType>().positive_definite(n);
       const auto a = batch_of<TestType>({{"", good}, {"", good - Dense::identity(n).scaled(1)}});
       const Dense bad = Dense::of(a, 1);
-      const auto status = batched::potrf(Host{}, a, {static_cast<heddle::Triangle>(upper)});
+      const auto status = batched::potrf(space, a, {static_cast<heddle::Triangle>(upper)});
       CHECK((status(0) == Status::ok && status(1) == Status::not_positive_definite));
       CHECK(same_bits(Dense::of(a, 1), bad));
       Dense l = upper ? Dense::of(a, 0).adjoint() : Dense::of(a, 0);
@@ -175,6 +179,7 @@ TEMPLATE_TEST_CASE("potrf", "", EACH_SCALAR) {
 TEMPLATE_TEST_CASE("steqr, stedc and bdsdc find the second difference's spectrum", "",
                    EACH_SCALAR) {
   using S = TestType;
+  const auto space = EACH_SPACE();
   for (const Index n : {1, 2, 19, 90}) {
     for (int way = 0; way < 6; ++way) {
       CAPTURE(n, way);
@@ -184,9 +189,9 @@ TEMPLATE_TEST_CASE("steqr, stedc and bdsdc find the second difference's spectrum
       const HostView<S***> z("z", 1, side, side), vh("vh", 1, side, side);
       Kokkos::deep_copy(d, svd ? 1 : 2), Kokkos::deep_copy(e, -1);
       const Dense given = banded(n, n, d, e, true, !svd);
-      const auto status = svd       ? batched::bdsdc(Host{}, d, e, z, vh)
-                          : way < 2 ? batched::steqr(Host{}, d, e, z)
-                                    : batched::stedc(Host{}, d, e, z);
+      const auto status = svd       ? batched::bdsdc(space, d, e, z, vh)
+                          : way < 2 ? batched::steqr(space, d, e, z)
+                                    : batched::stedc(space, d, e, z);
       CHECK(status(0) == Status::ok);
       std::vector<double> right(n);
       for (Index k = 0; k < n; ++k) {
@@ -204,33 +209,35 @@ TEMPLATE_TEST_CASE("steqr, stedc and bdsdc find the second difference's spectrum
 }
 
 TEST_CASE("a stage takes single and empty matrices, and names what is wrong") {
+  const auto space = EACH_SPACE();
   const HostView<double**> a("a", 3, 3), none("none", 0, 0);
   const HostView<double*> three("three", 3), two("two", 2), tau("tau", 2), zero("zero", 0);
-  CHECK(batched::sytrd(Host{}, a, three, two, tau) == Status::ok);
-  CHECK(batched::sytrd(Host{}, none, zero, zero, zero) == Status::ok);
-  CHECK(batched::gebrd(Host{}, none, zero, zero, zero, zero) == Status::ok);
-  CHECK(batched::stedc(Host{}, zero, zero, none) == Status::ok);
+  CHECK(batched::sytrd(space, a, three, two, tau) == Status::ok);
+  CHECK(batched::sytrd(space, none, zero, zero, zero) == Status::ok);
+  CHECK(batched::gebrd(space, none, zero, zero, zero, zero) == Status::ok);
+  CHECK(batched::stedc(space, zero, zero, none) == Status::ok);
   a(2, 0) = std::nan(""), a(1, 1) = 5;
-  CHECK(batched::geqrf(Host{}, a, three) == Status::not_finite);
-  CHECK(batched::potrf(Host{}, a) == Status::not_finite);
+  CHECK(batched::geqrf(space, a, three) == Status::not_finite);
+  CHECK(batched::potrf(space, a) == Status::not_finite);
   CHECK(a(1, 1) == 5);
-  CHECK_ERROR(batched::sytrd(Host{}, a, three, three, tau), "e must have extents (2), but has (3)");
-  CHECK_ERROR(batched::ormqr(Host{}, a, tau, HostView<double**>("c", 2, 5)),
+  CHECK_ERROR(batched::sytrd(space, a, three, three, tau), "e must have extents (2), but has (3)");
+  CHECK_ERROR(batched::ormqr(space, a, tau, HostView<double**>("c", 2, 5)),
               "c must have extents (3, 5), but has (2, 5)");
-  CHECK_ERROR(batched::bdsdc(Host{}, three, two, a, none), "u and vh must both be given");
-  CHECK_ERROR(batched::sy2sb(Host{}, a, HostView<double**>("band", 1, 3), tau),
+  CHECK_ERROR(batched::bdsdc(space, three, two, a, none), "u and vh must both be given");
+  CHECK_ERROR(batched::sy2sb(space, a, HostView<double**>("band", 1, 3), tau),
               "band must have at least 2 rows");
 }
 
 TEST_CASE("values of a long tridiagonal matrix need only linear memory") {
+  const auto space = EACH_SPACE();
   using Kernels = batched::detail::Stages<double>;
-  constexpr Index n = 3000;
+  constexpr Index n = emulated ? 600 : 3000;
   const auto knobs = batched::detail::Tuning(sizeof(double), false).at(n);
   CHECK(Kernels::room_to_solve(100 * n, false, knobs) <
         100 * Kernels::room_to_solve(n, false, knobs));
   const HostView<double**> d("d", 1, n), e("e", 1, n - 1);
   Kokkos::deep_copy(d, 2), Kokkos::deep_copy(e, -1);
-  CHECK(batched::stedc(Host{}, d, e, HostView<double***>())(0) == Status::ok);
+  CHECK(batched::stedc(space, d, e, HostView<double***>())(0) == Status::ok);
   std::vector<double> right(n);
   for (Index k = 0; k < n; ++k)
     right[k] = 2 - 2 * std::cos(std::numbers::pi * static_cast<double>(k + 1) / (n + 1));

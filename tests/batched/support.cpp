@@ -117,7 +117,15 @@ std::vector<NamedRoute> routes(bool two_stages) {
                             {settings::tune_ormqr_block_size, 5},
                             {settings::tune_sy2sb_bandwidth, 6},
                             {settings::tune_sy2sb_ormqr_nb, 4},
-                            {settings::tune_sb2st_back_tile, 1}};
+                            {settings::tune_sb2st_back_tile, 1},
+                            {settings::tune_thread_up_to, 0},
+                            {settings::tune_eigh_warp_up_to, 0},
+                            {settings::tune_svd_warp_up_to, 0},
+                            {settings::tune_latrd_wg_hint, 64},
+                            {settings::tune_sb2st_back_subs, 4},
+                            {settings::tune_stedc_merge_variant, fused ? "fused_cta" : "fused"},
+                            {settings::tune_stedc_threads_per_root, fused ? 1 : 4},
+                            {settings::tune_stedc_wg_multiplier, 1}};
   };
   std::vector<NamedRoute> all{{"shipped", {}}, {"blocked", blocked(9999, 4, 0)}};
   if (two_stages) all.push_back({"two stages", blocked(0, 16, 1)});

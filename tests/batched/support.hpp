@@ -12,6 +12,10 @@
 #include "common/dense.hpp"
 #include "common/solvers.hpp"
 
+#if defined(HEDDLE_TEST_ON_GPU)
+#include "support/gpu.hpp"
+#endif
+
 using examples::Dense;
 using examples::Precision;
 using examples::precision_of;
@@ -30,8 +34,31 @@ using OneThread = Host;
 
 #define EACH_SCALAR float, double, Kokkos::complex<float>, Kokkos::complex<double>
 
+// The tests of accuracy and of the stages are built twice: for the host, and for the GPU.
+#if defined(HEDDLE_TEST_ON_GPU)
+#define EACH_SPACE() EACH_GPU()
+#else
+#define EACH_SPACE() Host()
+#endif
+
+#if defined(HEDDLE_TEST_ON_GPU) && !defined(HEDDLE_TEST_EMULATED)
+using CommonMemory = Kokkos::SharedSpace;
+#else
+using CommonMemory = Kokkos::HostSpace;
+#endif
+
+#if defined(HEDDLE_TEST_EMULATED)
+inline constexpr bool emulated = true;
+#else
+inline constexpr bool emulated = false;
+#endif
+
+/// Whether a matrix is too large to emulate in a test's time.
+inline bool too_slow(Index m, Index n) { return emulated && m * n > 47 * 47; }
+
+/// The host and the space under test can both reach it.
 template <class Data, class Layout = Kokkos::LayoutRight>
-using HostView = Kokkos::View<Data, Layout, Kokkos::HostSpace>;
+using HostView = Kokkos::View<Data, Layout, CommonMemory>;
 
 template <class S>
 using RealFor = batched::detail::RealFor<S>;

@@ -94,7 +94,7 @@ template <ExecutionSpace Space, RealOrComplex S>
 class Polar {
  public:
   Polar(const Space& space, Index n, Index batch, const PolarOptions& options = {})
-      : plan_(space, {batch, n, n}, {Factors::thin, options.signs, options.settings}) {}
+      : plan_(space, {batch, n, n}, {Factors::thin, options.signs, options.settings}, true) {}
 
   void operator()(const ViewRef<Space, const S>& f, const ViewRef<Space, S>& r,
                   const ViewRef<Space, S>& s, const ViewRef<Space, Status>& status) const {

@@ -55,7 +55,7 @@ void apply_q(const Space& space, const A& a, const Tau& tau, const C& c,
   const Use use{right, blas::detail::transposes(options.op), blas::detail::conjugates(options.op)};
   call.knobs.ormqr_block_size = call.knobs.*width;
   call.run(Call::Kernels::room(m, n, k, call.knobs), std::max(m, n),
-           [&, offset = offset, rows = rows, backwards = backwards](const auto& work, Index b) {
+           [&, offset = offset, rows = rows, backwards = backwards](const auto& work, auto b) {
              auto v = rows ? x[b].transposed() : x[b], taus = t[b], to = y[b];
              if (backwards)
                v = reversed(order, order, v), taus = reversed(k, 1, taus), to = reversed(m, n, to);

@@ -32,6 +32,14 @@ inline std::optional<std::string> obstacle(const Device& device, const Code& cod
   return std::nullopt;
 }
 
+inline std::optional<std::string> obstacle(std::int64_t max_launch_threads, std::int64_t blocks,
+                                           const Shape& shape) {
+  const std::int64_t most = std::min<std::int64_t>(std::numeric_limits<int>::max(),
+                                                   max_launch_threads / std::max(1, shape.threads));
+  if (blocks <= most) return std::nullopt;
+  return heddle::detail::concat("it needs ", blocks, " blocks, and can have ", most);
+}
+
 /// Launcher, without the kernel's type: a plan has hundreds of kernels, and compiles this once.
 template <GpuSpace Space>
 class AnyLauncher {
@@ -42,13 +50,12 @@ class AnyLauncher {
       : space_(space), entry_(entry), shape_(shape) {
     const Device device = device_of(space);
     obstacle_ = detail::obstacle(device, Backend<Space>::load(space, entry), needed, shape);
-    most_blocks_ = std::min(most_blocks_, device.max_launch_threads / std::max(1, shape.threads));
+    max_launch_threads_ = device.max_launch_threads;
   }
 
   /// Why it cannot run in this many blocks, if it cannot.
   std::optional<std::string> obstacle(std::int64_t blocks) const {
-    if (obstacle_ || blocks <= most_blocks_) return obstacle_;
-    return heddle::detail::concat("it needs ", blocks, " blocks, and can have ", most_blocks_);
+    return obstacle_ ? obstacle_ : detail::obstacle(max_launch_threads_, blocks, shape_);
   }
 
   [[gnu::noinline]] void launch(std::int64_t blocks, const void* kernel) const {
@@ -63,7 +70,7 @@ class AnyLauncher {
   Entry entry_;
   Shape shape_;
   std::optional<std::string> obstacle_;
-  std::int64_t most_blocks_ = std::numeric_limits<int>::max();
+  std::int64_t max_launch_threads_;
 };
 
 }  // namespace detail

@@ -1,31 +1,24 @@
-// What every solver's plan is made of: its limits, its knobs and its workers.
+// What every solver's plan is made of: its limits, its knobs and what runs it.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <string>
 
-#include <heddle/batched/detail/routes.hpp>
-#include <heddle/batched/detail/tuning.hpp>
-#include <heddle/batched/detail/views.hpp>
-#include <heddle/batched/detail/workers.hpp>
+#include <heddle/batched/detail/runner.hpp>
+#include <heddle/batched/gpu/runner.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
-template <ExecutionSpace Space, Scalar S, AnyTask Task>
+/// `General` says that there is a B.
+template <ExecutionSpace Space, Scalar S, AnyTask Task, bool General = false>
 class Plan {
  public:
-  using T = RealOf<S>;
-
   /// like(longer, shorter) gives a task of these sides, with data in what is wanted.
   template <std::invocable<int, int> Like>
   Plan(const Space& space, const Shape& limits, const Settings& settings, const Like& like)
       : limits_((limits.check("a plan's matrices"), limits)),
-        tuning_(sizeof(T), ComplexEntry<S>, settings),
-        shorter_(static_cast<int>(std::min(limits.m, limits.n))),
-        longer_(static_cast<int>(std::max(limits.m, limits.n))),
-        route_(route_of(like(longer_, shorter_), tuning_.at(shorter_))),
-        workers_(space, limits.batch, room(like), route_ == Route::blocked ? longer_ : 0) {}
+        tuning_(tuning_for<S>(space, settings)),
+        runner_(space, limits, tuning_, settings, like) {}
 
   /// The shape of the input, which must be within the plan's.
   template <std::destructible U>
@@ -38,39 +31,18 @@ class Plan {
     return shape;
   }
 
-  void run(const Task& task, void (*solve)(const Work<T>&, const Task&, Index, Index)) const {
-    const Knobs knobs = tuning_.at(shorter_side(task));
-    const Index together = route_of(task, knobs) == Route::blocked ? 1 : simd::width<T>;
-    workers_.run(
-        {task.batch, longer_side(task), shorter_side(task), together}, knobs,
-        [&](const Work<T>& work, Index first, Index end) { solve(work, task, first, end); });
-  }
+  void run(const Task& task) const { runner_.run(task, tuning_.at(shorter_side(task))); }
 
   std::string describe(const char* name) const {
-    constexpr std::array routes{"Jacobi's method in lanes", "reflectors and QR in lanes",
-                                "blocked reduction, and divide and conquer"};
     return heddle::detail::concat("batched/", name, ' ', limits_.m, " x ", limits_.n, " on ",
-                                  Space::name(), " with ", simd::Native::name, ": ",
-                                  routes[static_cast<int>(route_)], "; ", workers_.bytes(),
-                                  " bytes of workspace\n", tuning_.describe(shorter_));
+                                  Space::name(), " with ", runner_.describe(), " bytes of workspace\n",
+                                  tuning_.describe(limits_.shorter()));
   }
 
  private:
-  /// A smaller matrix may be in a bucket with wider blocks.
-  template <std::invocable<int, int> Like>
-  Index room(const Like& like) const {
-    Index most = room_for(like(longer_, shorter_), tuning_.at(shorter_));
-    for (const int end : bucket_ends) {
-      if (end < shorter_) most = std::max(most, room_for(like(longer_, end), tuning_.at(end)));
-    }
-    return most;
-  }
-
   Shape limits_;
   Tuning tuning_;
-  int shorter_, longer_;
-  Route route_;
-  Workers<Space, T> workers_;
+  Runner<Space, S, Task, General> runner_;
 };
 
 /// The eigenproblem, with a B if `General`.
@@ -84,7 +56,7 @@ class EigenPlan {
       : options_(options), plan_(space, {batch, n, n}, options.settings, [&](int, int order) {
           static S some;
           EigenTask<S> task{};
-          task.n = order, task.b.data = General ? &some : nullptr;
+          task.n = task.count = order, task.b.data = General ? &some : nullptr;
           task.v.data = options.job == Job::vectors ? &some : nullptr;
           return task;
         }) {
@@ -115,18 +87,14 @@ class EigenPlan {
     if (options_.job == Job::values && v && v->size() > 0)
       fail("v is given, but the plan's job is values");
     if (upper) task.a = task.a.transposed(), task.b = task.b.transposed();
-    if constexpr (General) {
-      plan_.run(task, Solvers<S>::sygv);
-    } else {
-      plan_.run(task, Solvers<S>::syev);
-    }
+    plan_.run(task);
   }
 
   std::string describe() const { return plan_.describe(General ? "sygv" : "syev"); }
 
  private:
   EighOptions options_;
-  Plan<Space, S, EigenTask<S>> plan_;
+  Plan<Space, S, EigenTask<S>, General> plan_;
 };
 
 /// The SVD, or the polar decomposition that is made of it.
@@ -136,11 +104,15 @@ class SvdPlan {
   using Out = ViewRef<Space, Given>;
 
  public:
-  SvdPlan(const Space& space, const Shape& limits, const SvdOptions& options)
+  SvdPlan(const Space& space, const Shape& limits, const SvdOptions& options, bool polar = false)
       : factors_(options.factors),
         proper_(options.signs == Signs::proper),
         plan_(space, limits, options.settings,
-              [&](int longer, int shorter) { return blank({0, longer, shorter}); }) {
+              [&](int longer, int shorter) {
+                SvdTask<S> task = blank({0, longer, shorter});
+                task.polar = polar;
+                return task;
+              }) {
     if (proper_ && ComplexEntry<S>)
       fail("proper signs need a real matrix, but this one is complex");
     if (proper_ && factors_ == Factors::none)
@@ -165,7 +137,7 @@ class SvdPlan {
       fail("u and vh are given, but the plan's factors are none");
     }
     if (shape.m < shape.n) task.a = task.a.transposed(), std::swap(task.u, task.v);
-    plan_.run(task, Solvers<S>::gesvd);
+    plan_.run(task);
   }
 
   void polar(const ViewRef<Space, const Given>& f, const Out& r, const Out& s,
@@ -180,16 +152,14 @@ class SvdPlan {
                {},
                shape.stack("r", r, {n, n}),
                shape.stack("s", s, {n, n}),
-               shape.statuses(status)},
-              Solvers<S>::gesvd);
+               shape.statuses(status)});
   }
 
   std::string describe(const char* name) const { return plan_.describe(name); }
 
  private:
   SvdTask<S> blank(const Shape& shape) const {
-    const int m = static_cast<int>(std::max(shape.m, shape.n)),
-              n = static_cast<int>(std::min(shape.m, shape.n));
+    const int m = shape.longer(), n = shape.shorter();
     SvdTask<S> task{};
     task.batch = shape.batch,
     task.shape = {m, n, static_cast<int>(factor_sizes(factors_, m, n)[0]), proper_};

@@ -37,26 +37,6 @@ Route route_of(const SvdTask<S>& task, const Knobs& knobs) {
   return s.m == s.n && s.n > 1 && s.n <= one_sided_up_to<S> ? Route::jacobi : Route::lanes;
 }
 
-template <Scalar S>
-Index longer_side(const EigenTask<S>& task) {
-  return task.n;
-}
-
-template <Scalar S>
-Index longer_side(const SvdTask<S>& task) {
-  return task.shape.m;
-}
-
-template <Scalar S>
-Index shorter_side(const EigenTask<S>& task) {
-  return task.n;
-}
-
-template <Scalar S>
-Index shorter_side(const SvdTask<S>& task) {
-  return task.shape.n;
-}
-
 /// Room for packs of `size` vectors, or of any fewer.
 template <Scalar S>
 Index room_for_packs(Index size) {
@@ -116,9 +96,6 @@ void solve_empty(const SvdTask<S>& task, Index at) {
   fill(task.shape.m, task.shape.columns, task.u[at], 0);
   for (int j = 0; j < task.shape.columns; ++j) task.u[at](j, j) = S(1);
 }
-
-template <class Task>
-concept AnyTask = requires(const Task& task) { shorter_side(task); };
 
 /// `General` says that there is a B.
 template <bool General, Real T, AnyTask Task>

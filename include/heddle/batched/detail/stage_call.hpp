@@ -5,10 +5,10 @@
 #include <array>
 #include <initializer_list>
 
+#include <heddle/batched/detail/runner.hpp>
 #include <heddle/batched/detail/stages.hpp>
-#include <heddle/batched/detail/tuning.hpp>
-#include <heddle/batched/detail/views.hpp>
-#include <heddle/batched/detail/workers.hpp>
+#include <heddle/batched/gpu/engine.hpp>
+#include <heddle/batched/gpu/stages.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -23,12 +23,13 @@ class StageCall {
   using Extents = std::initializer_list<Index>;
 
  public:
-  using Kernels = Stages<S>;
+  using Kernels = std::conditional_t<experimental::simt::GpuSpace<Space>, gpu::Stages<Space, S>, Stages<S>>;
 
   StageCall(const Space& space, const Shape& given, const Settings& settings)
       : shape(given),
-        knobs(Tuning(sizeof(T), ComplexEntry<S>, settings).at(std::min(shape.m, shape.n))),
-        space_(space) {}
+        knobs(tuning_for<S>(space, settings).at(std::min(shape.m, shape.n))),
+        space_(space),
+        settings_(settings) {}
 
   StageCall(const Space& space, const Lead& lead, const Settings& settings, const char* name = "a")
       : StageCall(space, shape_of(name, ViewRef<Space, const Given>(lead)), settings) {}
@@ -73,16 +74,28 @@ class StageCall {
     return {shape.stack("d", d, {n}), shape.stack("e", e, {less(n)})};
   }
 
-  /// Calls f(work, b) for each matrix, and returns what each call did.
-  template <std::invocable<const Work<T>&, Index> F>
-  auto run(Index room, Index side, const F& f) const {
+  /// Calls f(work, b) for each matrix, and returns what each call did. On a GPU, b is a chunk, and
+  /// the room is measured.
+  template <std::copy_constructible F>
+  auto run([[maybe_unused]] Index room, [[maybe_unused]] Index side, const F& f) const {
     const Results<Lead> made(shape);
-    const Workers<Space, T> workers(space_, shape.batch, room, side);
-    workers.run({shape.batch, side, std::min(shape.m, shape.n), 1, divisible}, knobs,
-                [&](const Work<T>& work, Index b, Index end) {
-                  for (; b < end; ++b) made.statuses(b) = f(work, b);
-                });
-    return made.finish(space_);
+    if constexpr (experimental::simt::GpuSpace<Space>) {
+      const Stack<Status> statuses{made.statuses.data(), 1};
+      const auto job = [&](const auto& pipeline, Chunk chunk) {
+        gpu::report<T>(pipeline, f(pipeline, chunk), statuses[chunk]);
+      };
+      gpu::Engine<Space> engine(space_);
+      engine.reserve(shape.batch, engine.rehearse(knobs, job), settings_);
+      engine.run(shape.batch, knobs, job);
+      return made.finish(space_);
+    } else {
+      const Workers<Space, T> workers(space_, shape.batch, room, side);
+      workers.run({shape.batch, side, std::min(shape.m, shape.n), 1, divisible}, knobs,
+                  [&](const Work<T>& work, Index b, Index end) {
+                    for (; b < end; ++b) made.statuses(b) = f(work, b);
+                  });
+      return made.finish(space_);
+    }
   }
 
   /// A stage that solves for d and e. `vh` is one more view of vectors, or none.
@@ -99,13 +112,13 @@ class StageCall {
     const auto x = call.optional(sizeof...(vh) ? "u" : "z", z, n);
     const Index room = Kernels::room_to_solve(n, x.data != nullptr, call.knobs);
     if constexpr (sizeof...(vh) == 0) {
-      return call.run(room, n, [&](const Work<T>& work, Index b) {
+      return call.run(room, n, [&](const auto& work, auto b) {
         return kernel(work, n, on[b], off[b], x[b]);
       });
     } else {
       const auto y = call.optional("vh", vh..., n);
       if (!y.data != !x.data) fail("u and vh must both be given, or both be empty");
-      return call.run(room, n, [&](const Work<T>& work, Index b) {
+      return call.run(room, n, [&](const auto& work, auto b) {
         return kernel(work, n, on[b], off[b], x[b], y[b]);
       });
     }
@@ -113,6 +126,7 @@ class StageCall {
 
  private:
   Space space_;
+  const Settings& settings_;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

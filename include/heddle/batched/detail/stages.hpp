@@ -4,24 +4,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include <heddle/batched/detail/tasks.hpp>
 #include <heddle/batched/large/cholesky.hpp>
 #include <heddle/batched/large/divide.hpp>
 #include <heddle/batched/large/room.hpp>
 #include <heddle/batched/large/two_stage.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
-
-/// The same m x n entries, from the last to the first. An upper triangle becomes a lower one.
-template <std::destructible U>
-Strided<U> reversed(Index m, Index n, Strided<U> x) {
-  if (m <= 0 || n <= 0) return x;
-  return {&x(m - 1, n - 1), -x.row_stride, -x.column_stride};
-}
-
-/// What is done with an orthogonal factor Q and a matrix C.
-struct Use {
-  bool right = false, transpose = false, conjugate = false;
-};
 
 /// A vector is a matrix's first column. Input that is not finite is left as it is. The functions
 /// are not inline, so that a program can have them compiled once.
@@ -253,13 +242,12 @@ Status Stages<S>::bdsdc(Work<T> work, Index n, Reals d, Reals e, Matrix u, Matri
   return faults.at(0);
 }
 
-/// C op(Q) is the transpose of op(Q)^T C^T, and conj(Q) C the conjugate of Q conj(C).
 template <Scalar S>
 void Stages<S>::ormqr(Work<T> work, Use use, Index m, Index n, Index k, Matrix a, bool conjugates,
                       Matrix tau, Matrix c) {
   if (k <= 0) return;
   if (use.right) std::swap(m, n), c = c.transposed();
-  const bool adjoint = use.transpose != use.right, conjugate = use.conjugate != adjoint;
+  const bool adjoint = use.adjoint(), conjugate = use.conjugates_c();
   const Matrix x = work.template matrix<S>(m, n), taus = work.template matrix<S>(k, 1);
   copy(m, n, c, x, conjugate), copy(k, 1, tau, taus);
   multiply_by_q<S>(work, {m, k, a, taus.data, conjugates}, adjoint, n, x,

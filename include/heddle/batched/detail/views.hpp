@@ -29,6 +29,9 @@ struct Shape {
   Index batch, m, n;
   bool single = false;
 
+  int shorter() const { return static_cast<int>(std::min(m, n)); }
+  int longer() const { return static_cast<int>(std::max(m, n)); }
+
   void check(const char* name) const {
     if (std::min({batch, m, n}) < 0 || std::max(m, n) > longest_side) {
       fail(name, " must have sides from 0 to ", longest_side, " and a batch of 0 or more, but is ",

@@ -19,7 +19,7 @@ struct Load {
 template <ExecutionSpace Space, Real T>
 class Workers {
   static_assert(heddle::detail::on_host<Space>,
-                "Heddle: the eigen and SVD solvers need a host execution space");
+                "Heddle: the eigen and SVD solvers need a host, CUDA or HIP execution space");
 
  public:
   /// Each matrix needs `room` numbers. No product has a side over `side`.

@@ -153,6 +153,17 @@ struct Report {
   }
 };
 
+template <Real T, AnyPipeline P>
+void report(const P& pipeline, Stack<State<T>> states, Stack<Status> to) {
+  each(pipeline, 1, 1, Report<T>{states, to});
+}
+
+/// For what cannot fail.
+template <Real T, AnyPipeline P>
+void report(const P& pipeline, Status, Stack<Status> to) {
+  report(pipeline, Stack<State<T>>{}, to);
+}
+
 /// Scales a part of a matrix in place, and notes that as scaling `which`. The first starts the
 /// state. Without `scales`, it only looks.
 template <Scalar S>

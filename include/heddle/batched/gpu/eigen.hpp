@@ -41,7 +41,7 @@ void solve_in_blocks(P pipeline, const EigenTask<S>& task) {
 
   const Solution<T> solved = divide<false>(pipeline, n, de, vectors, states, General);
   copy(pipeline, count, 1, solved.values.from(task.first, 0), task.w, {.states = states});
-  each(pipeline, 1, 1, Report<T>{states, task.status});
+  report(pipeline, states, task.status);
   if (!vectors || count == 0) return;
 
   const Stack<S> z = pipeline.template take<S>(n, count);
@@ -58,7 +58,7 @@ void solve_in_blocks(P pipeline, const EigenTask<S>& task) {
 
 template <bool General, AnyPipeline P, Scalar S>
 void solve(const P& pipeline, const EigenTask<S>& task) {
-  if (task.n == 0) return each(pipeline, 1, 1, Report<RealOf<S>>{{}, task.status});
+  if (task.n == 0) return report<RealOf<S>>(pipeline, Status::ok, task.status);
   const Route route = route_on_gpu(task, pipeline.knobs);
   if (route >= Route::block) return solve_in_blocks<General>(pipeline, task);
   solve_small<EigenSlots, General>(pipeline, task, route == Route::thread ? task.n : 0, task.n);

@@ -10,9 +10,9 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
 
-/// A job is job(pipeline, first), for the pipeline's batch of matrices from that one on.
+/// A job is job(pipeline, chunk), for the pipeline's batch of matrices.
 template <class Job, class Space>
-concept JobOn = std::invocable<Job, const Pipeline<Space>&, Index>;
+concept JobOn = std::invocable<Job, const Pipeline<Space>&, Chunk>;
 
 template <simt::GpuSpace Space>
 class Engine {
@@ -25,7 +25,7 @@ class Engine {
   template <JobOn<Space> Job>
   Index rehearse(const Knobs& knobs, const Job& job) const {
     Index room = 0;
-    job(Pipeline<Space>(queue_, knobs, room), 0);
+    job(Pipeline<Space>(queue_, knobs, room), Chunk{0});
     return room;
   }
 
@@ -47,7 +47,7 @@ class Engine {
     const Index chunks = (batch + fit - 1) / fit, chunk = (batch + chunks - 1) / chunks;
     auto* const memory = reinterpret_cast<std::byte*>(memory_.data());
     for (Index first = 0; first < batch; first += chunk)
-      job(Pipeline<Space>(queue_, knobs, std::min(chunk, batch - first), memory, room), first);
+      job(Pipeline<Space>(queue_, knobs, std::min(chunk, batch - first), memory, room), Chunk{first});
   }
 
   Index bytes() const { return static_cast<Index>(memory_.size() * sizeof(double)); }

@@ -43,7 +43,7 @@ class Queue {
     while (loaded_.at(at).identity && loaded_[at].identity != identity) ++at;
     if (!loaded_[at].identity) loaded_[at] = {identity, Backend::load(space_, entry)};
     auto why = simt::detail::obstacle(device_, loaded_[at].code, {}, shape);
-    if (!why) why = simt::detail::obstacle(device_, blocks, shape);
+    if (!why) why = simt::detail::obstacle(device_.max_launch_threads, blocks, shape);
     if (why) heddle::detail::fail("a solver's kernel cannot be launched: ", *why);
     if (blocks > 0) Backend::launch(space_, entry, static_cast<int>(blocks), shape, kernel);
   }

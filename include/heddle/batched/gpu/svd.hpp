@@ -98,7 +98,7 @@ void solve_in_blocks(P pipeline, const SvdTask<S>& task) {
     }
   }
   copy(pipeline, n, 1, solved.values, task.s, {.states = states});
-  each(pipeline, 1, 1, Report<T>{states, task.status});
+  report(pipeline, states, task.status);
 }
 
 template <bool = false, AnyPipeline P, Scalar S>
@@ -106,7 +106,7 @@ void solve(const P& pipeline, const SvdTask<S>& task) {
   const SvdShape& s = task.shape;
   if (s.n == 0) {  // there is nothing but, perhaps, a whole basis of one side
     each(pipeline, s.m, s.columns, Fill<S>{task.u, 1});
-    return each(pipeline, 1, 1, Report<RealOf<S>>{{}, task.status});
+    return report<RealOf<S>>(pipeline, Status::ok, task.status);
   }
   const Route route = route_on_gpu(task, pipeline.knobs);
   if (route >= Route::block) return solve_in_blocks(pipeline, task);

@@ -48,8 +48,7 @@ Status solve_large(Work<RealOf<S>> work, const SvdTask<S>& task, Index at) {
   T* const d = work.template take<T>(2 * n);
   S* const tau = work.template take<S>(3 * n);  // of Q, of P, and of the first step
 
-  // A tall matrix first shrinks to its R.
-  const bool tall = m - n > n / 2 + 16;
+  const bool tall = m >= tall_from(n);
   const Index rows = tall ? n : m;
   const Strided<S> a = tall ? work.template zeros<S>(n, n) : given.a;
   if (tall) {
