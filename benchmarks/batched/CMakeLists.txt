@@ -1,4 +1,8 @@
-add_executable(bench-batched eigen_svd.cpp eigen_eigh.cpp main.cpp polar.cpp)
+if(HEDDLE_GPU)
+  add_executable(bench-batched gpu.cpp)
+else()
+  add_executable(bench-batched eigen_svd.cpp eigen_eigh.cpp main.cpp polar.cpp)
+endif()
 target_link_libraries(bench-batched PRIVATE blas_peers heddle_dense)
 set_target_properties(bench-batched PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 # Peers get the optimisation that their own users would give them.

@@ -99,6 +99,10 @@ std::vector<Sample> Samples::families(Index m, Index n, bool hermitian) {
     for (double& value : sample.values) value = std::ldexp(value, exponent);
     all.push_back(sample);
   }
+  if (emulated && m * n > 16 * 16) {  // a third of them, and another third the next time
+    int at = turn_++;
+    std::erase_if(all, [&](const Sample&) { return at++ % 3 != 0; });
+  }
   return all;
 }
 

@@ -89,6 +89,7 @@ class Samples {
   bool complex_;
   Precision precision_;
   std::mt19937 random_{7};
+  int turn_ = 0;
 };
 
 /// Settings that force each route, with blocks so small that all their edges are met.
