@@ -175,6 +175,11 @@ TEST_CASE("a barrier that only some threads reach is found") {
               }),
               "waits for ever");
   CHECK_ERROR(run([](Block& block) { block.shuffle(1, 0); }, 100), "in a partial warp");
+  CHECK_ERROR(run([](Block& block) {
+                if (block.lane() != 5) block.sync_group(4);
+              }),
+              "waits for ever");
+  CHECK_ERROR(run([](Block& block) { block.sync_group(12); }), "in a group of 12 lanes");
 }
 
 TEST_CASE("an instruction that a kernel has not declared, or for another width, is found") {

@@ -60,6 +60,28 @@ struct Exchange : Plain {
   }
 };
 
+/// Group g sums its values, and passes them on through shared memory, g % 3 times.
+struct InGroups : Plain {
+  int* out;
+  int width;
+
+  template <class B>
+  HEDDLE_SIMT void operator()(B& block) const {
+    int* const row = block.template shared<int>(block.threads()).pointer();
+    const int t = block.thread();
+    int sum = t, passed = t;
+    for (int turn = 0; turn < t / width % 3; ++turn) {
+      for (int mask = 1; mask < width; mask *= 2)
+        sum += block.shuffle_xor_in_group(sum, mask, width);
+      row[t] = passed;
+      block.sync_group(width);
+      passed = row[t - t % width + (t + 1) % width];
+      block.sync_group(width);
+    }
+    out[2 * t] = sum, out[2 * t + 1] = passed;
+  }
+};
+
 /// C += A B on row-major matrices, one set for each product.
 template <class I>
 struct Multiply {
@@ -172,6 +194,24 @@ TEST_CASE("lanes exchange values within their warp") {
                     {width * first + width * (width - 1) / 2, first + (t + 1) % width, t ^ 5});
   }
   CHECK(to_vector(out) == expected);
+}
+
+TEST_CASE("the groups of a warp go their own ways") {
+  const Gpu gpu = EACH_GPU();
+  for (const int width : {1, 4, 16, 32}) {
+    const GpuArray<int> out("out", 2 * 128);
+    run(gpu, 1, {128, 4 * 128}, InGroups{{}, out.data(), width});
+    std::vector<int> expected;
+    for (int t = 0; t < 128; ++t) {
+      const int first = t - t % width, turns = t / width % 3;
+      const int sum = width * first + width * (width - 1) / 2;
+      expected.insert(expected.end(), {turns == 0   ? t
+                                       : turns == 1 ? sum
+                                                    : width * sum,
+                                       first + (t + turns) % width});
+    }
+    CHECK(to_vector(out) == expected);
+  }
 }
 
 TEMPLATE_TEST_CASE("a matrix instruction multiplies, alone and on lines", "", simt::cuda::Dmma8x8x4,
