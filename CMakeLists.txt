@@ -21,6 +21,7 @@ target_include_directories(heddle INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+set(heddle_backends ${PROJECT_SOURCE_DIR}/backends)
 include(cmake/Components.cmake)
 foreach(component IN LISTS heddle_components)
   heddle_find_component(${component})

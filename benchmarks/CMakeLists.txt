@@ -1,11 +1,10 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 2 REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
 
 add_library(heddle_bench STATIC harness/contest.cpp)
 target_include_directories(heddle_bench PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_bench
-  PUBLIC heddle_options PRIVATE benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PUBLIC heddle_options PRIVATE benchmark::benchmark CLI11::CLI11 heddle_profiles)
 
 add_executable(bench-sem sem/main.cpp sem/helmholtz.cpp sem/operators.cpp sem/solver.cpp)
 target_link_libraries(bench-sem PRIVATE heddle_bench)

@@ -9,7 +9,7 @@ install(TARGETS heddle EXPORT HeddleTargets)
 install(EXPORT HeddleTargets NAMESPACE heddle:: DESTINATION ${package_dir})
 
 configure_package_config_file(cmake/HeddleConfig.cmake.in HeddleConfig.cmake
-  INSTALL_DESTINATION ${package_dir})
+  INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(HeddleConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/HeddleConfig.cmake ${PROJECT_BINARY_DIR}/HeddleConfigVersion.cmake

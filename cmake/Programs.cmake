@@ -22,6 +22,17 @@ target_link_libraries(heddle_options INTERFACE heddle::heddle)
 target_compile_options(heddle_options INTERFACE
   ${arch_flags} -frandom-seed=${cpu} -Wall -Wextra $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 
+# heddle::json, compiled once for all that link heddle_profiles. It needs no Kokkos.
+find_package(nlohmann_json 3 REQUIRED)
+add_library(heddle_json OBJECT EXCLUDE_FROM_ALL $<TARGET_PROPERTY:heddle::json,INTERFACE_SOURCES>)
+target_compile_features(heddle_json PRIVATE cxx_std_20)
+target_include_directories(heddle_json PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(heddle_json PRIVATE $<TARGET_PROPERTY:heddle_options,INTERFACE_COMPILE_OPTIONS>)
+target_link_libraries(heddle_json PUBLIC nlohmann_json::nlohmann_json)
+set_target_properties(heddle_json PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+add_library(heddle_profiles INTERFACE)
+target_link_libraries(heddle_profiles INTERFACE heddle_json $<TARGET_OBJECTS:heddle_json>)
+
 # The eigen and SVD solvers, compiled once for all that use them. They need no Kokkos.
 foreach(real float double)
   add_library(heddle_solvers_${real} STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/common/solvers.cpp)

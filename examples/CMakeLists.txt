@@ -1,10 +1,9 @@
 find_package(CLI11 2 REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
 
 # What the programs share, compiled once.
 add_library(heddle_program STATIC common/program.cpp)
 target_include_directories(heddle_program PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(heddle_program PUBLIC heddle_options CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(heddle_program PUBLIC heddle_options heddle_profiles CLI11::CLI11)
 
 add_custom_target(programs)
 

@@ -1,6 +1,7 @@
-// Policy tags, and the search that checks candidates before it times them.
+// Policy tags, the search that checks candidates before it times them, and profiles.
 #pragma once
 
 #include <heddle/tune/dispatch.hpp>
 #include <heddle/tune/policy.hpp>
+#include <heddle/tune/profile_scope.hpp>
 #include <heddle/tune/search.hpp>

@@ -23,7 +23,7 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"mesh", {"core"}},
     {"sem", {"core", "simd", "simt", "tune", "comm", "mesh"}},
     {"info", {"core", "tune", "batched", "sem"}},
-    {"backends", {"core", "simt", "blas", "batched"}}};
+    {"backends", {"core", "simt", "tune", "blas", "batched"}}};
 
 const std::set<std::string> selection_headers{"blas/target.hpp", "core/host_memory.hpp",
                                               "simd/target.hpp", "simt/target.hpp"};

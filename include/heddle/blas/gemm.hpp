@@ -27,13 +27,15 @@ void gemm(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Sp
   constexpr bool fixed = M > 0 && N > 0 && K > 0;
   const Batch<Scalar> batch = batch_of(a, b, c, options);
   if (c.size() == 0) return;
+  const Extents extents{batch.first.m, batch.first.n, batch.first.k, batch.count};
   if constexpr (!heddle::detail::on_host<Space>) {
-    const Extents extents{batch.first.m, batch.first.n, batch.first.k, batch.count};
     Gemm<Space, S, fixed ? Shapes(M, N, K) : Shapes(any_size), AutoFor<Build>>(
         space, extents, {.search = false})(a, b, c, options);
     space.fence();
   } else if constexpr (fixed && Real<S>) {
     run_fixed<M, N, K, Build>(space, batch);
+  } else if (worth_recalling<Scalar>(space, extents)) {
+    Gemm<Space, S, any_size, AutoFor<Build>>(space, extents, {.search = false})(a, b, c, options);
   } else {
     std::optional<Workspace<RealOf<Scalar>>> work;
     run_blocked(space, Blocked<Scalar>::usual(), batch,

@@ -108,13 +108,10 @@ inline SettingValue look_up(const Setting& setting) {
   return {std::string(setting.fallback), 0, "default"};
 }
 
-}  // namespace detail
-
-/// The value in force, or an Error that names the variable and what it accepts.
-/// `more_keywords` extends the table's, for choices that users plug in.
-inline SettingValue read(const Setting& setting, std::span<const std::string> more_keywords = {}) {
-  SettingValue value = detail::look_up(setting);
-  std::string_view word = detail::trim(value.text);
+/// A given value in its canonical spelling, or an Error.
+inline SettingValue checked(const Setting& setting, SettingValue value,
+                            std::span<const std::string> more_keywords = {}) {
+  std::string_view word = trim(value.text);
   if (setting.type == Setting::Type::text) return value;
 
   if (setting.type == Setting::Type::integer) {
@@ -129,9 +126,17 @@ inline SettingValue read(const Setting& setting, std::span<const std::string> mo
   std::vector<std::string> keywords(setting.keywords.begin(), setting.keywords.end());
   keywords.insert(keywords.end(), more_keywords.begin(), more_keywords.end());
   for (const std::string& keyword : keywords) {
-    if (detail::upper_case(keyword) == detail::upper_case(word)) return {keyword, 0, value.origin};
+    if (upper_case(keyword) == upper_case(word)) return {keyword, 0, value.origin};
   }
-  detail::fail(setting.name, " is \"", value.text, "\", but must be ", setting.accepted());
+  fail(setting.name, " is \"", value.text, "\", but must be ", setting.accepted());
+}
+
+}  // namespace detail
+
+/// The value in force, or an Error that names the variable and what it accepts.
+/// `more_keywords` extends the table's, for choices that users plug in.
+inline SettingValue read(const Setting& setting, std::span<const std::string> more_keywords = {}) {
+  return detail::checked(setting, detail::look_up(setting), more_keywords);
 }
 
 }  // namespace heddle

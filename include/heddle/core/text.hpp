@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <locale>
 #include <ostream>
@@ -45,5 +46,24 @@ inline std::string upper_case(std::string_view text) {
   for (char& c : result) c = std::toupper(c, std::locale::classic());
   return result;
 }
+
+constexpr char small_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+
+inline std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = small_letter(c);
+  return result;
+}
+
+constexpr bool same_letters(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, small_letter, small_letter);
+}
+
+/// Orders texts without regard to letter case.
+struct AnyCase {
+  constexpr bool operator()(std::string_view a, std::string_view b) const {
+    return std::ranges::lexicographical_compare(a, b, {}, small_letter, small_letter);
+  }
+};
 
 }  // namespace heddle::detail

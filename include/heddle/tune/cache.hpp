@@ -1,16 +1,15 @@
 #pragma once
 
+#include <concepts>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 
-#include <heddle/tune/candidate.hpp>
+namespace heddle::tune::detail {
 
-namespace heddle::tune {
-namespace detail {
-
-/// The winners of this run. It holds text and numbers only, so it may outlive Kokkos.
+/// What this run has found or read. It holds text and numbers only, so it may outlive Kokkos.
+template <std::copyable Value>
 class Cache {
  public:
   static Cache& instance() {
@@ -18,31 +17,26 @@ class Cache {
     return cache;
   }
 
-  std::optional<Choice> find(const std::string& key) {
+  std::optional<Value> find(const std::string& key) {
     const std::lock_guard lock(mutex_);
-    const auto entry = choices_.find(key);
-    return entry == choices_.end() ? std::nullopt : std::optional(entry->second);
+    const auto entry = values_.find(key);
+    return entry == values_.end() ? std::nullopt : std::optional(entry->second);
   }
 
-  /// Returns what is stored: of two searches that race, both get the first one's winner.
-  Choice insert(const std::string& key, const Choice& choice) {
+  /// Returns what is stored: of two threads that race, both get the first one's value.
+  Value insert(const std::string& key, const Value& value) {
     const std::lock_guard lock(mutex_);
-    return choices_.try_emplace(key, choice).first->second;
+    return values_.try_emplace(key, value).first->second;
   }
 
   void clear() {
     const std::lock_guard lock(mutex_);
-    choices_.clear();
+    values_.clear();
   }
 
  private:
   std::mutex mutex_;
-  std::map<std::string, Choice> choices_;
+  std::map<std::string, Value> values_;
 };
 
-}  // namespace detail
-
-/// Forgets all winners, so that plans built later search again.
-inline void clear_cache() { detail::Cache::instance().clear(); }
-
-}  // namespace heddle::tune
+}  // namespace heddle::tune::detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <heddle/core/text.hpp>
+#include <heddle/tune/hardware.hpp>
 
 namespace heddle::tune {
 
@@ -48,7 +49,7 @@ struct Score {
 
 /// The outcome of a search.
 struct Choice {
-  enum class Origin { search, cache, pin, only, preference, fallback };
+  enum class Origin { search, cache, pin, only, preference, fallback, profile };
 
   std::string key;
   std::size_t index = 0;  ///< into the candidates
@@ -56,6 +57,7 @@ struct Choice {
   Origin origin = Origin::only;
   std::vector<Score> scores = {};
   std::vector<std::string> notes = {};  ///< such as why a candidate was left out
+  Hardware hardware = {};
 
   /// One line: the kernel, and why.
   std::string summary() const {
@@ -64,7 +66,8 @@ struct Choice {
                                        "pinned",
                                        "the only candidate",
                                        "the usual winner, untimed",
-                                       "no other candidate is right"};
+                                       "no other candidate is right",
+"from the profile"};
     return key + ": " + name + ", " + reasons[static_cast<int>(origin)];
   }
 
@@ -77,4 +80,10 @@ struct Choice {
   }
 };
 
+namespace detail {
+
+/// "sem" for "sem/helmholtz/f64".
+inline std::string family_of(const std::string& key) { return key.substr(0, key.find('/')); }
+
+}  // namespace detail
 }  // namespace heddle::tune

@@ -11,11 +11,14 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <heddle/core/log.hpp>
+#include <heddle/simd/target.hpp>
 #include <heddle/tune/cache.hpp>
 #include <heddle/tune/candidate.hpp>
+#include <heddle/tune/profile_scope.hpp>
 #include <heddle/tune/settings.hpp>
 
 namespace heddle::tune {
@@ -27,7 +30,7 @@ struct Pins {
 };
 
 /// A question for the tuner. Callbacks get a candidate's index, and work on the caller's own
-/// trial data; they are not called when the answer is pinned or cached.
+/// trial data; they are not called when the answer is pinned, cached or in the profile.
 struct Search {
   std::string key;  ///< stable text that holds all that the winner depends on
   std::vector<Candidate> candidates;
@@ -39,6 +42,10 @@ struct Search {
   std::function<double(std::size_t, int)> time = {};
   /// Replaces each number by one that all ranks share, such as their maximum. A fault is infinity.
   std::function<void(std::span<double>)> agree = {};
+
+  /// Where the candidates run, which picks a profile's table. See Hardware.
+  std::string_view isa = simd::Native::name;
+  std::string gpu = {};
 };
 
 /// The wall-clock seconds that `work` takes.
@@ -161,6 +168,41 @@ inline Choice verify_and_race(const Search& search, const Field& field) {
   return pick(search, runners[winner], Choice::Origin::search, scores);
 }
 
+/// The profile's choice, or where that is ruled out the fastest of the rest. An entry does not
+/// cover a field with a candidate that its own search never met.
+inline std::optional<Choice> recall(const Search& search, const Field& field,
+                                    const Named<Profile::Table>& table) {
+  using heddle::detail::same_letters;
+  if (!table.part) return std::nullopt;
+  const auto found = table.part->entries.find(search.key);
+  if (found == table.part->entries.end()) return std::nullopt;
+  const Profile::Entry& entry = found->second;
+  const auto is_named = [&](const Candidate& c) { return same_letters(c.name(), entry.value); };
+  if (!entry.seconds.contains(entry.value) && std::ranges::none_of(search.candidates, is_named)) {
+    logging::warn(table.name, " gives ", entry.value, " for ", search.key,
+                  ", which is not a candidate and is ignored");
+    return std::nullopt;
+  }
+  std::vector<Score> scores;
+  std::optional<std::size_t> best;
+  double least = never;
+  for (const std::size_t c : field) {
+    const std::string name = search.candidates[c].name();
+    double rank = never;
+    if (!entry.seconds.empty()) {
+      const auto timed = entry.seconds.find(name);
+      if (timed == entry.seconds.end()) return std::nullopt;
+      rank = timed->second;
+      scores.push_back({name, rank});
+      if (rank == never) scores.back().fault = "it was wrong when the profile was made";
+    }
+    if (same_letters(name, entry.value)) rank = -1;
+    if (rank < least) best = c, least = rank;
+  }
+  if (!best) return std::nullopt;
+  return pick(search, *best, Choice::Origin::profile, scores);
+}
+
 inline std::vector<std::string> obstacles(const Search& search) {
   std::vector<std::string> lines;
   for (const Candidate& c : search.candidates) {
@@ -173,6 +215,7 @@ inline Choice decide(const Search& search) {
   using Origin = Choice::Origin;
   const auto& candidates = search.candidates;
   if (candidates.empty()) heddle::detail::fail("there is no candidate for ", search.key);
+  const auto table = table_in_force(family_of(search.key), search.isa, search.gpu);
 
   Field field;
   int rivals = 0;
@@ -195,6 +238,7 @@ inline Choice decide(const Search& search) {
       (rivals > 1 || candidates[field[0]].formulation == search.pins.formulation)) {
     return pick(search, field[0], Origin::pin);
   }
+  if (auto known = recall(search, field, table)) return *known;
   if (!search.time) {
     const auto preference = [&](std::size_t c) { return candidates[c].preference; };
     return pick(search, *std::ranges::max_element(field, {}, preference), Origin::preference);
@@ -202,23 +246,26 @@ inline Choice decide(const Search& search) {
 
   std::string entry = search.key;
   for (const std::size_t c : field) entry += heddle::detail::concat('|', c, candidates[c].name());
-  if (auto known = Cache::instance().find(entry)) {
+  if (auto known = Cache<Choice>::instance().find(entry)) {
     known->origin = Origin::cache;
     return *known;
   }
   const Choice choice = verify_and_race(search, field);
-  return choice.origin == Origin::search ? Cache::instance().insert(entry, choice) : choice;
+  return choice.origin == Origin::search ? Cache<Choice>::instance().insert(entry, choice) : choice;
 }
 
 }  // namespace detail
 
 /// Narrows the candidates by the pins, drops those whose output is wrong, times the rest and
-/// remembers the winner for the run. A kernel that the user has pinned is taken as it is.
+/// remembers the winner for the run. A kernel that the user has pinned, or that the profile
+/// names, is taken as it is.
 inline Choice choose(const Search& search) {
   Choice choice = detail::decide(search);
   choice.notes = detail::obstacles(search);
+  choice.hardware = {detail::this_cpu(), std::string(search.isa), search.gpu};
   const bool searched = choice.origin == Choice::Origin::search;
-  logging::write(searched ? logging::Level::information : logging::Level::debug, choice.summary());
+  const bool recalled = choice.origin == Choice::Origin::profile && search.time;
+  logging::write(searched ? logging::Level::information : recalled ? logging::Level::verbose : logging::Level::debug, choice.summary());
   const logging::Indent indent;
   for (const Score& score : choice.scores) {
     if (searched) logging::write(logging::Level::verbose, score.describe());

@@ -8,6 +8,7 @@
 
 #include <heddle/blas/detail/entries.hpp>
 #include <heddle/blas/problem.hpp>
+#include <heddle/simt.hpp>
 #include <heddle/tune/dispatch.hpp>
 #include <heddle/tune/search.hpp>
 
@@ -83,15 +84,36 @@ class Trial {
   Batch<S> batch_;
 };
 
+/// A search that has no candidates yet.
+template <Number S, ExecutionSpace Space>
+tune::Search search_for(const Space& space, const Extents& e) {
+  tune::Search search;
+  search.key = heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/', e.m, 'x',
+                                      e.n, 'x', e.k, "/batch", tune::size_bucket(e.batch), '/',
+                                      Space::name(), '-', space.concurrency());
+  if constexpr (heddle::experimental::simt::GpuSpace<Space>) {
+    search.gpu = heddle::experimental::simt::device_of(space).architecture;
+    search.key += '/' + search.gpu;
+  }
+  return search;
+}
+
+/// Whether a one-line call on the host should build a plan, for the profile's kernel. For a small
+/// product that would cost more than any kernel gains.
+template <Number S, ExecutionSpace Space>
+bool worth_recalling(const Space& space, const Extents& e) {
+  const auto size = [](Index extent) { return static_cast<double>(extent); };
+  if (size(e.m) * size(e.n) * size(e.k) * size(e.batch) < 1 << 25) return false;
+  const tune::Search search = search_for<S>(space, e);
+  const auto table = tune::detail::table_in_force("blas", search.isa, search.gpu).part;
+  return table && table->entries.contains(search.key);
+}
+
 /// Returns the choice, and builds its kernel.
 template <ExecutionSpace Space, Number S>
 tune::Choice choose(const Space& space, const Extents& e, const experimental::Offers<S>& offers,
                     bool timed, experimental::Kernel<S>& kernel) {
-  const auto bucket = tune::size_bucket;
-  tune::Search search{heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/',
-                                             e.m, 'x', e.n, 'x', e.k, "/batch", bucket(e.batch),
-                                             '/', Space::name(), '-', space.concurrency()),
-                      {}};
+  tune::Search search = search_for<S>(space, e);
   for (const auto& offer : offers) search.candidates.push_back(offer.candidate);
 
   std::optional<Trial<Space, S>> trial;

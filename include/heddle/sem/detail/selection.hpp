@@ -66,7 +66,8 @@ Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
       concat(key_of<T>(form.name, grid.lx), '/', to_string(geometry.kind()), "/points",
              tune::size_bucket(grid.points()), '/', Space::name(), '-', space.concurrency());
   if constexpr (heddle::experimental::simt::GpuSpace<Space>) {
-    search.key += '/' + heddle::experimental::simt::device_of(space).architecture;
+    search.gpu = heddle::experimental::simt::device_of(space).architecture;
+    search.key += '/' + search.gpu;
   }
   const Operands<T> factors = geometry.bind(slots_of(form, false, -1), form.name);
   for (const Offer<T>& offer : offers) {

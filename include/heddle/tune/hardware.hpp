@@ -1,0 +1,55 @@
+// What a measurement was made on.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <istream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <heddle/core/text.hpp>
+
+namespace heddle::tune {
+
+struct Hardware {
+  std::string cpu = {};  ///< the model
+  std::string isa = {};  ///< the build's instruction set, as in "avx512"
+  std::string gpu = {};  ///< as in "sm_90"; empty for kernels that run on the host
+
+  /// What the kernels are compiled for.
+  const std::string& architecture() const { return gpu.empty() ? isa : gpu; }
+
+  std::string describe() const { return gpu.empty() ? cpu + " with " + isa : gpu; }
+
+  bool operator==(const Hardware&) const = default;
+};
+
+namespace detail {
+
+/// The model of the first CPU in a text like Linux's /proc/cpuinfo.
+inline std::string read_cpu(std::istream& text) {
+  using heddle::detail::trim;
+  constexpr std::array<std::string_view, 6> fields{"cpu",      "cpu family",      "model",
+                                                   "CPU part", "CPU implementer", "uarch"};
+  std::vector<std::string> parts;
+  for (std::string line; std::getline(text, line) && !trim(line).empty();) {
+    const auto colon = line.find(':');
+    const std::string name(trim(line.substr(0, colon))), value(trim(line.substr(colon + 1)));
+    if (name == "model name") parts.insert(parts.begin(), value);
+    if (std::ranges::count(fields, name) > 0) parts.push_back(heddle::detail::concat(name, ' ', value));
+  }
+  return parts.empty() ? "an unknown CPU" : heddle::detail::join(parts);
+}
+
+inline const std::string& this_cpu() {
+  static const std::string cpu = [] {
+    std::ifstream text("/proc/cpuinfo");
+    return read_cpu(text);
+  }();
+  return cpu;
+}
+
+}  // namespace detail
+}  // namespace heddle::tune
