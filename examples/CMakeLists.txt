@@ -14,7 +14,12 @@ function(heddle_add_program name)
   add_dependencies(programs heddle-${name})
 endfunction()
 
+add_library(heddle_helmholtz OBJECT common/helmholtz.cpp)
+target_link_libraries(heddle_helmholtz PRIVATE heddle_program)
+
 heddle_add_program(poisson poisson/solve.cpp poisson/main.cpp)
+target_link_libraries(heddle-poisson PRIVATE heddle_helmholtz)
+add_subdirectory(tune)
 heddle_add_program(info info/main.cpp)
 heddle_add_program(quickstart quickstart/main.cpp)
 heddle_add_program(custom-policy custom_policy/main.cpp)

@@ -82,11 +82,12 @@ inline tune::Profile profile_of(const Json& root) {
   if (!root.contains("format") || root["format"] != format_name) {
     fail("its \"format\" is not \"", format_name, '"');
   }
-  const auto version =
-      member(root, "it", "version", &Json::is_number_unsigned, "a whole number").get<std::uint64_t>();
+  const auto version = member(root, "it", "version", &Json::is_number_unsigned, "a whole number")
+                           .get<std::uint64_t>();
   if (version < 1) fail("versions start at 1, but it has 0");
   if (version > tune::Profile::version) {
-    fail("it has version ", version, ", which is newer than this Heddle's ", tune::Profile::version);
+    fail("it has version ", version, ", which is newer than this Heddle's ",
+         tune::Profile::version);
   }
   const Json& tables = member(root, "it", "tables", &Json::is_array, "a list");
   if (tables.size() > most_tables) fail("it has more than ", most_tables, " tables");
@@ -108,7 +109,8 @@ inline Json parse(std::istream& in) {
   const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     if (depth > most_depth) fail("it is nested more than ", most_depth, " deep");
     if (event == Json::parse_event_t::object_start) names[depth + 1].clear();
-    if (event == Json::parse_event_t::key && !names[depth].insert(parsed.get<std::string>()).second) {
+    if (event == Json::parse_event_t::key &&
+        !names[depth].insert(parsed.get<std::string>()).second) {
       fail(parsed.get<std::string>(), " is given twice");
     }
     return true;

@@ -13,14 +13,16 @@
 #include <heddle/core/log.hpp>
 #include <heddle/core/version.hpp>
 #include <heddle/info.hpp>
+#include <heddle/tune/profile_scope.hpp>
 
 namespace examples {
 namespace {
 
-/// Fails on a malformed value, and warns of a name that means nothing.
+/// Fails on a malformed value or profile, and warns of a name that means nothing.
 void check_environment() {
   const auto known = heddle::all_settings();
   for (const heddle::Setting& setting : known) heddle::read(setting);
+  heddle::tune::detail::profile_in_force();
 
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text(*entry);

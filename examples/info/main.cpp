@@ -9,6 +9,7 @@
 #include <heddle/info.hpp>
 #include <heddle/simd.hpp>
 #include <heddle/simt.hpp>
+#include <heddle/tune/profile_scope.hpp>
 
 #include "common/program.hpp"
 
@@ -46,6 +47,7 @@ void print_back_ends() {
   const Kokkos::DefaultExecutionSpace space;
   std::cout << "\nBack ends\n";
   row("execution space", concat(space.name(), ", concurrency ", space.concurrency()));
+  row("cpu", heddle::tune::detail::this_cpu());
   row("simd", concat(Isa::name, ", ", 8 * Isa::vector_bytes, " bits"));
   row("gpu", describe_gpu(space));
   row("communicator", "single process");
@@ -60,6 +62,15 @@ void print_settings() {
   }
 }
 
+void print_profile() {
+  const auto profile = heddle::tune::detail::profile_in_force().part;
+  if (!profile) return;
+  std::cout << "\nProfile\n";
+  for (const auto& table : profile->tables) {
+    row(table.family, concat(table.entries.size(), " entries for ", table.hardware.describe()));
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -68,6 +79,7 @@ int main(int argc, char** argv) {
   return examples::run_program(app, argc, argv, [] {
     print_build();
     print_back_ends();
+    print_profile();
     print_settings();
   });
 }

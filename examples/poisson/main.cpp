@@ -13,27 +13,12 @@
 #include <heddle/sem/basis.hpp>
 
 #include "common/program.hpp"
+#include "common/progress.hpp"
 #include "solve.hpp"
 
 namespace {
 
 using heddle::detail::fail;
-
-/// One line of a terminal that is rewritten as the work goes on, and cleared at the end.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() { (*this)(""); }
-
-  void operator()(const std::string& text) const {
-    if (terminal_) std::cerr << "\r\033[K" << text << std::flush;
-  }
-
- private:
-  bool terminal_ = isatty(STDERR_FILENO) != 0;
-};
 
 /// Refuses a problem that cannot fit, before the system has to end the program for it.
 void check_memory(double elements, int lx) {
@@ -128,7 +113,7 @@ int main(int argc, char** argv) {
   return examples::run_program(app, argc, argv, [&] {
     if (*mesh_option && file.empty()) fail("--mesh must name a file, but is empty");
     if (!job.output.empty()) check_output(job.output);
-    const ProgressLine progress;
+    const examples::ProgressLine progress;
     job.progress = std::cref(progress);
     progress("reading the mesh");
     const heddle::mesh::Mesh mesh = load(file, side, job.lx);

@@ -8,6 +8,7 @@
 
 #include <heddle/sem.hpp>
 
+#include "common/helmholtz.hpp"
 #include "common/vtu.hpp"
 #include "manufactured.hpp"
 
@@ -82,7 +83,7 @@ Report solve(const heddle::mesh::Mesh& mesh, const Job& job) {
   const double volume = geometry.volume();
 
   job.progress("");  // the tuner writes to the log
-  const sem::Helmholtz<Space, double> laplacian(space, geometry);
+  const auto laplacian = examples::make_helmholtz(geometry);
 
   job.progress("building the preconditioner");
   const Field u = geometry.make_field("u");

@@ -16,7 +16,7 @@ inline constexpr std::array<std::string_view, 3> merge_variants{"AUTO", "FUSED",
 inline constexpr std::array<std::string_view, 7> root_threads{"AUTO", "1",  "2", "4",
                                                               "8",    "16", "32"};
 
-/// AUTO takes the shipped table's value for the scalar type and the size.
+/// AUTO takes the profile's value for the scalar type and the size, or else the shipped table's.
 constexpr Setting knob(std::string_view name, int min, int max, std::string_view help) {
   return {name, Setting::Type::integer, min, max, only_auto, "AUTO", help};
 }

@@ -50,8 +50,10 @@ class Settings {
 
   Settings() = default;
   Settings(std::initializer_list<Entry> entries) {
-    for (const Entry& entry : entries) values_[entry.name] = entry.value;
+    for (const Entry& entry : entries) set(entry);
   }
+
+  void set(const Entry& entry) { values_[entry.name] = entry.value; }
 
   std::optional<std::string> find(const Setting& setting) const {
     const auto entry = values_.find(setting.name);

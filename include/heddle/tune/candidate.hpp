@@ -67,7 +67,7 @@ struct Choice {
                                        "the only candidate",
                                        "the usual winner, untimed",
                                        "no other candidate is right",
-"from the profile"};
+                                       "from the profile"};
     return key + ": " + name + ", " + reasons[static_cast<int>(origin)];
   }
 

@@ -38,9 +38,16 @@ inline std::string read_cpu(std::istream& text) {
     const auto colon = line.find(':');
     const std::string name(trim(line.substr(0, colon))), value(trim(line.substr(colon + 1)));
     if (name == "model name") parts.insert(parts.begin(), value);
-    if (std::ranges::count(fields, name) > 0) parts.push_back(heddle::detail::concat(name, ' ', value));
+    if (std::ranges::count(fields, name) > 0)
+      parts.push_back(heddle::detail::concat(name, ' ', value));
   }
   return parts.empty() ? "an unknown CPU" : heddle::detail::join(parts);
+}
+
+/// Without its trade name, which varies among the chips of one design and among hypervisors.
+inline std::string_view kind_of(std::string_view cpu) {
+  const auto numbers = cpu.find("cpu family");
+  return numbers == std::string_view::npos ? cpu : cpu.substr(numbers);
 }
 
 inline const std::string& this_cpu() {

@@ -39,9 +39,8 @@ struct Profile {
 
   /// The table of this family and hardware, which is added if there is none.
   Table& table(const std::string& family, const Hardware& hardware) {
-    const auto found = std::ranges::find_if(tables, [&](const Table& one) {
-      return one.family == family && one.hardware == hardware;
-    });
+    const auto found = std::ranges::find_if(
+        tables, [&](const Table& one) { return one.family == family && one.hardware == hardware; });
     if (found != tables.end()) return *found;
     return tables.emplace_back(Table{family, hardware, __VERSION__});
   }

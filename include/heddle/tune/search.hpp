@@ -265,7 +265,11 @@ inline Choice choose(const Search& search) {
   choice.hardware = {detail::this_cpu(), std::string(search.isa), search.gpu};
   const bool searched = choice.origin == Choice::Origin::search;
   const bool recalled = choice.origin == Choice::Origin::profile && search.time;
-  logging::write(searched ? logging::Level::information : recalled ? logging::Level::verbose : logging::Level::debug, choice.summary());
+  const auto untimed = recalled ? logging::Level::verbose : logging::Level::debug;
+  logging::write(searched ? logging::Level::information : untimed, choice.summary());
+  if (searched && detail::profile_in_force().part) {
+    choice.notes.emplace_back("the profile does not cover this plan");
+  }
   const logging::Indent indent;
   for (const Score& score : choice.scores) {
     if (searched) logging::write(logging::Level::verbose, score.describe());

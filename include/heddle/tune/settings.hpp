@@ -20,10 +20,11 @@ inline constexpr Setting tune_iters{
     .fallback = "0",
     .help = "Calls of a candidate in a round; 0 takes as many as fill 2 ms"};
 
-inline constexpr Setting profile{.name = "HEDDLE_PROFILE",
-                                 .type = Setting::Type::text,
-                                 .fallback = "",
-                                 .help = "File from heddle-tune, whose choices replace searches and shipped tables"};
+inline constexpr Setting profile{
+    .name = "HEDDLE_PROFILE",
+    .type = Setting::Type::text,
+    .fallback = "",
+    .help = "File from heddle-tune, whose choices replace searches and shipped tables"};
 
 inline constexpr std::array tune_table{profile, tune_rounds, tune_iters};
 

@@ -1,44 +1,169 @@
-// The knobs' values for each scalar type and vector length. docs/eigen.md says how they were found.
+// Written by `heddle-tune --header`. To change a value, change the profile: docs/profiles.md.
 #pragma once
 
-#include <array>
+#include <heddle/batched/detail/knob_table.hpp>
 
-#include <heddle/batched/detail/knobs.hpp>
-#include <heddle/simd/target.hpp>
+namespace heddle::batched::detail {
 
-namespace heddle::batched::detail::inline HEDDLE_BUILD {
+// clang-format off
+// "For CPUs that have no table of their own. Found on one AVX2 core of Zen 3."
+inline constexpr KnobRow shipped_rows_0[] = {
+    {ScalarType::f32, &Knobs::eigh_lanes_up_to, {120, 120, 120, 120, 120}},
+    {ScalarType::f32, &Knobs::svd_lanes_up_to, {112, 112, 112, 112, 112}},
+    {ScalarType::f32, &Knobs::eigh_values_lanes_up_to, {240, 240, 240, 240, 240}},
+    {ScalarType::f32, &Knobs::svd_values_lanes_up_to, {224, 224, 224, 224, 224}},
+    {ScalarType::f32, &Knobs::two_stage_from, {1073741824, 1073741824, 1073741824, 1073741824, 1073741824}},
+    {ScalarType::f32, &Knobs::two_stage_values_from, {3500, 3500, 3500, 3500, 3500}},
+    {ScalarType::f32, &Knobs::ormqr_block_size, {16, 16, 16, 32, 48}},
+    {ScalarType::f32, &Knobs::gebrd_block_size, {16, 16, 16, 16, 16}},
+    {ScalarType::f32, &Knobs::sytrd_block_size, {16, 16, 16, 16, 16}},
+    {ScalarType::f32, &Knobs::sytrd_fuse_panel_update, {1, 1, 1, 1, 1}},
+    {ScalarType::f32, &Knobs::sy2sb_bandwidth, {32, 32, 32, 32, 32}},
+    {ScalarType::f32, &Knobs::sy2sb_ormqr_nb, {64, 64, 64, 64, 64}},
+    {ScalarType::f32, &Knobs::sb2st_back_tile, {4, 4, 4, 4, 4}},
+    {ScalarType::f32, &Knobs::stedc_recursion_threshold, {24, 24, 24, 24, 24}},
+    {ScalarType::f64, &Knobs::eigh_lanes_up_to, {56, 56, 56, 56, 56}},
+    {ScalarType::f64, &Knobs::svd_lanes_up_to, {56, 56, 56, 56, 56}},
+    {ScalarType::f64, &Knobs::eigh_values_lanes_up_to, {160, 160, 160, 160, 160}},
+    {ScalarType::f64, &Knobs::svd_values_lanes_up_to, {120, 120, 120, 120, 120}},
+    {ScalarType::f64, &Knobs::two_stage_from, {1073741824, 1073741824, 1073741824, 1073741824, 1073741824}},
+    {ScalarType::f64, &Knobs::two_stage_values_from, {2300, 2300, 2300, 2300, 2300}},
+    {ScalarType::f64, &Knobs::ormqr_block_size, {16, 24, 32, 48, 48}},
+    {ScalarType::f64, &Knobs::gebrd_block_size, {16, 16, 16, 16, 16}},
+    {ScalarType::f64, &Knobs::sytrd_block_size, {16, 16, 16, 16, 16}},
+    {ScalarType::f64, &Knobs::sytrd_fuse_panel_update, {1, 1, 1, 1, 1}},
+    {ScalarType::f64, &Knobs::sy2sb_bandwidth, {32, 32, 32, 32, 32}},
+    {ScalarType::f64, &Knobs::sy2sb_ormqr_nb, {64, 64, 64, 64, 64}},
+    {ScalarType::f64, &Knobs::sb2st_back_tile, {4, 4, 4, 4, 4}},
+    {ScalarType::f64, &Knobs::stedc_recursion_threshold, {24, 24, 24, 24, 24}},
+    {ScalarType::c64, &Knobs::eigh_lanes_up_to, {56, 56, 56, 56, 56}},
+    {ScalarType::c64, &Knobs::svd_lanes_up_to, {44, 44, 44, 44, 44}},
+    {ScalarType::c64, &Knobs::eigh_values_lanes_up_to, {200, 200, 200, 200, 200}},
+    {ScalarType::c64, &Knobs::svd_values_lanes_up_to, {56, 56, 56, 56, 56}},
+    {ScalarType::c64, &Knobs::two_stage_from, {1073741824, 1073741824, 1073741824, 1073741824, 1073741824}},
+    {ScalarType::c64, &Knobs::two_stage_values_from, {2200, 2200, 2200, 2200, 2200}},
+    {ScalarType::c64, &Knobs::ormqr_block_size, {16, 24, 32, 48, 48}},
+    {ScalarType::c64, &Knobs::gebrd_block_size, {16, 16, 16, 16, 32}},
+    {ScalarType::c64, &Knobs::sytrd_block_size, {16, 16, 16, 16, 16}},
+    {ScalarType::c64, &Knobs::sytrd_fuse_panel_update, {1, 1, 1, 1, 1}},
+    {ScalarType::c64, &Knobs::sy2sb_bandwidth, {32, 32, 32, 32, 32}},
+    {ScalarType::c64, &Knobs::sy2sb_ormqr_nb, {64, 64, 64, 64, 64}},
+    {ScalarType::c64, &Knobs::sb2st_back_tile, {4, 4, 4, 4, 4}},
+    {ScalarType::c64, &Knobs::stedc_recursion_threshold, {24, 24, 24, 24, 24}},
+    {ScalarType::c128, &Knobs::eigh_lanes_up_to, {40, 40, 40, 40, 40}},
+    {ScalarType::c128, &Knobs::svd_lanes_up_to, {28, 28, 28, 28, 28}},
+    {ScalarType::c128, &Knobs::eigh_values_lanes_up_to, {144, 144, 144, 144, 144}},
+    {ScalarType::c128, &Knobs::svd_values_lanes_up_to, {36, 36, 36, 36, 36}},
+    {ScalarType::c128, &Knobs::two_stage_from, {1073741824, 1073741824, 1073741824, 1073741824, 1073741824}},
+    {ScalarType::c128, &Knobs::two_stage_values_from, {1600, 1600, 1600, 1600, 1600}},
+    {ScalarType::c128, &Knobs::ormqr_block_size, {16, 24, 32, 48, 48}},
+    {ScalarType::c128, &Knobs::gebrd_block_size, {16, 16, 16, 16, 32}},
+    {ScalarType::c128, &Knobs::sytrd_block_size, {16, 16, 16, 16, 16}},
+    {ScalarType::c128, &Knobs::sytrd_fuse_panel_update, {1, 1, 1, 1, 1}},
+    {ScalarType::c128, &Knobs::sy2sb_bandwidth, {32, 32, 32, 32, 32}},
+    {ScalarType::c128, &Knobs::sy2sb_ormqr_nb, {64, 64, 64, 64, 64}},
+    {ScalarType::c128, &Knobs::sb2st_back_tile, {4, 4, 4, 4, 4}},
+    {ScalarType::c128, &Knobs::stedc_recursion_threshold, {24, 24, 24, 24, 24}},
+};
 
-constexpr Knobs shipped_knobs(int real_bytes, bool complex, int bucket, bool gpu = false) {
-  const auto by_type = [&](int f32, int f64, int c64, int c128) {
-    return real_bytes == 4 ? (complex ? c64 : f32) : (complex ? c128 : f64);
-  };
-  const auto by_size = [&](const std::array<int, buckets>& values) { return values[bucket]; };
-  const int narrow = by_size({16, 16, 16, 32, 48}), wide = by_size({16, 24, 32, 48, 48});
-  constexpr int never = 1 << 30;
-  constexpr bool many_lanes = simd::Native::vector_bytes == 64;
-  return {
-      .eigh_lanes_up_to = many_lanes ? by_type(120, 76, 84, 52) : by_type(120, 56, 56, 40),
-      .svd_lanes_up_to = many_lanes ? by_type(112, 76, 64, 40) : by_type(112, 56, 44, 28),
-      .eigh_values_lanes_up_to = by_type(240, 160, 200, 144),
-      .svd_values_lanes_up_to = many_lanes ? by_type(224, 148, 88, 64) : by_type(224, 120, 56, 36),
-      .two_stage_from = never,
-      .two_stage_values_from = gpu ? 513 : by_type(3500, 2300, 2200, 1600),
-      .ormqr_block_size = gpu ? 32 : by_type(narrow, wide, wide, wide),
-      .gebrd_block_size = complex ? by_size({16, 16, 16, 16, 32}) : 16,
-      .sytrd_block_size = gpu ? by_size({8, 8, 16, 16, 32}) : 16,
-      .sytrd_fuse_panel_update = gpu ? by_size({1, 1, 1, 0, 0}) : 1,
-      .sy2sb_bandwidth = 32,
-      .sy2sb_ormqr_nb = gpu ? 32 : 64,
-      .sb2st_back_tile = 4,
-      .stedc_recursion_threshold = gpu ? 16 : 24,
-      .thread_up_to = 4,
-      .eigh_warp_up_to = 32,
-      .svd_warp_up_to = 32,
-      .latrd_wg_hint = by_size({64, 128, 256, 256, 256}),
-      .sb2st_back_subs = 8,
-      .stedc_merge_variant = by_size({1, 1, 0, 0, 0}),
-      .stedc_threads_per_root = by_size({2, 2, 4, 4, 8}),
-      .stedc_wg_multiplier = by_size({1, 2, 4, 4, 4})};
-}
+// "With 512-bit vectors the lanes win for longer. Found on Skylake."
+inline constexpr KnobRow shipped_rows_1[] = {
+    {ScalarType::f32, &Knobs::eigh_lanes_up_to, {120, 120, 120, 120, 120}},
+    {ScalarType::f32, &Knobs::svd_lanes_up_to, {112, 112, 112, 112, 112}},
+    {ScalarType::f32, &Knobs::svd_values_lanes_up_to, {224, 224, 224, 224, 224}},
+    {ScalarType::f64, &Knobs::eigh_lanes_up_to, {76, 76, 76, 76, 76}},
+    {ScalarType::f64, &Knobs::svd_lanes_up_to, {76, 76, 76, 76, 76}},
+    {ScalarType::f64, &Knobs::svd_values_lanes_up_to, {148, 148, 148, 148, 148}},
+    {ScalarType::c64, &Knobs::eigh_lanes_up_to, {84, 84, 84, 84, 84}},
+    {ScalarType::c64, &Knobs::svd_lanes_up_to, {64, 64, 64, 64, 64}},
+    {ScalarType::c64, &Knobs::svd_values_lanes_up_to, {88, 88, 88, 88, 88}},
+    {ScalarType::c128, &Knobs::eigh_lanes_up_to, {52, 52, 52, 52, 52}},
+    {ScalarType::c128, &Knobs::svd_lanes_up_to, {40, 40, 40, 40, 40}},
+    {ScalarType::c128, &Knobs::svd_values_lanes_up_to, {64, 64, 64, 64, 64}},
+};
 
-}  // namespace heddle::batched::detail::inline HEDDLE_BUILD
+// "Untuned: estimates that no GPU has timed."
+inline constexpr KnobRow shipped_rows_2[] = {
+    {ScalarType::f32, &Knobs::thread_up_to, {4, 4, 4, 4, 4}},
+    {ScalarType::f32, &Knobs::eigh_warp_up_to, {32, 32, 32, 32, 32}},
+    {ScalarType::f32, &Knobs::svd_warp_up_to, {32, 32, 32, 32, 32}},
+    {ScalarType::f32, &Knobs::two_stage_from, {1073741824, 1073741824, 1073741824, 1073741824, 1073741824}},
+    {ScalarType::f32, &Knobs::two_stage_values_from, {513, 513, 513, 513, 513}},
+    {ScalarType::f32, &Knobs::ormqr_block_size, {32, 32, 32, 32, 32}},
+    {ScalarType::f32, &Knobs::gebrd_block_size, {16, 16, 16, 16, 16}},
+    {ScalarType::f32, &Knobs::sytrd_block_size, {8, 8, 16, 16, 32}},
+    {ScalarType::f32, &Knobs::sytrd_fuse_panel_update, {1, 1, 1, 0, 0}},
+    {ScalarType::f32, &Knobs::latrd_wg_hint, {64, 128, 256, 256, 256}},
+    {ScalarType::f32, &Knobs::sy2sb_bandwidth, {32, 32, 32, 32, 32}},
+    {ScalarType::f32, &Knobs::sy2sb_ormqr_nb, {32, 32, 32, 32, 32}},
+    {ScalarType::f32, &Knobs::sb2st_back_tile, {4, 4, 4, 4, 4}},
+    {ScalarType::f32, &Knobs::sb2st_back_subs, {8, 8, 8, 8, 8}},
+    {ScalarType::f32, &Knobs::stedc_recursion_threshold, {16, 16, 16, 16, 16}},
+    {ScalarType::f32, &Knobs::stedc_merge_variant, {1, 1, 0, 0, 0}},
+    {ScalarType::f32, &Knobs::stedc_threads_per_root, {2, 2, 4, 4, 8}},
+    {ScalarType::f32, &Knobs::stedc_wg_multiplier, {1, 2, 4, 4, 4}},
+    {ScalarType::f64, &Knobs::thread_up_to, {4, 4, 4, 4, 4}},
+    {ScalarType::f64, &Knobs::eigh_warp_up_to, {32, 32, 32, 32, 32}},
+    {ScalarType::f64, &Knobs::svd_warp_up_to, {32, 32, 32, 32, 32}},
+    {ScalarType::f64, &Knobs::two_stage_from, {1073741824, 1073741824, 1073741824, 1073741824, 1073741824}},
+    {ScalarType::f64, &Knobs::two_stage_values_from, {513, 513, 513, 513, 513}},
+    {ScalarType::f64, &Knobs::ormqr_block_size, {32, 32, 32, 32, 32}},
+    {ScalarType::f64, &Knobs::gebrd_block_size, {16, 16, 16, 16, 16}},
+    {ScalarType::f64, &Knobs::sytrd_block_size, {8, 8, 16, 16, 32}},
+    {ScalarType::f64, &Knobs::sytrd_fuse_panel_update, {1, 1, 1, 0, 0}},
+    {ScalarType::f64, &Knobs::latrd_wg_hint, {64, 128, 256, 256, 256}},
+    {ScalarType::f64, &Knobs::sy2sb_bandwidth, {32, 32, 32, 32, 32}},
+    {ScalarType::f64, &Knobs::sy2sb_ormqr_nb, {32, 32, 32, 32, 32}},
+    {ScalarType::f64, &Knobs::sb2st_back_tile, {4, 4, 4, 4, 4}},
+    {ScalarType::f64, &Knobs::sb2st_back_subs, {8, 8, 8, 8, 8}},
+    {ScalarType::f64, &Knobs::stedc_recursion_threshold, {16, 16, 16, 16, 16}},
+    {ScalarType::f64, &Knobs::stedc_merge_variant, {1, 1, 0, 0, 0}},
+    {ScalarType::f64, &Knobs::stedc_threads_per_root, {2, 2, 4, 4, 8}},
+    {ScalarType::f64, &Knobs::stedc_wg_multiplier, {1, 2, 4, 4, 4}},
+    {ScalarType::c64, &Knobs::thread_up_to, {4, 4, 4, 4, 4}},
+    {ScalarType::c64, &Knobs::eigh_warp_up_to, {32, 32, 32, 32, 32}},
+    {ScalarType::c64, &Knobs::svd_warp_up_to, {32, 32, 32, 32, 32}},
+    {ScalarType::c64, &Knobs::two_stage_from, {1073741824, 1073741824, 1073741824, 1073741824, 1073741824}},
+    {ScalarType::c64, &Knobs::two_stage_values_from, {513, 513, 513, 513, 513}},
+    {ScalarType::c64, &Knobs::ormqr_block_size, {32, 32, 32, 32, 32}},
+    {ScalarType::c64, &Knobs::gebrd_block_size, {16, 16, 16, 16, 32}},
+    {ScalarType::c64, &Knobs::sytrd_block_size, {8, 8, 16, 16, 32}},
+    {ScalarType::c64, &Knobs::sytrd_fuse_panel_update, {1, 1, 1, 0, 0}},
+    {ScalarType::c64, &Knobs::latrd_wg_hint, {64, 128, 256, 256, 256}},
+    {ScalarType::c64, &Knobs::sy2sb_bandwidth, {32, 32, 32, 32, 32}},
+    {ScalarType::c64, &Knobs::sy2sb_ormqr_nb, {32, 32, 32, 32, 32}},
+    {ScalarType::c64, &Knobs::sb2st_back_tile, {4, 4, 4, 4, 4}},
+    {ScalarType::c64, &Knobs::sb2st_back_subs, {8, 8, 8, 8, 8}},
+    {ScalarType::c64, &Knobs::stedc_recursion_threshold, {16, 16, 16, 16, 16}},
+    {ScalarType::c64, &Knobs::stedc_merge_variant, {1, 1, 0, 0, 0}},
+    {ScalarType::c64, &Knobs::stedc_threads_per_root, {2, 2, 4, 4, 8}},
+    {ScalarType::c64, &Knobs::stedc_wg_multiplier, {1, 2, 4, 4, 4}},
+    {ScalarType::c128, &Knobs::thread_up_to, {4, 4, 4, 4, 4}},
+    {ScalarType::c128, &Knobs::eigh_warp_up_to, {32, 32, 32, 32, 32}},
+    {ScalarType::c128, &Knobs::svd_warp_up_to, {32, 32, 32, 32, 32}},
+    {ScalarType::c128, &Knobs::two_stage_from, {1073741824, 1073741824, 1073741824, 1073741824, 1073741824}},
+    {ScalarType::c128, &Knobs::two_stage_values_from, {513, 513, 513, 513, 513}},
+    {ScalarType::c128, &Knobs::ormqr_block_size, {32, 32, 32, 32, 32}},
+    {ScalarType::c128, &Knobs::gebrd_block_size, {16, 16, 16, 16, 32}},
+    {ScalarType::c128, &Knobs::sytrd_block_size, {8, 8, 16, 16, 32}},
+    {ScalarType::c128, &Knobs::sytrd_fuse_panel_update, {1, 1, 1, 0, 0}},
+    {ScalarType::c128, &Knobs::latrd_wg_hint, {64, 128, 256, 256, 256}},
+    {ScalarType::c128, &Knobs::sy2sb_bandwidth, {32, 32, 32, 32, 32}},
+    {ScalarType::c128, &Knobs::sy2sb_ormqr_nb, {32, 32, 32, 32, 32}},
+    {ScalarType::c128, &Knobs::sb2st_back_tile, {4, 4, 4, 4, 4}},
+    {ScalarType::c128, &Knobs::sb2st_back_subs, {8, 8, 8, 8, 8}},
+    {ScalarType::c128, &Knobs::stedc_recursion_threshold, {16, 16, 16, 16, 16}},
+    {ScalarType::c128, &Knobs::stedc_merge_variant, {1, 1, 0, 0, 0}},
+    {ScalarType::c128, &Knobs::stedc_threads_per_root, {2, 2, 4, 4, 8}},
+    {ScalarType::c128, &Knobs::stedc_wg_multiplier, {1, 2, 4, 4, 4}},
+};
+
+/// A later table that serves a machine wins, except where it has -1.
+inline constexpr ShippedTable shipped_tables[] = {
+    {"any", "any", "", shipped_rows_0},
+    {"any", "avx512", "", shipped_rows_1},
+    {"any", "any", "any", shipped_rows_2},
+};
+// clang-format on
+
+}  // namespace heddle::batched::detail

@@ -1,60 +1,92 @@
-// The knobs in force: the shipped table, under whatever is set.
+// The knobs in force: from code, the environment, the profile or the shipped tables, in that order.
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <heddle/batched/detail/shipped.hpp>
-#include <heddle/batched/settings.hpp>
+#include <heddle/simd/target.hpp>
+#include <heddle/tune/profile_scope.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
+inline bool serves(const ShippedTable& table, std::string_view cpu, std::string_view isa,
+                   std::string_view gpu) {
+  using tune::detail::kind_of;
+  if (!gpu.empty()) return table.gpu == any_hardware || table.gpu == gpu;
+  return table.gpu.empty() && (table.isa == any_hardware || table.isa == isa) &&
+         (table.cpu == any_hardware || kind_of(table.cpu) == kind_of(cpu));
+}
+
+/// Every one-line call asks for these, so each thread keeps the last.
+inline std::span<const KnobRow> rows_in_profile(std::string_view gpu) {
+  const auto table = tune::detail::table_in_force("batched", simd::Native::name, gpu);
+  if (!table.part) return {};
+  thread_local std::shared_ptr<const tune::Profile::Table> last;
+  thread_local std::vector<KnobRow> rows;
+  if (table.part != last) rows = knob_rows(*table.part, table.name), last = table.part;
+  return rows;
+}
+
 class Tuning {
  public:
-  /// `gpu` names a GPU's architecture, and is empty for the host.
-  Tuning(int real_bytes, bool complex, const Settings& given = {}, std::string_view gpu = {}) {
-    for (int bucket = 0; bucket < buckets; ++bucket) {
-      table_[bucket] =
-          std::bit_cast<Values>(shipped_knobs(real_bytes, complex, bucket, !gpu.empty()));
+  /// `gpu` names a GPU's architecture, and is empty for the host. The other kind of space's knobs
+  /// are 0, unless they are set.
+  Tuning(int real_bytes, bool complex, const Settings& given = {}, std::string_view gpu = {})
+      : type_(scalar_type(real_bytes, complex)), gpu_(!gpu.empty()) {
+    for (const ShippedTable& table : shipped_tables) {
+      if (!serves(table, tune::detail::this_cpu(), simd::Native::name, gpu)) continue;
+      take(table.rows, table.gpu == any_hardware ? Origin::untuned : Origin::table);
     }
     const SettingsScope scope(given);
-    for (std::size_t k = 0; k < count; ++k) {
-      const Setting& setting = settings::batched_table[k];
-      origins_[k] = "table";
-      if (heddle::detail::look_up(setting).origin == "default") continue;
-      const SettingValue value = read(setting);
-      if (value.text == "AUTO") continue;
-      for (Values& values : table_) {
-        values[k] = value.text == "FUSED"       ? merge_fused
-                    : value.text == "FUSED_CTA" ? merge_fused_cta
-                                                : std::stoi(value.text);
-      }
-      origins_[k] = value.origin;
+    take(rows_in_profile(gpu), Origin::profile);
+    for (const KnobInfo& knob : knob_table) {
+      if (heddle::detail::look_up(knob.setting).origin == "default") continue;
+      const SettingValue value = read(knob.setting);
+      KnobRow row{type_, knob.member, {}};
+      row.values.fill(knob.number(value.text));
+      take({&row, 1}, value.origin == "code" ? Origin::code : Origin::environment);
     }
   }
 
   /// For a matrix whose shorter side is n.
-  Knobs at(std::int64_t n) const { return std::bit_cast<Knobs>(table_[bucket_of(n)]); }
+  Knobs at(std::int64_t n) const { return values_[bucket_of(n)]; }
 
-  /// A line for each knob, with its value and origin.
+  /// A line for each knob of this kind of space, with its value and origin.
   std::string describe(std::int64_t n) const {
+    constexpr std::array origins{"untuned table", "table", "profile", "environment", "code"};
     std::string text;
-    for (std::size_t k = 0; k < count; ++k) {
-      text += heddle::detail::concat("  ", settings::batched_table[k].name, " = ",
-                                     table_[bucket_of(n)][k], " (", origins_[k], ")\n");
+    for (const KnobInfo& knob : knob_table) {
+      if (!knob.applies(gpu_)) continue;
+      text += heddle::detail::concat("  ", knob.setting.name, " = ", knob.text(at(n).*knob.member),
+                                     " (", origins[origins_[bucket_of(n)].*knob.member], ")\n");
     }
     return text;
   }
 
  private:
-  static constexpr std::size_t count = settings::batched_table.size();
-  using Values = std::array<int, count>;
+  enum class Origin { untuned, table, profile, environment, code };
 
-  std::array<Values, buckets> table_;
-  std::array<std::string_view, count> origins_;
+  void take(std::span<const KnobRow> rows, Origin origin) {
+    for (const KnobRow& row : rows) {
+      if (row.type != type_) continue;
+      for (int bucket = 0; bucket < buckets; ++bucket) {
+        if (row.values[bucket] == KnobInfo::unset) continue;
+        values_[bucket].*row.member = row.values[bucket];
+        origins_[bucket].*row.member = static_cast<int>(origin);
+      }
+    }
+  }
+
+  ScalarType type_;
+  bool gpu_;
+  std::array<Knobs, buckets> values_{};
+  std::array<Knobs, buckets> origins_{};  // an Origin in place of each value
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -88,8 +88,8 @@ class Trial {
 template <Number S, ExecutionSpace Space>
 tune::Search search_for(const Space& space, const Extents& e) {
   tune::Search search;
-  search.key = heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/', e.m, 'x',
-                                      e.n, 'x', e.k, "/batch", tune::size_bucket(e.batch), '/',
+  search.key = heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/', e.m,
+                                      'x', e.n, 'x', e.k, "/batch", tune::size_bucket(e.batch), '/',
                                       Space::name(), '-', space.concurrency());
   if constexpr (heddle::experimental::simt::GpuSpace<Space>) {
     search.gpu = heddle::experimental::simt::device_of(space).architecture;

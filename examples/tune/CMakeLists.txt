@@ -1,0 +1,14 @@
+set(HEDDLE_TUNER_LX 8 CACHE STRING "The order at which heddle-tune searches all of the operators")
+
+# The searches themselves, which the tests drive with made-up timings. They hold no arithmetic.
+add_library(heddle_tuner STATIC verdict.cpp knob_search.cpp header.cpp)
+target_include_directories(heddle_tuner PUBLIC ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(heddle_tuner PRIVATE heddle_options)
+target_compile_options(heddle_tuner PRIVATE -O0)
+set_target_properties(heddle_tuner PROPERTIES UNITY_BUILD ON)
+
+# A family joins by adding a file with a Registration here. Families run in this order.
+heddle_add_program(tune main.cpp sem.cpp blas.cpp batched.cpp)
+target_link_libraries(heddle-tune PRIVATE heddle_helmholtz heddle_tuner heddle_dense)
+target_compile_definitions(heddle-tune PRIVATE HEDDLE_TUNER_LX=${HEDDLE_TUNER_LX})
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,107 @@
+// The family sem: the operators' kernels, on the default execution space.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include <heddle/mesh/box.hpp>
+#include <heddle/sem/operators.hpp>
+
+#include "common/helmholtz.hpp"
+#include "tune/verdict.hpp"
+
+namespace tuner {
+namespace {
+
+namespace sem = heddle::sem;
+using heddle::PlanOptions;
+using heddle::tune::Choice;
+using sem::GeometryKind;
+using Space = Kokkos::DefaultExecutionSpace;
+
+/// Each order of each operator is slow to compile, so all but Helmholtz in double have this one.
+constexpr int common_lx = HEDDLE_TUNER_LX;
+
+// The first of each is heddle-poisson's default.
+std::vector<std::int64_t> orders{8, 6, 10, 4, 12, 7, 5, 9, 11, 3, 13, 14, 15, 16, 2};
+std::vector<std::int64_t> sizes{1 << 18, 1 << 20, 1 << 16};
+
+/// A box that needs this kind of geometry, and is in the same bucket as so many points.
+heddle::mesh::Mesh box_of(std::int64_t points, int lx, GeometryKind kind) {
+  const std::int64_t cube = lx * lx * lx, wanted = (points + cube - 1) / cube;
+  const auto most = static_cast<std::int64_t>(heddle::tune::size_bucket(points)) / cube;
+  const auto side = std::max<std::int64_t>(2, std::llround(std::cbrt(wanted))), layer = side * side;
+  const auto layers = std::max<std::int64_t>(1, std::min(wanted + layer - 1, most) / layer);
+  return heddle::mesh::box({.elements = {side, side, layers},
+                            .deformation = kind == GeometryKind::affine ? 0 : 0.1,
+                            .curved = kind == GeometryKind::stored});
+}
+
+template <heddle::Real T>
+struct Operator {
+  const char* name;
+  Choice (*plan)(const sem::Geometry<Space, T>&, const PlanOptions&);
+};
+
+template <template <class, class, heddle::Sizes, class> class Plan, heddle::Real T>
+Choice plan(const sem::Geometry<Space, T>& geometry, const PlanOptions& options) {
+  return Plan<Space, T, common_lx, heddle::Auto>(geometry.space(), geometry, options).choice();
+}
+
+template <heddle::Real T>
+std::vector<Operator<T>> operators(int lx) {
+  std::vector<Operator<T>> all;
+  if constexpr (std::same_as<T, double>) {
+    all.push_back(
+        {"helmholtz", [](const sem::Geometry<Space, T>& geometry, const PlanOptions& options) {
+           return examples::make_helmholtz(geometry, options).choice();
+         }});
+  } else if (lx == common_lx) {
+    all.push_back({"helmholtz", plan<sem::Helmholtz, T>});
+  }
+  if (lx != common_lx) return all;
+  all.insert(all.end(), {{"vector_helmholtz", plan<sem::VectorHelmholtz, T>},
+                         {"stress", plan<sem::StressHelmholtz, T>},
+                         {"opgrad", plan<sem::Opgrad, T>},
+                         {"dudxyz", plan<sem::Dudxyz, T>},
+                         {"cdtp", plan<sem::Cdtp, T>},
+                         {"conv1", plan<sem::Conv1, T>},
+                         {"lambda2", plan<sem::Lambda2, T>}});
+  return all;
+}
+
+/// The jobs share a geometry, which the first of them builds.
+template <heddle::Real T>
+void add_jobs(std::vector<Job>& all, std::int64_t points, int lx, GeometryKind kind) {
+  const auto geometry = std::make_shared<std::optional<sem::Geometry<Space, T>>>();
+  for (const Operator<T>& one : operators<T>(lx)) {
+    all.push_back({heddle::detail::concat(sem::detail::key_of<T>(one.name, lx), '/',
+                                          to_string(kind), "/points", points),
+                   [=](const Context& context) {
+                     if (!*geometry) geometry->emplace(Space{}, box_of(points, lx, kind), lx);
+                     return retune(context, std::bind_front(one.plan, **geometry));
+                   }});
+  }
+}
+
+std::vector<Job> jobs() {
+  std::vector<Job> all;
+  for (const std::int64_t points : sizes) {
+    for (const auto kind : {GeometryKind::stored, GeometryKind::affine, GeometryKind::trilinear}) {
+      for (const std::int64_t lx : orders) {
+        add_jobs<double>(all, points, static_cast<int>(lx), kind);
+        add_jobs<float>(all, points, static_cast<int>(lx), kind);
+      }
+    }
+  }
+  return all;
+}
+
+const Registration family({"sem",
+                           {{"--lx", "Points along an element's edge", sem::usual_sizes.first,
+                             sem::usual_sizes.last, &orders},
+                            {"--points", "Points in a process: elements times lx cubed", 1, 1 << 26,
+                             &sizes}},
+                           jobs});
+
+}  // namespace
+}  // namespace tuner
