@@ -1,5 +1,6 @@
 heddle_add_test(batched support.cpp accuracy.cpp plans.cpp stages.cpp collection.cpp in_kernel.cpp)
 target_link_libraries(test-batched PRIVATE heddle_dense)
+target_sources(test-batched PRIVATE knobs.cpp)
 # The solvers are compiled apart, with full optimisation.
 target_compile_options(test-batched PRIVATE -O1)
 

@@ -43,6 +43,25 @@ TEST_CASE("a plan of gemm searches tiles and blocks, all of which are right") {
   check_gemm_on<Z>(Host{}, {19, 23, 5, 3}, 10, complex);
 }
 
+TEST_CASE("a plan of gemm and a large one-line call take a profile's kernel") {
+  const blas::Extents extents{256, 256, 512};
+  heddle::tune::Choice choice = blas::Gemm<Host, double>(Host{}, extents).choice();
+  const std::string usual =
+      blas::Gemm<Host, double>(Host{}, extents, {.search = false}).choice().name;
+  choice.name = choice.scores[choice.scores[0].name == usual].name;
+  heddle::tune::Profile profile;
+  profile.record(choice);
+
+  const heddle::tune::ProfileScope scope(profile);
+  const CapturedLog log(10);
+  CHECK(blas::Gemm<Host, double>(Host{}, extents).choice().name == choice.name);
+  const Kokkos::View<double**, Host> a("a", 256, 512), b("b", 512, 256), c("c", 256, 256);
+  Kokkos::deep_copy(a, 2), Kokkos::deep_copy(b, 3);
+  heddle::gemm(a, b, c);
+  CHECK(std::count(c.data(), c.data() + c.size(), 6 * 512) == 256 * 256);
+  CHECK(log.count(choice.name + ", from the profile") == 2);
+}
+
 TEST_CASE("a plan of gemm drops a wrong candidate") {
   const CapturedLog log;
   const blas::Gemm<Host, double, heddle::any_size, heddle::OneOf<Hasty, heddle::Reference>> plan(

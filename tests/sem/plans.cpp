@@ -53,6 +53,23 @@ TEST_CASE("a search finds all of Heddle's kernels right, and is done once") {
   CHECK(log.count("the fastest in a search") == 1);
 }
 
+TEST_CASE("plans and one-line calls take a profile's kernel, and give its bits") {
+  const Geometry geometry = skewed(Kind::stored, 6);
+  const Field u = random_field(geometry, 1), out = geometry.make_field();
+  const Helmholtz pinned(
+      Space{}, geometry,
+      {.search = false, .settings = {{heddle::settings::autotune, GENERATE("ALONG_I", "ACROSS")}}});
+  pinned(u, out);
+  heddle::tune::Profile profile;
+  profile.record(pinned.choice());
+
+  const heddle::tune::ProfileScope scope(profile);
+  const Helmholtz plan(Space{}, geometry);
+  CHECK(plan.choice().name == pinned.choice().name);
+  CHECK(plan.choice().origin == heddle::tune::Choice::Origin::profile);
+  CHECK(difference(sem::helmholtz<6>(geometry, u), out) == 0);
+}
+
 TEST_CASE("fast and wrong kernels lose the search") {
   const CapturedLog log;
   const Geometry geometry = skewed(Kind::stored, 6);

@@ -58,5 +58,11 @@ inline const std::string& this_cpu() {
   return cpu;
 }
 
+/// GCC alone leaves its name out.
+inline std::string this_compiler() {
+  const std::string version = __VERSION__;
+  return version[0] >= '0' && version[0] <= '9' ? "GCC " + version : version;
+}
+
 }  // namespace detail
 }  // namespace heddle::tune

@@ -42,7 +42,7 @@ struct Profile {
     const auto found = std::ranges::find_if(
         tables, [&](const Table& one) { return one.family == family && one.hardware == hardware; });
     if (found != tables.end()) return *found;
-    return tables.emplace_back(Table{family, hardware, __VERSION__});
+    return tables.emplace_back(Table{family, hardware});
   }
 
   /// Adds a plan's choice, so that plans like it need not search.
@@ -52,7 +52,9 @@ struct Profile {
       entry.seconds[score.name] =
           score.fault ? std::numeric_limits<double>::infinity() : score.seconds;
     }
-    return table(detail::family_of(choice.key), choice.hardware).entries[choice.key] = entry;
+    Table& into = table(detail::family_of(choice.key), choice.hardware);
+    into.compiler = detail::this_compiler();
+    return into.entries[choice.key] = entry;
   }
 
   bool operator==(const Profile&) const = default;

@@ -5,6 +5,12 @@ find_package(Heddle 0.1 REQUIRED)
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE heddle::heddle)
 
+find_package(Heddle REQUIRED COMPONENTS json)
+add_executable(profiles profiles.cpp)
+target_link_libraries(profiles PRIVATE heddle::json)
+add_custom_command(TARGET profiles POST_BUILD
+  COMMAND profiles ${CMAKE_CURRENT_SOURCE_DIR}/../../tune/version1.json)
+
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
   find_package(Heddle REQUIRED COMPONENTS emulated)
   add_executable(emulated emulated.cpp)
