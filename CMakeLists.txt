@@ -4,9 +4,13 @@ project(Heddle VERSION 0.1.0 DESCRIPTION "Tuned kernels for Kokkos codes" LANGUA
 option(HEDDLE_BUILD_EXAMPLES "Build the heddle-* programs and libheddle-netlib" ${PROJECT_IS_TOP_LEVEL})
 option(HEDDLE_BUILD_TESTS "Build the tests (needs Catch2 3)" OFF)
 option(HEDDLE_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+option(HEDDLE_ENABLE_FORTRAN "Enable Fortran, which the transport CAF needs" OFF)
 option(HEDDLE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
+if(HEDDLE_ENABLE_FORTRAN)
+  enable_language(Fortran)
+endif()
 
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)

@@ -47,3 +47,11 @@ endforeach()
 add_library(heddle_dense STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/common/dense.cpp)
 target_include_directories(heddle_dense PUBLIC ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(heddle_dense PUBLIC heddle_options heddle_solvers_float heddle_solvers_double)
+
+# MPI with every transport that was found, if there is an MPI.
+if(TARGET heddle::mpi)
+  add_library(heddle_ranks INTERFACE)
+  foreach(component mpi ${heddle_transports})
+    target_link_libraries(heddle_ranks INTERFACE $<TARGET_NAME_IF_EXISTS:heddle::${component}>)
+  endforeach()
+endif()

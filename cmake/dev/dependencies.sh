@@ -8,6 +8,13 @@ use_toolchain() {
   need 'libcli11-dev:<CLI/Version.hpp>' 'nlohmann-json3-dev:<nlohmann/json_fwd.hpp>'
 }
 
+# Open MPI brings OpenSHMEM. Elsewhere than on Debian 12, CMake takes what it finds.
+use_mpi() {
+  on_debian_12 || return 0
+  need libopenmpi-dev openmpi-bin gfortran libcoarrays-openmpi-dev
+  cmake_options+=(-DHEDDLE_ENABLE_FORTRAN=ON)
+}
+
 # Debian 12 packages Kokkos without threads, so build it from the source of that package.
 unpack_trilinos() {
   need xz-utils:xz
@@ -67,6 +74,7 @@ use_test_libraries() {
   need 'libboost-context-dev:<boost/context/fiber.hpp>'
   need 'libblis-serial-dev:<blis.h>' libblas-test
   use_kokkos_kernels
+  use_mpi
   cmake_options+=(-DHEDDLE_BUILD_TESTS=ON)
   if [[ ${Catch2_ROOT:-} ]] || have_header catch2/catch_version_macros.hpp; then return; fi
   on_debian_12 || { lacking+=("libcatch2-dev (version 3; or set Catch2_ROOT to its prefix)"); return; }

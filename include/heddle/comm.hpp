@@ -1,5 +1,6 @@
-// The communicator concept and gather-scatter.
+// Communicators, transports, exchanges and gather-scatter. <heddle/backends/mpi.hpp> adds MPI.
 #pragma once
 
-#include <heddle/comm/communicator.hpp>
+#include <heddle/comm/collectives.hpp>
+#include <heddle/comm/exchange.hpp>
 #include <heddle/comm/gather_scatter.hpp>

@@ -22,8 +22,8 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"comm", {"core", "simd", "tune"}},
     {"mesh", {"core"}},
     {"sem", {"core", "simd", "simt", "tune", "comm", "mesh"}},
-    {"info", {"core", "tune", "batched", "sem"}},
-    {"backends", {"core", "simt", "tune", "blas", "batched"}}};
+    {"info", {"core", "tune", "batched", "comm", "sem"}},
+    {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh"}}};
 
 const std::set<std::string> selection_headers{"blas/target.hpp", "core/host_memory.hpp",
                                               "simd/target.hpp", "simt/target.hpp"};

@@ -52,7 +52,9 @@ class ThreadCommunicator {
 
   heddle::comm::Parcels all_to_all(const heddle::comm::Parcels& parcels) const {
     heddle::comm::Parcels received;
-    meet(parcels, [&](int, const auto& theirs) { received.push_back(theirs[rank_]); });
+    meet(parcels, [&](int from, const auto& theirs) {
+      if (theirs.contains(rank_)) received[from] = theirs.at(rank_);
+    });
     return received;
   }
 

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -11,17 +12,18 @@ namespace heddle::comm {
 
 enum class Op { add, mul, min, max };
 
-/// Words for each rank, or from each rank.
-using Parcels = std::vector<std::vector<std::int64_t>>;
+/// Words for some ranks, or from some ranks.
+using Parcels = std::map<int, std::vector<std::int64_t>>;
 
-/// Two equally long buffers in host memory: one goes to a peer, and the other comes from it.
+/// Two buffers in host memory: one goes to a peer, and the other comes from it.
 struct Message {
   int peer;
   std::span<const std::byte> send;
   std::span<std::byte> receive;
 };
 
-/// The processes that share a problem. Every rank makes the same calls in the same order.
+/// The processes that share a problem. Every rank makes the same calls in the same order. If it has
+/// a `duplicate()`, each plan works on a duplicate of its own.
 template <class C>
 concept Communicator =
     std::copyable<C> && requires(const C& comm, std::span<double> values, Op op,

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
-#include <heddle/comm/detail/kernels.hpp>
+#include <heddle/comm/detail/fields.hpp>
 #include <heddle/comm/detail/shared_groups.hpp>
-#include <heddle/core/view_ref.hpp>
+#include <heddle/comm/exchange.hpp>
 
 namespace heddle::comm {
 
@@ -31,73 +33,58 @@ template <ExecutionSpace Space, Communicator Comm = SingleProcess,
           simd::InstructionSet Isa = simd::Native>
 class GatherScatter {
  public:
-  /// Collective. The ids are in host memory, one for each local point.
-  GatherScatter(const Space& space, std::span<const std::int64_t> ids, const Comm& comm = {})
-      : space_(space), comm_(comm), points_(std::ssize(ids)) {
-    survey(ids);
-    const detail::Copies copies(ids);
-    const detail::SharedGroups shared(comm, ids, copies);
-    const detail::LocalGroups local(ids, copies, shared.is_shared,
-                                    heddle::detail::on_host<Space> ? 1024 : 4 * block_threads);
-    blocks_ = upload(local.blocks);
-    pairs_ = upload(local.pairs);
-    quads_ = upload(local.quads);
-    plain_ = upload(local.plain);
-    signs_ = upload(local.signs);
-    shared_ = upload(shared.groups);
-    slots_ = upload(shared.slots);
-    peers_ = shared.peers;
-    peer_start_ = shared.peer_start;
-    messages_.resize(peers_.size());
-  }
+  /// Collective, as all its calls are. The ids are in host memory, one for each local point.
+  GatherScatter(const Space& space, std::span<const std::int64_t> ids, const Comm& comm = {},
+                const ExchangeOptions<Comm>& options = {})
+      : space_(space), points_(std::ssize(ids)), exchange_(space, comm, survey(ids, comm), options) {}
 
   /// The same, with the ids in a contiguous view in any memory.
   template <AnyView View>
-  GatherScatter(const Space& space, const View& ids, const Comm& comm = {})
-      : GatherScatter(space, to_vector(space, ids), comm) {}
+  GatherScatter(const Space& space, const View& ids, const Comm& comm = {},
+                const ExchangeOptions<Comm>& options = {})
+      : GatherScatter(space, together(comm, [&] { return to_vector(space, ids); }), comm, options) {}
 
   const Space& space() const { return space_; }
   std::int64_t points() const { return points_; }
-  const Comm& communicator() const { return comm_; }
+  const Comm& communicator() const { return exchange_.communicator(); }
+
+  /// It tells the transport, why that was chosen, and the messages.
+  const Exchange<Comm>& exchange() const { return exchange_; }
+  std::string describe() const { return exchange_.describe(); }
 
   /// Whether any rank has one.
   bool has_negative_ids() const { return has_negative_ids_; }
 
   /// In place, on a view of real numbers or integers. It holds one field, flat or contiguous of any
-  /// rank; or several, as u(component, point) in any layout or as u(component, e, k, j, i).
-  template <AnyView View>
-  void operator()(const View& u, const GatherScatterOptions& options = {}) const {
-    apply(components(Ref<View>(u)), options);
+  /// rank; or several, as u(component, point) in any layout or as u(component, e, k, j, i). Separate
+  /// fields of one layout go in one round too: `gs(std::array{u, v, w})`.
+  template <detail::Fields U>
+  void operator()(const U& u, const GatherScatterOptions& options = {}) const {
+    const Round round = begin(detail::components_of<Space>(u, points_), options);
+    round.end(*this, round);
   }
 
-  /// On separate fields of one layout, in one pass: `gs(std::array{u, v, w})`.
-  template <AnyView View, std::size_t N>
-  void operator()(const std::array<View, N>& fields,
-                  const GatherScatterOptions& options = {}) const {
-    static_assert(N >= 1 && N <= detail::max_arrays, "Heddle: a pass takes 1 to 16 separate views");
-    auto all = components(Ref<View>(fields[0]));
-    for (std::size_t n = 1; n < N; ++n) {
-      const auto next = components(Ref<View>(fields[n]));
-      if (next.point_stride != all.point_stride || next.per_array != all.per_array ||
-          (all.per_array > 1 && next.component_stride != all.component_stride)) {
-        heddle::detail::fail("field ", n, " must have the extents and strides of field 0");
-      }
-      if (points_ > 0 && std::count(all.array, all.array + n, next.array[0]) > 0) {
-        heddle::detail::fail("field ", n, " is given twice");
-      }
-      all.array[all.arrays++] = next.array[0];
-    }
-    apply(all, options);
+  /// The same in two halves. This one reads only the points that other ranks hold too. Until `finish`,
+  /// those must stay as they are, and the other points may be written.
+  template <detail::Fields U>
+  void start(const U& u, const GatherScatterOptions& options = {}) const {
+    *started_ = begin(detail::components_of<Space>(u, points_), options);
+  }
+
+  /// Combines the local points while the messages travel, and then the shared ones.
+  void finish() const {
+    if (!started_->end) heddle::detail::fail("finish needs a round to have been started");
+    const Round round = std::exchange(*started_, {});
+    round.end(*this, round);
   }
 
  private:
-  static constexpr int block_threads = heddle::detail::on_host<Space> ? 1 : 128;
+  static constexpr bool on_host = heddle::detail::on_host<Space>;
+  static constexpr int block_threads = on_host ? 1 : 128, shared_run = on_host ? 512 : 1;
+  static constexpr bool alone = std::same_as<Comm, SingleProcess>;
 
   template <class T>
   using Array = heddle::detail::Array<Space, T>;
-
-  template <AnyView View>
-  using Ref = ViewRef<Space, typename View::non_const_value_type>;
 
   struct Groups {
     Array<detail::Local> start, points;
@@ -107,21 +94,37 @@ class GatherScatter {
     operator detail::GroupRows() const { return {start.data(), points.data(), negative.data()}; }
   };
 
-  /// Bad ids on one rank are an error on all.
-  void survey(std::span<const std::int64_t> ids) {
-    constexpr auto lowest = std::numeric_limits<std::int64_t>::min();
-    const bool too_many = points_ > max_local_points;
-    const std::int64_t least = too_many || ids.empty() ? 0 : std::ranges::min(ids);
-    std::array<double, 3> found{too_many ? 1.0 : 0.0, least == lowest ? 1.0 : 0.0,
-                                least < 0 ? 1.0 : 0.0};
-    comm_.all_reduce(found, Op::max);
-    if (found[0] > 0) {
-      heddle::detail::fail("ids must hold at most ", max_local_points, " points on a rank");
-    }
-    if (found[1] > 0) {
-      heddle::detail::fail("ids must not hold ", lowest, ", which has no magnitude");
-    }
-    has_negative_ids_ = found[2] > 0;
+  /// What its second half needs to know, whatever the type and the operation.
+  struct Round {
+    detail::Components<char> fields;
+    bool transpose = false;
+    void (*end)(const GatherScatter&, const Round&) = nullptr;
+  };
+
+  /// Fills the tables. An error on one rank is an error on all.
+  std::vector<Neighbour> survey(std::span<const std::int64_t> ids, const Comm& comm) {
+    bool negative = false;
+    const detail::Copies copies = together(comm, [&] {
+      if (points_ > max_local_points)
+        heddle::detail::fail("ids must hold at most ", max_local_points, " points on a rank");
+      const std::int64_t least = ids.empty() ? 0 : std::ranges::min(ids);
+      if (least == std::numeric_limits<std::int64_t>::min())
+        heddle::detail::fail("ids must not hold ", least, ", which has no magnitude");
+      negative = least < 0;
+      return detail::Copies(ids);
+    });
+    has_negative_ids_ = all_reduce(comm, negative ? 1 : 0, Op::max) > 0;
+    const Parcels links = detail::find_links(comm, ids, copies);
+    return together(comm, [&] {
+      const detail::SharedGroups shared(comm.rank(), ids, copies, links);
+      const detail::LocalGroups local(ids, copies, shared.is_shared, on_host ? 1024 : 4 * block_threads);
+      blocks_ = upload(local.blocks), pairs_ = upload(local.pairs), quads_ = upload(local.quads);
+      plain_ = upload(local.plain), signs_ = upload(local.signs);
+      shared_ = upload(shared.groups), slots_ = upload(shared.slots);
+      group_of_ = upload(shared.group_of), lone_ = upload(shared.lone);
+      slots_below_ = shared.slots_below;
+      return shared.neighbours;
+    });
   }
 
   template <AnyView View>
@@ -145,102 +148,68 @@ class GatherScatter {
   }
 
   template <detail::Number T>
-  detail::Components<T> components(const ViewRef<Space, T>& u) const {
-    u.check_memory("u");
-    detail::Components<T> fields{.array = {u.data}};
-    if (u.rank == 1 && u.size() == points_) {
-      fields.point_stride = u.stride[0];
-    } else if (u.rank == 2 && u.extent[1] == points_) {
-      fields.per_array = static_cast<int>(u.extent[0]);
-      fields.component_stride = u.stride[0];
-      fields.point_stride = u.stride[1];
-    } else if (u.rank > 2 && u.size() != points_ && u.slice(0).size() == points_) {
-      u.slice(0).check_dense("each component of u", points_);
-      fields.per_array = static_cast<int>(u.extent[0]);
-      fields.component_stride = u.stride[0];
-    } else {
-      u.check_dense("u", points_);
-    }
-    return fields;
-  }
-
-  template <detail::Number T>
-  void apply(const detail::Components<T>& fields, const GatherScatterOptions& options) const {
+  Round begin(const detail::Components<T>& fields, const GatherScatterOptions& options) const {
     switch (options.op) {
       case Op::add:
-        return reduce<detail::Reducer<Op::add, T>>(fields, options.transpose);
+        return send<detail::Reducer<Op::add, T>>(fields, options.transpose);
       case Op::mul:
-        return reduce<detail::Reducer<Op::mul, T>>(fields, options.transpose);
+        return send<detail::Reducer<Op::mul, T>>(fields, options.transpose);
       case Op::min:
-        return reduce<detail::Reducer<Op::min, T>>(fields, options.transpose);
+        return send<detail::Reducer<Op::min, T>>(fields, options.transpose);
       case Op::max:
-        return reduce<detail::Reducer<Op::max, T>>(fields, options.transpose);
+        return send<detail::Reducer<Op::max, T>>(fields, options.transpose);
     }
     heddle::detail::fail("op must be add, mul, min or max");
   }
 
-  template <detail::AnyReducer R, detail::Number T>
-  void reduce(const detail::Components<T>& fields, bool transpose) const {
-    heddle::detail::launch(
-        "heddle::gs", space_, (static_cast<std::int64_t>(blocks_.size()) - 1) * block_threads,
-        detail::CombineLocal<R, Isa, block_threads>{fields, blocks_.data(), pairs_.data(),
-                                                    quads_.data(), plain_, signs_, transpose});
-    if (comm_.size() == 1) return;
-
-    const std::size_t slot_bytes = fields.size() * sizeof(T);
-    reserve(peer_start_.back() * slot_bytes);
-    const auto combine = [&](bool sending) {
-      heddle::detail::launch(
-          "heddle::gs peer", space_, shared_.size(),
-          detail::CombineShared<R, Isa>{fields, shared_, slots_, transpose, sending,
-                                        reinterpret_cast<T*>(buffer_.data())});
+  /// The entries for a range of peers, where the index after the last peer stands for the groups that
+  /// have several.
+  detail::SharedRows<shared_run> rows(int first, int end) const {
+    const Layout& layout = exchange_.layout();
+    const auto at = [&](int n) {
+      const auto peers = std::ssize(layout.peers);
+      return n < peers ? layout.peers[n].send_at : n == peers ? layout.send : static_cast<std::int64_t>(group_of_.size());
     };
-    combine(true);
-    exchange(slot_bytes);
-    combine(false);
+    return {shared_, slots_, group_of_.data(), lone_.data(), layout.send, slots_below_, at(first), at(end)};
   }
 
-  /// Buffers grow to the widest call so far.
-  void reserve(std::size_t bytes) const {
-    if (bytes <= buffer_.size()) return;
-    buffer_ = Array<unsigned char>("heddle::comm buffer", bytes);
-    staging_ =
-        Staging(Kokkos::view_alloc(Kokkos::WithoutInitializing, "heddle::comm staging"), 2 * bytes);
-  }
-
-  /// Replaces the buffer's contents by the peers' answers.
-  void exchange(std::size_t slot_bytes) const {
-    const std::size_t bytes = peer_start_.back() * slot_bytes;
-    const Array<unsigned char> buffer(buffer_.data(), bytes);
-    const Staging send(staging_.data(), bytes);
-    const Staging receive(staging_.data() + bytes, bytes);
-    for (std::size_t n = 0; n < peers_.size(); ++n) {
-      const auto part = [&](const Staging& whole) {
-        return std::as_writable_bytes(std::span(whole.data() + peer_start_[n] * slot_bytes,
-                                                whole.data() + peer_start_[n + 1] * slot_bytes));
-      };
-      messages_[n] = {peers_[n], part(send), part(receive)};
+  template <detail::AnyReducer R, detail::Number T>
+  Round send(const detail::Components<T>& fields, bool transpose) const {
+    if (started_->end) heddle::detail::fail("start needs the last round to have been finished");
+    if constexpr (!alone) {
+      exchange_.start(std::max(fields.size(), 1) * sizeof(T), [&](std::byte* to, int first, int end) {
+        const detail::PackShared<R, Isa, shared_run> pack{fields, rows(first, end), transpose, reinterpret_cast<T*>(to)};
+        heddle::detail::launch("heddle::gs pack", space_, pack.rows.runs(), pack);
+      });
     }
-    heddle::detail::copy_on(space_, send, buffer);
-    space_.fence();
-    comm_.exchange(messages_);
-    heddle::detail::copy_on(space_, buffer, receive);
+    return {std::bit_cast<detail::Components<char>>(fields), transpose, combine<R>};
   }
 
-  using Staging = Kokkos::View<unsigned char*, Kokkos::HostSpace>;
+  template <detail::AnyReducer R>
+  static void combine(const GatherScatter& gs, const Round& round) {
+    using T = typename R::Value;
+    const auto fields = std::bit_cast<detail::Components<T>>(round.fields);
+    heddle::detail::launch(
+        "heddle::gs", gs.space_, (static_cast<std::int64_t>(gs.blocks_.size()) - 1) * block_threads,
+        detail::CombineLocal<R, Isa, block_threads>{fields, gs.blocks_.data(), gs.pairs_.data(),
+                                                    gs.quads_.data(), gs.plain_, gs.signs_, round.transpose});
+    if constexpr (!alone) {
+      gs.exchange_.finish([&](const std::byte* from, int first, int end) {
+        const detail::UnpackShared<R, Isa, shared_run> unpack{fields, gs.rows(first, end), round.transpose, reinterpret_cast<const T*>(from)};
+        heddle::detail::launch("heddle::gs peer", gs.space_, unpack.rows.runs(), unpack);
+      });
+    }
+  }
 
   Space space_;
-  Comm comm_;
   std::int64_t points_;
   bool has_negative_ids_ = false;
   Array<detail::BlockStart> blocks_;
-  Array<detail::Local> pairs_, quads_;
+  Array<detail::Local> pairs_, quads_, group_of_, lone_;
   Groups plain_, signs_, shared_, slots_;
-  std::vector<int> peers_;
-  std::vector<detail::Local> peer_start_;
-  mutable std::vector<Message> messages_;
-  mutable Array<unsigned char> buffer_;
-  mutable Staging staging_;
+  std::int64_t slots_below_ = 0;
+  std::shared_ptr<Round> started_ = std::make_shared<Round>();
+  Exchange<Comm> exchange_;  // last, since `survey` fills the others on the way to it
 };
 
 }  // namespace heddle::comm

@@ -143,31 +143,80 @@ struct CombineLocal {
   }
 };
 
-/// Before an exchange, fills the send buffer. After it, combines all ranks' parts in rank order.
-template <AnyReducer R, simd::InstructionSet Isa>
-struct CombineShared {
+/// SharedGroups as kernels see it. An index of a launch takes `Run` entries from `first` on.
+template <int Run>
+struct SharedRows {
+  GroupRows groups, slots;
+  const Local *group_of, *lone;
+  std::int64_t slot_count, slots_below;
+  std::int64_t first, end;
+
+  std::int64_t runs() const { return (end - first + Run - 1) / Run; }
+  KOKKOS_FUNCTION std::int64_t begin_of(std::int64_t run) const { return first + run * Run; }
+  KOKKOS_FUNCTION std::int64_t end_of(std::int64_t run) const {
+    return begin_of(run + 1) < end ? begin_of(run + 1) : end;
+  }
+};
+
+/// Fills the send buffer with this rank's parts.
+template <AnyReducer R, simd::InstructionSet Isa, int Run>
+struct PackShared {
   using T = typename R::Value;
   Components<T> fields;
-  GroupRows groups, slots;
+  SharedRows<Run> rows;
   bool transpose;
-  bool sending;
   T* buffer;  // [slot][component]
 
-  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
-    const auto group = static_cast<Local>(index);
-    fields.for_each([&](T* u, int component) {
-      const T own = groups.gather<R>(group, u, fields.point_stride, transpose);
-      T total = R::identity;
-      for (Local n = slots.start[group]; n < slots.start[group + 1]; ++n) {
-        const std::int64_t slot = slots.points[n];
-        if (!sending) {
-          total = R::combine(total, slot == none ? own : buffer[slot * fields.size() + component]);
-        } else if (slot != none) {
-          buffer[slot * fields.size() + component] = own;
-        }
+  KOKKOS_FUNCTION void operator()(std::int64_t run) const {
+    const std::int64_t stride = fields.point_stride, width = fields.size(), end = rows.end_of(run);
+    fields.for_each([&](const T* u, int component) {
+      T* const to = buffer + component;
+      for (std::int64_t slot = rows.begin_of(run); slot < end; ++slot) {
+        const Local point = rows.lone[slot];
+        to[slot * width] = point != none ? R::combine(R::identity, u[point * stride])
+                               : rows.groups.template gather<R>(rows.group_of[slot], u, stride, transpose);
       }
-      if (!sending) groups.scatter(group, total, u, fields.point_stride, transpose);
     });
+  }
+};
+
+/// Combines all ranks' parts in rank order. A group with one slot is done at that slot, so that it
+/// need not wait for other peers.
+template <AnyReducer R, simd::InstructionSet Isa, int Run>
+struct UnpackShared {
+  using T = typename R::Value;
+  Components<T> fields;
+  SharedRows<Run> rows;
+  bool transpose;
+  const T* buffer;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t run) const {
+    const std::int64_t stride = fields.point_stride, width = fields.size(), end = rows.end_of(run);
+    fields.for_each([&](T* u, int component) {
+      const T* const from = buffer + component;
+      for (std::int64_t at = rows.begin_of(run); at < end; ++at) {
+        const Local point = at < rows.slot_count ? rows.lone[at] : none;
+        if (point == none) {
+          combine_group(at, u, from);
+          continue;
+        }
+        const T own = R::combine(R::identity, u[point * stride]), other = from[at * width];
+        u[point * stride] = at < rows.slots_below ? R::combine(other, own) : R::combine(own, other);
+      }
+    });
+  }
+
+  KOKKOS_FUNCTION void combine_group(std::int64_t at, T* u, const T* from) const {
+    const Local group = rows.group_of[at];
+    const Local first = rows.slots.start[group], end = rows.slots.start[group + 1];
+    if (at < rows.slot_count && end - first > 2) return;
+    const T own = rows.groups.template gather<R>(group, u, fields.point_stride, transpose);
+    T total = R::identity;
+    for (Local n = first; n < end; ++n) {
+      const std::int64_t slot = rows.slots.points[n];
+      total = R::combine(total, slot == none ? own : from[slot * fields.size()]);
+    }
+    rows.groups.scatter(group, total, u, fields.point_stride, transpose);
   }
 };
 

@@ -1,0 +1,108 @@
+// A window that stays locked, and on it the mailboxes of MPIRMA.
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include <heddle/backends/mpi/two_sided.hpp>
+#include <heddle/comm/detail/one_sided.hpp>
+
+namespace heddle::mpi::detail {
+
+/// Its start and its end are collective.
+class Window {
+ public:
+  /// Over the given memory, or if that is null over memory from MPI.
+  Window(const Communicator& comm, std::int64_t bytes, std::byte* memory = nullptr) : data_(memory) {
+    const int status = memory ? MPI_Win_create(memory, bytes, 1, MPI_INFO_NULL, comm.get(), &window_)
+                              : MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm.get(), &data_, &window_);
+    comm::together(comm, [&] { succeed(status, "make a window"); });
+    MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);
+    succeed(MPI_Win_lock_all(MPI_MODE_NOCHECK, window_), "lock a window");
+  }
+
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+
+  ~Window() {
+    if (running()) MPI_Win_unlock_all(window_), MPI_Win_free(&window_);
+  }
+
+  MPI_Win get() const { return window_; }
+  std::byte* data() const { return data_; }
+
+  void flush(int rank) const { succeed(MPI_Win_flush(rank, window_), "flush"); }
+  void flush_all() const { succeed(MPI_Win_flush_all(window_), "flush"); }
+
+  /// Between this rank's own loads and stores, and what others put and get.
+  void sync() const { succeed(MPI_Win_sync(window_), "synchronise a window"); }
+
+ private:
+  std::byte* data_;
+  MPI_Win window_ = MPI_WIN_NULL;
+};
+
+/// Many an MPI moves one-sided data only while its target is inside a call.
+inline void make_progress(const Communicator& comm) {
+  int found = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, Tag::never, comm.get(), &found, MPI_STATUS_IGNORE);
+}
+
+/// Only atomic operations touch the signals, which lie before the mailbox.
+class RmaMailboxes {
+ public:
+  RmaMailboxes(const Communicator& comm, const Layout& layout, const Memory& memory, bool flush_all)
+      : comm_(comm), peers_(layout.peers), flush_all_(flush_all),
+        signal_bytes_((layout.most_peers / 16 + 1) * 128), seen_(peers_.size()),
+        out_(comm::together(comm, [&] { return memory.allocate(layout.send * layout.item_bytes); })),
+        window_(comm, signal_bytes_ + comm::detail::mailbox_bytes(layout)) {
+    std::memset(window_.data(), 0, signal_bytes_);
+    window_.sync();
+    comm::detail::barrier(comm);
+  }
+
+  std::byte* outbox() const { return out_.get(); }
+  std::byte* inbox() const { return window_.data() + signal_bytes_; }
+
+  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from, std::int64_t bytes) const {
+    const int count = static_cast<int>(bytes);
+    succeed(MPI_Put(from, count, MPI_BYTE, peer.rank, signal_bytes_ + at, count, MPI_BYTE, window_.get()), "put");
+  }
+
+  /// Puts are not ordered with anything, so a flush stands between them and their signal.
+  void signal(std::int64_t round) const {
+    if (peers_.empty()) return;
+    if (flush_all_) window_.flush_all();
+    for (const Layout::Peer& peer : peers_) {
+      if (!flush_all_) window_.flush(peer.rank);
+      succeed(MPI_Accumulate(&round, 1, MPI_INT64_T, peer.rank, 8 * peer.their_index, 1, MPI_INT64_T,
+                             MPI_REPLACE, window_.get()),
+              "signal");
+      if (!flush_all_) window_.flush(peer.rank);
+    }
+    if (flush_all_) window_.flush_all();
+  }
+
+  void await(std::int64_t round) {
+    if (peers_.empty()) return;
+    const int count = static_cast<int>(seen_.size()), self = comm_.rank();
+    for (;; make_progress(comm_)) {
+      succeed(MPI_Get_accumulate(nullptr, 0, MPI_INT64_T, seen_.data(), count, MPI_INT64_T, self, 0, count,
+                                 MPI_INT64_T, MPI_NO_OP, window_.get()),
+              "read the signals");
+      window_.flush(self);
+      if (std::ranges::min(seen_) >= round) return window_.sync();
+    }
+  }
+
+ private:
+  Communicator comm_;
+  std::vector<Layout::Peer> peers_;
+  bool flush_all_;
+  std::int64_t signal_bytes_;
+  std::vector<std::int64_t> seen_;
+  Memory::Buffer out_;
+  Window window_;
+};
+
+}  // namespace heddle::mpi::detail
