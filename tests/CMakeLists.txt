@@ -42,6 +42,20 @@ function(heddle_add_gpu_test name)
   endif()
 endfunction()
 
+# Open MPI on one machine, as any user, with more ranks than cores. Its OpenSHMEM crashes at the end
+# with the memory patcher, and it never frees all that it takes.
+set(mpi_environment ${test_environment} OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_btl=self,vader
+  OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_memory=^patcher UCX_TLS=self,sm)
+
+# heddle_add_mpi_test(NAME RANKS COMMAND...)
+function(heddle_add_mpi_test name ranks)
+  add_test(NAME "${name}" COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
+  set_tests_properties("${name}" PROPERTIES
+    ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} SKIP_RETURN_CODE 4 TIMEOUT 600)
+endfunction()
+
 # The slowest to compile comes first.
 add_subdirectory(sem)
 add_subdirectory(blas)
@@ -59,6 +73,9 @@ target_compile_definitions(test-tune PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOUR
 heddle_add_test(comm comm/gather_scatter.cpp)
 if(TARGET heddle::mpi)
   add_subdirectory(mpi)
+else()
+  add_test(NAME "mpi: skipped, since no MPI was found" COMMAND sh -c "exit 4")
+  set_tests_properties("mpi: skipped, since no MPI was found" PROPERTIES SKIP_RETURN_CODE 4)
 endif()
 add_subdirectory(mesh)
 add_subdirectory(machine_code)

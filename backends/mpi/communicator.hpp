@@ -125,8 +125,6 @@ class Communicator {
     detail::wait_all(requests);
   }
 
-  /// All that this program was built with.
-  inline std::vector<comm::Offer<Communicator>> transports(const comm::Memory& memory) const;
 
  private:
   using Words = std::vector<std::int64_t>;
@@ -170,5 +168,8 @@ class Communicator {
   std::shared_ptr<MPI_Comm> comm_;
   int rank_ = 0, size_ = 0;
 };
+
+/// All that this program was built with.
+inline std::vector<comm::Offer<Communicator>> transports(const Communicator& comm, const comm::Memory& memory);
 
 }  // namespace heddle::mpi

@@ -74,10 +74,11 @@ class SymmetricHeap {
 
   /// That rank's counterpart of a view of this heap, or of any subview.
   template <AnyView Part>
-  Part on(int rank, const Part& part) const {
+  Part on(int rank, Part part) const {
     const std::int64_t at = locate(rank, part);
     if (!is_near(rank)) detail::fail("rank ", rank, " is not on this node, so use put and get");
-    return Part(reinterpret_cast<typename Part::pointer_type>(segments_->of(rank) + at), part.layout());
+    part.assign_data(reinterpret_cast<typename Part::pointer_type>(segments_->of(rank) + at));
+    return part;
   }
 
   /// Copies a host view into that rank's counterpart of `to`. It is there on return, and the other
@@ -125,7 +126,9 @@ class SymmetricHeap {
   template <AnyView Part>
   std::int64_t locate(int rank, const Part& part) const {
     if (rank < 0 || rank >= comm_.size()) detail::fail("rank must be from 0 to ", comm_.size() - 1, ", but is ", rank);
-    if (!arena_.holds(offset(part), part.span() * sizeof(typename Part::value_type)))
+    std::int64_t last = 0;  // a strided view's span may reach past its end
+    for (int r = 0; r < heddle::detail::rank_of<Part>; ++r) last += (part.extent(r) - 1) * part.stride(r);
+    if (!arena_.holds(offset(part), part.size() == 0 ? 0 : (last + 1) * sizeof(typename Part::value_type)))
       detail::fail("the view of another rank must lie in one that this heap has allocated");
     return offset(part);
   }

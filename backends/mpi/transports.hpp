@@ -62,7 +62,7 @@ inline void add_device_offers(const Memory& memory, std::vector<comm::Offer<Comm
 
 }  // namespace detail
 
-inline std::vector<comm::Offer<Communicator>> Communicator::transports(const comm::Memory& memory) const {
+inline std::vector<comm::Offer<Communicator>> transports([[maybe_unused]] const Communicator& comm, const comm::Memory& memory) {
   using comm::offer;
   constexpr auto host = comm::Buffers::host;
   const bool flush_all = read(settings::gs_rma_flush_all).integer == 1;
@@ -78,16 +78,16 @@ inline std::vector<comm::Offer<Communicator>> Communicator::transports(const com
                      shared};
   detail::add_device_offers(memory, offers);
 #ifdef HEDDLE_WITH_SHMEM
-  offers.push_back(shmem::detail::offer(*this));
+  offers.push_back(shmem::detail::offer(comm));
 #endif
 #ifdef HEDDLE_WITH_COARRAY
-  coarray::detail::add_offers(*this, offers);
+  coarray::detail::add_offers(comm, offers);
 #endif
 #ifdef HEDDLE_WITH_NCCL
   offers.push_back(nccl::detail::offer(memory));
 #endif
 #ifdef HEDDLE_WITH_NVSHMEM
-  offers.push_back(nvshmem::detail::offer(*this, memory));
+  offers.push_back(nvshmem::detail::offer(comm, memory));
 #endif
   return offers;
 }

@@ -1,70 +1,14 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
-#include <cmath>
-#include <map>
-#include <random>
 
-#include <heddle/comm.hpp>
+#include <heddle/comm/detail/arena.hpp>
+#include <heddle/comm/detail/crystal.hpp>
 
+#include "comm/support.hpp"
 #include "support/errors.hpp"
 #include "support/thread_communicator.hpp"
 
-using heddle::comm::GatherScatter;
-using heddle::comm::GatherScatterOptions;
-using heddle::comm::Op;
 using Space = Kokkos::DefaultHostExecutionSpace;
-using Ids = std::vector<std::int64_t>;
-
-namespace {
-
-/// Groups of all sizes, zeros, and ids far beyond 32 bits.
-Ids random_ids(int count, bool signs, unsigned seed) {
-  std::mt19937 engine(seed);
-  Ids ids(count);
-  for (std::int64_t& id : ids) {
-    id = static_cast<std::int64_t>(engine() % (count / 2 + 1));
-    if (id % 3 == 0) id <<= 40;
-    if (signs && engine() % 4 == 0) id = -id;
-  }
-  return ids;
-}
-
-template <class T>
-std::vector<T> random_numbers(std::size_t count, unsigned seed) {
-  std::mt19937 engine(seed);
-  std::vector<T> values(count);
-  for (T& value : values) value = static_cast<T>(std::uniform_real_distribution<>(-4, 4)(engine));
-  return values;
-}
-
-/// The definition, with a map.
-template <class T>
-std::vector<T> by_definition(const Ids& ids, std::vector<T> u, GatherScatterOptions options) {
-  using Limits = std::numeric_limits<T>;
-  const T huge = Limits::has_infinity ? Limits::infinity() : Limits::max();
-  const T identities[] = {0, 1, huge, Limits::has_infinity ? -huge : Limits::lowest()};
-  std::map<std::int64_t, T> totals;
-  for (std::size_t p = 0; p < ids.size(); ++p) {
-    T& total = totals.try_emplace(std::abs(ids[p]), identities[static_cast<int>(options.op)])
-                   .first->second;
-    if (ids[p] == 0 || (ids[p] < 0 && !options.transpose)) continue;
-    total = options.op == Op::add   ? total + u[p]
-            : options.op == Op::mul ? total * u[p]
-            : options.op == Op::min ? std::min(total, u[p])
-                                    : std::max(total, u[p]);
-  }
-  for (std::size_t p = 0; p < ids.size(); ++p) {
-    if (ids[p] > 0 || (ids[p] < 0 && !options.transpose)) u[p] = totals[std::abs(ids[p])];
-  }
-  return u;
-}
-
-template <class T>
-Kokkos::View<T*, Kokkos::HostSpace> view_of(std::vector<T>& values) {
-  return Kokkos::View<T*, Kokkos::HostSpace>(values.data(), values.size());
-}
-
-}  // namespace
 
 TEMPLATE_TEST_CASE("gather-scatter gives the bits of its definition", "", float, double, int,
                    std::int64_t) {
@@ -126,6 +70,48 @@ TEST_CASE("components go through together in any layout") {
     }
   }
   CHECK(wrong == 0);
+}
+
+TEST_CASE("a round in two halves takes what is written between them") {
+  const GatherScatter<Space> gs(Space{}, Ids{1, 1, 2});
+  std::vector<int> u(3);
+  CHECK_ERROR(gs.finish(), "needs a round to have been started");
+  gs.start(view_of(u), {Op::max});
+  CHECK_ERROR(gs(view_of(u)), "needs the last round to have been finished");
+  u = {3, 5, 7};
+  gs.finish();
+  CHECK(u == std::vector{5, 5, 7});
+}
+
+TEST_CASE("the crystal router brings every parcel home, for any number of ranks") {
+  for (int ranks = 1; ranks <= 70; ++ranks) {
+    std::vector<std::vector<heddle::comm::detail::CrystalStage>> stages(ranks);
+    for (int rank = 0; rank < ranks; ++rank) stages[rank] = heddle::comm::detail::crystal_stages(rank, ranks);
+    int lost = 0;
+    for (int pair = 0; pair < ranks * ranks; ++pair) {
+      int at = pair % ranks;
+      for (std::size_t s = 0; s < stages[at].size(); ++s) {
+        if (!stages[at][s].forwards(pair / ranks)) continue;
+        const int from = std::exchange(at, stages[at][s].to);
+        lost += std::ranges::count(stages[at].at(s).from, from) != 1;
+      }
+      lost += at != pair / ranks;
+    }
+    CHECK(lost == 0);
+    CHECK(stages[0].size() == std::bit_width(ranks - 1U) + 0U);
+  }
+}
+
+TEST_CASE("sizes of heaps take suffixes") {
+  const auto bytes = [](const char* text) {
+    const heddle::SettingsScope scope{{heddle::settings::shared_heap_size, text}};
+    return heddle::comm::detail::shared_heap_bytes();
+  };
+  CHECK(heddle::comm::detail::shared_heap_bytes() == 256 << 20);
+  CHECK((bytes("4096") == 4096 && bytes(" 3k ") == 3072 && bytes("1.5 G") == 3 << 29));
+  CHECK((bytes("2MB") == 2 << 20 && bytes("2MiB") == 2 << 20 && bytes("1T") == 1LL << 40));
+  for (const char* bad : {"", "M", "0", "-1G", "12X", "1MM", "nan", "65T", "1,5G"})
+    CHECK_ERROR(bytes(bad), "HEDDLE_SHARED_HEAP_SIZE is");
 }
 
 TEST_CASE("gather-scatter refuses what does not fit") {

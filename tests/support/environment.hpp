@@ -8,6 +8,7 @@
 #include <sstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <heddle/core/settings.hpp>
 
@@ -23,6 +24,18 @@ class Variable {
  private:
   std::string name_;
 };
+
+/// The developer's own settings must not decide a test.
+inline void forget_settings() {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text(*entry);
+    if (text.starts_with("HEDDLE_")) names.push_back(text.substr(0, text.find('=')));
+  }
+  for (const std::string& name : names) {
+    if (name != "HEDDLE_TEST_DATA") unsetenv(name.c_str());
+  }
+}
 
 inline std::string contents(const std::filesystem::path& file) {
   std::ostringstream text;

@@ -52,11 +52,11 @@ class PlainTransport {
   std::vector<Message> messages_;
 };
 
-/// A communicator with a `transports(memory)` has those instead.
+/// A communicator whose namespace has a `transports(comm, memory)` has those instead.
 template <Communicator Comm>
 std::vector<Offer<Comm>> transports_of(const Comm& comm, [[maybe_unused]] const Memory& memory) {
-  if constexpr (requires { comm.transports(memory); }) {
-    return comm.transports(memory);
+  if constexpr (requires { transports(comm, memory); }) {
+    return transports(comm, memory);
   } else {
     return {offer<PlainTransport<Comm>, Comm>("PLAIN")};
   }

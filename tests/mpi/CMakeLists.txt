@@ -1,0 +1,12 @@
+add_executable(test-mpi main.cpp transports.cpp plans.cpp heap.cpp)
+add_dependencies(tests test-mpi)
+target_link_libraries(test-mpi PRIVATE heddle_test_options heddle_ranks)
+if(NOT HEDDLE_GPU)
+  target_link_libraries(test-mpi PRIVATE heddle::emulated)
+endif()
+target_compile_options(test-mpi PRIVATE -O1)
+set_target_properties(test-mpi PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+foreach(ranks 1 2 3 5 8)
+  heddle_add_mpi_test("mpi: all cases on ${ranks} ranks" ${ranks} $<TARGET_FILE:test-mpi>)
+endforeach()
