@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cerrno>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
 #include <string>
 #include <system_error>
@@ -41,10 +43,18 @@ inline std::string text(const Json& object, const std::string& owner, const char
   return std::string(heddle::detail::trim(value.get_ref<const std::string&>()));
 }
 
+/// Some tools write 1 as 1.0.
+inline std::optional<int> whole_number(const Json& object, const char* name) {
+  if (!object.contains(name) || !object[name].is_number()) return std::nullopt;
+  const auto number = object[name].get<double>();
+  const bool whole =
+      std::abs(number) <= std::numeric_limits<int>::max() && std::trunc(number) == number;
+  return whole ? std::optional(static_cast<int>(number)) : std::nullopt;
+}
+
 inline tune::Profile::Entry entry_of(const Json& object, const std::string& key) {
-  const bool whole = object.contains("value") && object["value"].is_number_integer();
-  tune::Profile::Entry entry{whole ? concat(object["value"].get<std::int64_t>())
-                                   : text(object, key, "value")};
+  const std::optional<int> number = whole_number(object, "value");
+  tune::Profile::Entry entry{number ? std::to_string(*number) : text(object, key, "value")};
   if (!object.contains("seconds")) return entry;
   for (const auto& [name, time] :
        member(object, key, "seconds", &Json::is_object, "an object").items()) {
@@ -82,9 +92,8 @@ inline tune::Profile profile_of(const Json& root) {
   if (!root.contains("format") || root["format"] != format_name) {
     fail("its \"format\" is not \"", format_name, '"');
   }
-  const auto version = member(root, "it", "version", &Json::is_number_unsigned, "a whole number")
-                           .get<std::uint64_t>();
-  if (version < 1) fail("versions start at 1, but it has 0");
+  const int version = whole_number(root, "version").value_or(0);
+  if (version < 1) fail("its \"version\" must be a whole number from 1 up");
   if (version > tune::Profile::version) {
     fail("it has version ", version, ", which is newer than this Heddle's ",
          tune::Profile::version);
@@ -130,6 +139,7 @@ inline tune::Profile read_profile(const std::filesystem::path& file) {
   try {
     std::error_code error;
     const std::uintmax_t bytes = std::filesystem::file_size(file, error);
+    if (error == std::errc::not_supported) detail::fail("it is not a plain file");
     if (error) detail::fail(error.message());
     if (bytes > detail::most_bytes) detail::fail("it is over ", detail::most_bytes >> 20, " MiB");
     std::ifstream in(file, std::ios::binary);

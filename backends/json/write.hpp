@@ -67,7 +67,9 @@ inline void write_profile(const tune::Profile& profile, const std::filesystem::p
     detail::fail("the profile \"", file.string(), "\" cannot be written: ", cause);
   };
   std::error_code error, ignored;
-  const fs::path target = fs::weakly_canonical(file, error);
+  fs::path target = fs::weakly_canonical(file, error);
+  if (fs::is_symlink(target, ignored))
+    target = target.parent_path() / fs::read_symlink(target, error);
   const fs::file_status old = fs::status(target, ignored);
   if (fs::exists(old) && !fs::is_regular_file(old)) refuse("it is not a plain file");
   const fs::path draft = target.parent_path() / detail::concat(".heddle-", std::random_device()());

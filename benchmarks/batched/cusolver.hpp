@@ -21,7 +21,8 @@ namespace bench::cusolver {
 template <class F>
   requires std::is_function_v<F>
 auto find(const char* name) {
-  static void* const library = dlopen(concat("libcusolver.so.", CUSOLVER_VER_MAJOR).c_str(), RTLD_NOW);
+  static void* const library =
+      dlopen(concat("libcusolver.so.", CUSOLVER_VER_MAJOR).c_str(), RTLD_NOW);
   F* const routine = library ? reinterpret_cast<F*>(dlsym(library, name)) : nullptr;
   return [=](auto... arguments) {
     if (!routine) heddle::detail::fail(name, " was not found");
@@ -64,8 +65,10 @@ Run syevj(const Problem<T>& p, T* a) {
   const auto settings = made_by<syevjInfo_t>(CUSOLVER(CreateSyevjInfo));
   const int n = p.n, count = static_cast<int>(p.count);
   int size = 0;
-  CUSOLVER_FOR(T, syevjBatched_bufferSize)(handle(), job(p), lower, n, a, n, p.w, &size, settings, count);
-  return [=, solve = CUSOLVER_FOR(T, syevjBatched), on = handle(), work = room<T>(size), info = room<int>(count)] {
+  CUSOLVER_FOR(T, syevjBatched_bufferSize)(handle(), job(p), lower, n, a, n, p.w, &size, settings,
+                                           count);
+  return [=, solve = CUSOLVER_FOR(T, syevjBatched), on = handle(), work = room<T>(size),
+          info = room<int>(count)] {
     solve(on, job(p), lower, n, a, n, p.w, work.data(), size, info.data(), settings, count);
   };
 }
@@ -75,10 +78,13 @@ Run xsyev(const Problem<T>& p, T* a) {
   const auto settings = made_by<cusolverDnParams_t>(CUSOLVER(CreateParams));
   const cudaDataType type = sizeof(T) == 4 ? CUDA_R_32F : CUDA_R_64F;
   std::size_t bytes = 0, host_bytes = 0;
-  CUSOLVER(XsyevBatched_bufferSize)(handle(), settings, job(p), lower, p.n, type, a, p.n, type, p.w, type, &bytes, &host_bytes, p.count);
-  return [=, solve = CUSOLVER(XsyevBatched), on = handle(), work = room<char>(static_cast<Index>(bytes)),
-          host = std::vector<char>(host_bytes), info = room<int>(p.count)]() mutable {
-    solve(on, settings, job(p), lower, p.n, type, a, p.n, type, p.w, type, work.data(), bytes, host.data(), host_bytes, info.data(), p.count);
+  CUSOLVER(XsyevBatched_bufferSize)(handle(), settings, job(p), lower, p.n, type, a, p.n, type, p.w,
+                                    type, &bytes, &host_bytes, p.count);
+  return [=, solve = CUSOLVER(XsyevBatched), on = handle(),
+          work = room<char>(static_cast<Index>(bytes)), host = std::vector<char>(host_bytes),
+          info = room<int>(p.count)]() mutable {
+    solve(on, settings, job(p), lower, p.n, type, a, p.n, type, p.w, type, work.data(), bytes,
+          host.data(), host_bytes, info.data(), p.count);
   };
 }
 
@@ -87,9 +93,12 @@ Run gesvdj(const Problem<T>& p, T* a) {
   const auto settings = made_by<gesvdjInfo_t>(CUSOLVER(CreateGesvdjInfo));
   const int n = p.n, count = static_cast<int>(p.count);
   int size = 0;
-  CUSOLVER_FOR(T, gesvdjBatched_bufferSize)(handle(), job(p), n, n, a, n, p.w, p.u, n, p.vh, n, &size, settings, count);
-  return [=, solve = CUSOLVER_FOR(T, gesvdjBatched), on = handle(), work = room<T>(size), info = room<int>(count)] {
-    solve(on, job(p), n, n, a, n, p.w, p.u, n, p.vh, n, work.data(), size, info.data(), settings, count);
+  CUSOLVER_FOR(T, gesvdjBatched_bufferSize)(handle(), job(p), n, n, a, n, p.w, p.u, n, p.vh, n,
+                                            &size, settings, count);
+  return [=, solve = CUSOLVER_FOR(T, gesvdjBatched), on = handle(), work = room<T>(size),
+          info = room<int>(count)] {
+    solve(on, job(p), n, n, a, n, p.w, p.u, n, p.vh, n, work.data(), size, info.data(), settings,
+          count);
   };
 }
 
@@ -98,9 +107,12 @@ template <heddle::Real T>
 Run gesvda(const Problem<T>& p, T* a) {
   const int n = p.n, step = n * n, count = static_cast<int>(p.count);
   int size = 0;
-  CUSOLVER_FOR(T, gesvdaStridedBatched_bufferSize)(handle(), job(p), n, n, n, a, n, step, p.w, n, p.u, n, step, p.vh, n, step, &size, count);
-  return [=, solve = CUSOLVER_FOR(T, gesvdaStridedBatched), on = handle(), work = room<T>(size), info = room<int>(count)] {
-    solve(on, job(p), n, n, n, a, n, step, p.w, n, p.u, n, step, p.vh, n, step, work.data(), size, info.data(), nullptr, count);
+  CUSOLVER_FOR(T, gesvdaStridedBatched_bufferSize)(handle(), job(p), n, n, n, a, n, step, p.w, n,
+                                                   p.u, n, step, p.vh, n, step, &size, count);
+  return [=, solve = CUSOLVER_FOR(T, gesvdaStridedBatched), on = handle(), work = room<T>(size),
+          info = room<int>(count)] {
+    solve(on, job(p), n, n, n, a, n, step, p.w, n, p.u, n, step, p.vh, n, step, work.data(), size,
+          info.data(), nullptr, count);
   };
 }
 

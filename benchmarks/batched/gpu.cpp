@@ -112,8 +112,8 @@ class Batch {
   void check(bool batch_fastest, bool strict) const {
     constexpr auto precision = examples::precision_of<T>();
     const bool svd = problem_.kind == Kind::svd;
-    const auto u = heddle::detail::download(Gpu(), svd ? u_ : a_), vh = heddle::detail::download(Gpu(), vh_),
-               w = heddle::detail::download(Gpu(), w_);
+    const auto u = heddle::detail::download(Gpu(), svd ? u_ : a_),
+               vh = heddle::detail::download(Gpu(), vh_), w = heddle::detail::download(Gpu(), w_);
     for (const Index k : {Index{0}, count_ / 2, count_ - 1}) {
       const auto dense = [&](const T* data, bool layout) {
         return Dense::of(matrices<Kokkos::HostSpace>(const_cast<T*>(data), layout), k);
@@ -164,5 +164,6 @@ void add_cases(Kind kind) {
 int main(int argc, char** argv) {
   for (const bench::Kind kind : {bench::Kind::eigh, bench::Kind::svd})
     bench::add_cases<double>(kind), bench::add_cases<float>(kind);
-  return bench::run_cases(argc, argv, 1, {.name = "microseconds a matrix", .size = 1e-6, .time = true});
+  return bench::run_cases(argc, argv, 1,
+                          {.name = "microseconds a matrix", .size = 1e-6, .time = true});
 }

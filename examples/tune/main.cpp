@@ -45,7 +45,8 @@ Profile existing(const fs::path& file) {
 
 /// Finds out before the search, not after it, that its result has no place to go.
 void check_writable(const fs::path& file) {
-  const fs::path target = fs::weakly_canonical(fs::absolute(file));
+  if (!file.has_filename()) fail("--output must name a file, but is the folder ", file);
+  const fs::path target = fs::absolute(file);
   for (const fs::path& path : {target.parent_path() / "", target}) {
     if (access(path.c_str(), W_OK) == 0 || (path == target && errno == ENOENT)) continue;
     fail(named(file), " cannot be written: ", std::generic_category().message(errno));

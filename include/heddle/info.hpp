@@ -20,7 +20,8 @@ namespace heddle {
 
 inline std::vector<Setting> all_settings() {
   const std::span<const Setting> tables[] = {settings::core_table, settings::tune_table,
-                                             settings::batched_table, settings::batched_gpu_table, settings::sem_table};
+                                             settings::batched_table, settings::batched_gpu_table,
+                                             settings::sem_table};
   std::vector<Setting> all;
   for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
   return all;

@@ -43,8 +43,8 @@ TEMPLATE_TEST_CASE("eigh passes LAPACK's tests on every route", "", EACH_SCALAR)
     for (const NamedRoute& route : routes(true)) {
       const auto [w, v, status] =
           heddle::eigh(space, a, {.triangle = triangle, .settings = route.settings});
-      const auto alone =
-          heddle::eigh(space, a, {.job = Job::values, .triangle = triangle, .settings = route.settings});
+      const auto alone = heddle::eigh(
+          space, a, {.job = Job::values, .triangle = triangle, .settings = route.settings});
       CHECK(alone.v.size() == 0);
       for (Index b = 0; b < std::ssize(all); ++b) {
         CAPTURE(n, route.name, all[b].name);
@@ -102,8 +102,8 @@ TEMPLATE_TEST_CASE("the generalised problem has B-orthonormal vectors", "", EACH
       const auto [w, v, status] = heddle::eigh(space, batch_of<TestType>(only(triangle, all)),
                                                batch_of<TestType>(only(triangle, masses)),
                                                {.triangle = triangle, .settings = route.settings});
-      const auto last =
-          heddle::eigh(space, a, b, {.job = Job::values, .first = n / 2, .settings = route.settings});
+      const auto last = heddle::eigh(
+          space, a, b, {.job = Job::values, .first = n / 2, .settings = route.settings});
       for (Index k = 0; k < std::ssize(all); ++k) {
         CAPTURE(n, route.name, all[k].name);
         REQUIRE(status(k) == Status::ok);
@@ -144,7 +144,8 @@ TEMPLATE_TEST_CASE("svd passes LAPACK's tests on every route", "", EACH_SCALAR) 
     const auto all = samples.families(m, n, false);
     const auto a = batch_of<TestType>(all);
     for (const NamedRoute& route : routes(false)) {
-      const auto alone = heddle::svd(space, a, {.factors = Factors::none, .settings = route.settings});
+      const auto alone =
+          heddle::svd(space, a, {.factors = Factors::none, .settings = route.settings});
       for (const Factors factors : {Factors::thin, Factors::full}) {
         if (m == n && factors == Factors::full) continue;
         const auto [u, s, vh, status] =
@@ -237,8 +238,9 @@ TEMPLATE_TEST_CASE("values that are equal but for rounding do not stall the iter
     }
     for (const NamedRoute& route : routes(false)) {
       const auto a = batch_of<TestType>(all);
-      for (const auto& status : std::array{heddle::eigh(space, a, {.settings = route.settings}).status,
-                                           heddle::svd(space, a, {.settings = route.settings}).status}) {
+      for (const auto& status :
+           std::array{heddle::eigh(space, a, {.settings = route.settings}).status,
+                      heddle::svd(space, a, {.settings = route.settings}).status}) {
         CHECK(std::count(status.data(), status.data() + status.size(), Status::ok) ==
               std::ssize(all));
       }

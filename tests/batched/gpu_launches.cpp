@@ -34,7 +34,8 @@ void take_notes(const K& k, Index blocks, int threads) {
     if constexpr (requires { k.panel; }) seen[prefix + "width"].insert(k.panel.end - k.panel.first);
     if constexpr (requires { k.taus; }) seen[prefix + "width"].insert(k.n);
     if constexpr (requires { k.torn; }) seen[prefix + "leaves"].insert(k.torn.leaves);
-    if constexpr (requires { k.threads_per_root; }) seen[prefix + "root"].insert(k.threads_per_root);
+    if constexpr (requires { k.threads_per_root; })
+      seen[prefix + "root"].insert(k.threads_per_root);
   }
 }
 
@@ -128,11 +129,13 @@ TEST_CASE("each knob reaches its GPU kernel") {
   for (const int tile : {1, 2, 4, 8})
     CHECK(reaching("ApplyBlocks.band_width", tune_sb2st_back_tile, tile, vectors, 0) == 8 * tile);
   for (const int subs : {4, 8, 16})
-    CHECK(reaching("ApplyBlocks.band_threads", tune_sb2st_back_subs, subs, vectors, 0) == 32 * subs);
+    CHECK(reaching("ApplyBlocks.band_threads", tune_sb2st_back_subs, subs, vectors, 0) ==
+          32 * subs);
 
   for (const Driver driver : {values, vectors, svd}) {
     for (const int leaf : {6, 24, 96})
-      CHECK(reaching("SolveLeaves.leaves", tune_stedc_recursion_threshold, leaf, driver) == 192 / leaf);
+      CHECK(reaching("SolveLeaves.leaves", tune_stedc_recursion_threshold, leaf, driver) ==
+            192 / leaf);
     for (const int threads : {1, 8, 32})
       CHECK(reaching("MergeLevel.root", tune_stedc_threads_per_root, threads, driver) == threads);
     for (const int times : {1, 3, 8})
@@ -168,7 +171,8 @@ TEST_CASE("a GPU's workspace is bounded, and a large batch goes in even chunks")
   const std::string text = plan.describe();
   const Index bytes = std::stoll(text.substr(text.find("; ") + 2));
   CHECK((bytes > 4 << 20 && bytes <= 8 << 20));
-  CHECK(text == batched::Syev<Spy, double>(Spy(), n, 1'000'000'000, {.settings = small}).describe());
+  CHECK(text ==
+        batched::Syev<Spy, double>(Spy(), n, 1'000'000'000, {.settings = small}).describe());
   seen.clear();
   plan(phantom<double>(batch, n, n), phantom<double>(batch, n), phantom<Status>(batch));
   CHECK(*seen["Latrd.blocks"].rbegin() < batch / 20);
@@ -182,13 +186,16 @@ TEMPLATE_TEST_CASE("a GPU plan takes any smaller call without allocating, waitin
   using S = TestType;
   std::mt19937 random(5);
   const auto some = [&](Index least, Index most) {
-    return least - 1 + static_cast<Index>(std::pow(most - least + 2, std::uniform_real_distribution<double>()(random)));
+    return least - 1 +
+           static_cast<Index>(
+               std::pow(most - least + 2, std::uniform_real_distribution<double>()(random)));
   };
   static int events;
   const auto quietly = [&](const auto& call) {
     namespace tools = Kokkos::Tools::Experimental;
     events = loads = 0;
-    tools::set_allocate_data_callback([](auto, const char*, const void*, std::uint64_t) { ++events; });
+    tools::set_allocate_data_callback(
+        [](auto, const char*, const void*, std::uint64_t) { ++events; });
     tools::set_begin_fence_callback([](const char*, std::uint32_t, std::uint64_t*) { ++events; });
     CHECK_NOTHROW(call());
     tools::set_allocate_data_callback(nullptr), tools::set_begin_fence_callback(nullptr);
@@ -216,14 +223,17 @@ TEMPLATE_TEST_CASE("a GPU plan takes any smaller call without allocating, waitin
     const Index rows = some(1, 600), order = some(1, 600);
     const auto factors = static_cast<heddle::Factors>(round % 3);
     const auto signs = heddle::Complex<S> ? heddle::Signs::nonnegative : heddle::Signs::proper;
-    const batched::Sygv<Spy, S> sygv(spy, order, 1, {.job = static_cast<heddle::Job>(random() % 2), .settings = knobs});
-    const batched::Gesvd<Spy, S> gesvd(spy, rows, order, 1, {.factors = factors, .settings = knobs});
+    const batched::Sygv<Spy, S> sygv(
+        spy, order, 1, {.job = static_cast<heddle::Job>(random() % 2), .settings = knobs});
+    const batched::Gesvd<Spy, S> gesvd(spy, rows, order, 1,
+                                       {.factors = factors, .settings = knobs});
     const batched::Polar<Spy, S> polar(spy, order, 1, {signs, knobs});
     for (int call = 0; call < 12; ++call) {
       const Index m = rows - some(0, rows), n = order - some(0, order), k = std::min(m, n);
       CAPTURE(round, rows, order, m, n);
       const auto [columns, lines] = batched::detail::factor_sizes(factors, m, n);
-      const auto a = phantom<S>(n, n), x = phantom<S>(m, n), u = phantom<S>(m, columns), vh = phantom<S>(lines, n);
+      const auto a = phantom<S>(n, n), x = phantom<S>(m, n), u = phantom<S>(m, columns),
+                 vh = phantom<S>(lines, n);
       const auto w = phantom<RealFor<S>>(n), s = phantom<RealFor<S>>(k);
       const auto status = phantom<Status>(1);
       quietly([&] { sygv(a, a, w, status); });

@@ -11,13 +11,16 @@ template <class S>
 std::vector<Sample> random_samples(Index count, Index m, Index n) {
   auto samples = Samples::of<S>();
   std::vector<Sample> all(count);
-  for (Sample& each : all) each.a = m == n ? samples.random(n, n).hermitian() : samples.random(m, n);
+  for (Sample& each : all)
+    each.a = m == n ? samples.random(n, n).hermitian() : samples.random(m, n);
   return all;
 }
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("on a GPU, a matrix's bits depend on neither its neighbours, its chunk nor its layout", "", float, Kokkos::complex<double>) {
+TEMPLATE_TEST_CASE(
+    "on a GPU, a matrix's bits depend on neither its neighbours, its chunk nor its layout", "",
+    float, Kokkos::complex<double>) {
   using S = TestType;
   const Gpu gpu = EACH_GPU();
   const heddle::Settings chunks{{settings::gpu_workspace_mib, 1}};
@@ -78,7 +81,8 @@ TEST_CASE("a GPU takes empty matrices and batches") {
   CHECK(heddle::eigh(gpu, HostView<double***>("a", 3, 0, 0)).status(2) == Status::ok);
   CHECK(heddle::eigh(gpu, HostView<double***>("a", 0, 80, 80)).v.extent(1) == 80);
   CHECK(heddle::polar(gpu, HostView<double***>("a", 3, 0, 0)).status(2) == Status::ok);
-  const auto wide = heddle::svd(gpu, HostView<double***>("a", 2, 0, 3), {.factors = heddle::Factors::full});
+  const auto wide =
+      heddle::svd(gpu, HostView<double***>("a", 2, 0, 3), {.factors = heddle::Factors::full});
   CHECK(wide.status(1) == Status::ok);
   CHECK(same_bits(Dense::of(wide.vh, 1), Dense::identity(3)));
 }
@@ -86,7 +90,8 @@ TEST_CASE("a GPU takes empty matrices and batches") {
 TEST_CASE("a GPU plan solves smaller matrices in place, and tells its route") {
   const Gpu gpu = EACH_GPU();
   const batched::Syev<Gpu, double> syev(gpu, 70, 3);
-  CHECK_THAT(syev.describe(), Catch::Matchers::ContainsSubstring(simt::device_of(gpu).architecture + ": blocked reduction"));
+  CHECK_THAT(syev.describe(), Catch::Matchers::ContainsSubstring(simt::device_of(gpu).architecture +
+                                                                 ": blocked reduction"));
   for (const Index n : {1, 4, 20, 33, 70}) {
     const auto all = random_samples<double>(3, n, n);
     const auto a = batch_of<double>(all);
@@ -105,31 +110,37 @@ TEMPLATE_TEST_CASE("larger matrices are solved on a GPU, with any knobs", "", EA
   const Gpu gpu = EACH_GPU();
   std::mt19937 random(sizeof(S) + heddle::Complex<S> + simt::device_of(gpu).warp_size);
   const auto some = [&](int least, int most) {
-    return least - 1 + static_cast<int>(std::pow(most - least + 2, std::uniform_real_distribution<double>()(random)));
+    return least - 1 +
+           static_cast<int>(
+               std::pow(most - least + 2, std::uniform_real_distribution<double>()(random)));
   };
   for (int round = 0; round < 6; ++round) {
-    const heddle::Settings forced{{settings::tune_two_stage_from, round % 2 * 999},
-                                  {settings::tune_ormqr_block_size, some(3, 256)},
-                                  {settings::tune_gebrd_block_size, some(1, 256)},
-                                  {settings::tune_sytrd_block_size, some(1, 256)},
-                                  {settings::tune_sytrd_fuse_panel_update, some(0, 1)},
-                                  {settings::tune_latrd_wg_hint, 64 << some(0, 3)},
-                                  {settings::tune_sy2sb_bandwidth, some(2, 128)},
-                                  {settings::tune_sy2sb_ormqr_nb, some(3, 256)},
-                                  {settings::tune_sb2st_back_tile, 1 << some(0, 3)},
-                                  {settings::tune_sb2st_back_subs, 4 << some(0, 2)},
-                                  {settings::tune_stedc_recursion_threshold, some(4, 256)},
-                                  {settings::tune_stedc_merge_variant, round % 3 == 0 ? "fused" : "fused_cta"},
-                                  {settings::tune_stedc_threads_per_root, 1 << some(0, 5)},
-                                  {settings::tune_stedc_wg_multiplier, some(1, 8)}};
+    const heddle::Settings forced{
+        {settings::tune_two_stage_from, round % 2 * 999},
+        {settings::tune_ormqr_block_size, some(3, 256)},
+        {settings::tune_gebrd_block_size, some(1, 256)},
+        {settings::tune_sytrd_block_size, some(1, 256)},
+        {settings::tune_sytrd_fuse_panel_update, some(0, 1)},
+        {settings::tune_latrd_wg_hint, 64 << some(0, 3)},
+        {settings::tune_sy2sb_bandwidth, some(2, 128)},
+        {settings::tune_sy2sb_ormqr_nb, some(3, 256)},
+        {settings::tune_sb2st_back_tile, 1 << some(0, 3)},
+        {settings::tune_sb2st_back_subs, 4 << some(0, 2)},
+        {settings::tune_stedc_recursion_threshold, some(4, 256)},
+        {settings::tune_stedc_merge_variant, round % 3 == 0 ? "fused" : "fused_cta"},
+        {settings::tune_stedc_threads_per_root, 1 << some(0, 5)},
+        {settings::tune_stedc_wg_multiplier, some(1, 8)}};
     const heddle::Settings knobs = round == 0 ? heddle::Settings{} : forced;
     const Index n = round == 0 ? (emulated ? 131 : 531) : some(40, 110), m = some(33, 200);
     CAPTURE(round, m, n);
-    const auto a = batch_of<S>(random_samples<S>(1, n, n)), x = batch_of<S>(random_samples<S>(1, m, n));
+    const auto a = batch_of<S>(random_samples<S>(1, n, n)),
+               x = batch_of<S>(random_samples<S>(1, m, n));
     const auto b = batch_of<S>(Samples::of<S>().positive_definite(n));
     const auto eigh = heddle::eigh(gpu, a, b, {.settings = knobs});
-    check_ratios(pair_ratios(Dense::of(a, 0), Dense::of(b, 0), values_of(eigh.w, 0), Dense::of(eigh.v, 0), precision));
+    check_ratios(pair_ratios(Dense::of(a, 0), Dense::of(b, 0), values_of(eigh.w, 0),
+                             Dense::of(eigh.v, 0), precision));
     const auto svd = heddle::svd(gpu, x, {.factors = heddle::Factors::full, .settings = knobs});
-    check_ratios(ratios(Dense::of(x, 0), Dense::of(svd.u, 0), values_of(svd.s, 0), Dense::of(svd.vh, 0), precision));
+    check_ratios(ratios(Dense::of(x, 0), Dense::of(svd.u, 0), values_of(svd.s, 0),
+                        Dense::of(svd.vh, 0), precision));
   }
 }

@@ -56,7 +56,7 @@ TEST_CASE("a profile may be saved as editors and people do") {
   const tune::Profile right = json::read_profile(version1);
   CHECK(read_text("\xEF\xBB\xBF" + edited("\n", " \r\n\r\n")) == right);
   CHECK(read_text("// ours\n" + edited("\"entries\"", "/* timed */ \"entries\"")) == right);
-  CHECK(read_text(edited("\"value\":\"48\"", "\"value\": 48")) == right);
+  CHECK(read_text(edited("\"value\":\"48\"", "\"value\": 48.0")) == right);
   CHECK(read_text(edited("\"avx2\"", "\" AVX2 \"")) == right);
   CHECK(read_text(edited("toy/sum", "Toy/Sum")).tables[2].entries.contains("toy/sum"));
 }
@@ -67,7 +67,7 @@ TEST_CASE("a damaged or newer profile is an error that names the file and the ca
        {contents(version1).substr(0, 400), "it is not JSON"},
        {"[1]", "its \"format\" is not"},
        {edited("\"version\": 1", "\"version\": 2"), "it has version 2, which is newer"},
-       {edited("\"version\": 1", "\"version\": 1.5"), "\"version\" of it must be a whole number"},
+       {edited("\"version\": 1", "\"version\": 1.5"), "its \"version\" must be a whole number"},
        {edited("\"isa\"", "\"is\""), "table 1 has no \"isa\""},
        {edited("\"FAST\",", "true,"), "\"value\" of toy/sum must be text"},
        {edited("2e-06", "-1"), "the seconds of SLOW in toy/sum must be a number from 0"},
@@ -103,6 +103,9 @@ TEST_CASE("a profile replaces its file in one step, through a link and with its 
   CHECK(fs::is_symlink(link));
   CHECK(fs::status(file).permissions() == fs::perms::owner_all);
   CHECK(reader.get() == 'o');
+  fs::remove(file);
+  json::write_profile({}, link);
+  CHECK((fs::is_symlink(link) && fs::exists(file)));
   CHECK_ERROR(json::write_profile({}, folder.path), "it is not a plain file");
   CHECK_ERROR(json::write_profile({}, folder.path / "no/folder"), "cannot be written: No such");
   CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 2);

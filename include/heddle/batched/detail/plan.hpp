@@ -35,8 +35,8 @@ class Plan {
 
   std::string describe(const char* name) const {
     return heddle::detail::concat("batched/", name, ' ', limits_.m, " x ", limits_.n, " on ",
-                                  Space::name(), " with ", runner_.describe(), " bytes of workspace\n",
-                                  tuning_.describe(limits_.shorter()));
+                                  Space::name(), " with ", runner_.describe(),
+                                  " bytes of workspace\n", tuning_.describe(limits_.shorter()));
   }
 
  private:
@@ -107,12 +107,11 @@ class SvdPlan {
   SvdPlan(const Space& space, const Shape& limits, const SvdOptions& options, bool polar = false)
       : factors_(options.factors),
         proper_(options.signs == Signs::proper),
-        plan_(space, limits, options.settings,
-              [&](int longer, int shorter) {
-                SvdTask<S> task = blank({0, longer, shorter});
-                task.polar = polar;
-                return task;
-              }) {
+        plan_(space, limits, options.settings, [&](int longer, int shorter) {
+          SvdTask<S> task = blank({0, longer, shorter});
+          task.polar = polar;
+          return task;
+        }) {
     if (proper_ && ComplexEntry<S>)
       fail("proper signs need a real matrix, but this one is complex");
     if (proper_ && factors_ == Factors::none)

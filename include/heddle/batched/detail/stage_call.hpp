@@ -23,7 +23,8 @@ class StageCall {
   using Extents = std::initializer_list<Index>;
 
  public:
-  using Kernels = std::conditional_t<experimental::simt::GpuSpace<Space>, gpu::Stages<Space, S>, Stages<S>>;
+  using Kernels =
+      std::conditional_t<experimental::simt::GpuSpace<Space>, gpu::Stages<Space, S>, Stages<S>>;
 
   StageCall(const Space& space, const Shape& given, const Settings& settings)
       : shape(given),
@@ -112,9 +113,8 @@ class StageCall {
     const auto x = call.optional(sizeof...(vh) ? "u" : "z", z, n);
     const Index room = Kernels::room_to_solve(n, x.data != nullptr, call.knobs);
     if constexpr (sizeof...(vh) == 0) {
-      return call.run(room, n, [&](const auto& work, auto b) {
-        return kernel(work, n, on[b], off[b], x[b]);
-      });
+      return call.run(
+          room, n, [&](const auto& work, auto b) { return kernel(work, n, on[b], off[b], x[b]); });
     } else {
       const auto y = call.optional("vh", vh..., n);
       if (!y.data != !x.data) fail("u and vh must both be given, or both be empty");

@@ -60,7 +60,8 @@ struct Copy {
         const int x = turned ? at / side : at % side, y = turned ? at % side : at / side;
         if (x0 + x >= extents[walk.fastest] || y0 + y >= extents[walk.next]) continue;
         const Triple<Index> p = walk.point(x0 + x, y0 + y, z);
-        if (how.part.hold(p.row, p.column)) f(p.matrix, p.row, p.column, square[x + (side + 1) * y]);
+        if (how.part.hold(p.row, p.column))
+          f(p.matrix, p.row, p.column, square[x + (side + 1) * y]);
       }
     };
     each(false, [&](Index b, Index i, Index j, S& held) { held = from[b](i, j); });
@@ -91,7 +92,8 @@ void copy(const P& pipeline, Index m, Index n, Stack<S> from, Stack<S> to,
   const bool turns = written != reads.fastest;
   const Walk walk{reads.fastest, turns ? written : reads.next};
   const Copy<S> kernel{extents, from, to, how, walk, turns};
-  const Index blocks = kernel.tiles(walk.fastest) * kernel.tiles(walk.next) * extents[walk.slowest()];
+  const Index blocks =
+      kernel.tiles(walk.fastest) * kernel.tiles(walk.next) * extents[walk.slowest()];
   pipeline.launch(to.data ? blocks : 0,
                   {kernel.max_threads, array_bytes<S>(kernel.side * (kernel.side + 1))}, kernel);
 }
@@ -114,7 +116,8 @@ struct Each {
   template <simt::Block B>
   HEDDLE_SIMT void operator()(B& block) const {
     const Index entry = block.index() * max_threads + block.thread(), column = entry / m;
-    if (column / n < batch) f(column / n, static_cast<int>(entry % m), static_cast<int>(column % n));
+    if (column / n < batch)
+      f(column / n, static_cast<int>(entry % m), static_cast<int>(column % n));
   }
 };
 
@@ -132,7 +135,9 @@ struct Fill {
   Stack<S> to;
   RealOf<S> diagonal = 0;
 
-  HEDDLE_SIMT void operator()(Index b, int i, int j) const { to[b](i, j) = S(i == j ? diagonal : 0); }
+  HEDDLE_SIMT void operator()(Index b, int i, int j) const {
+    to[b](i, j) = S(i == j ? diagonal : 0);
+  }
 };
 
 template <Scalar S, AnyPipeline P>

@@ -60,7 +60,10 @@ struct SolveLeaves {
     const SweepLog<T> log{reinterpret_cast<Rotation<T>*>(e + n), n};
     std::conditional_t<Svd, BidiagonalQr<T>, TridiagonalQr<T>> qr;
     if constexpr (Svd) {
-      qr = {band, log, {log.rotations + log.capacity * n, n}, rows_of(u, torn.vectors ? n : 0),
+      qr = {band,
+            log,
+            {log.rotations + log.capacity * n, n},
+            rows_of(u, torn.vectors ? n : 0),
             rows_of(v, rows)};
     } else {
       qr = {band, log, rows_of(v, rows)};
@@ -140,8 +143,8 @@ Solution<T> divide(P& pipeline, int n, Stack<T> de, bool vectors, States<T> stat
   return solution;
 }
 
-/// Puts the n x n real vectors in their order, and continues them as the identity. For a generalised
-/// problem, it undoes what B's scaling does to them.
+/// Puts the n x n real vectors in their order, and continues them as the identity. For a
+/// generalised problem, it undoes what B's scaling does to them.
 template <Scalar S>
 struct Arrange {
   using T = RealOf<S>;

@@ -45,8 +45,9 @@ void solve_in_blocks(P pipeline, const EigenTask<S>& task) {
   if (!vectors || count == 0) return;
 
   const Stack<S> z = pipeline.template take<S>(n, count);
-  each(pipeline, n, count,
-       Arrange<S>{n, solved.v, solved.order.from(task.first, 0), z, General ? states : States<S>{}});
+  each(
+      pipeline, n, count,
+      Arrange<S>{n, solved.v, solved.order.from(task.first, 0), z, General ? states : States<S>{}});
   if (two_stages) multiply_by_band_q(pipeline, n, width, chased, count, z);
   multiply_by_q(pipeline,
                 Reflectors<S>{n - width, n - width, a.from(width, 0), tau,

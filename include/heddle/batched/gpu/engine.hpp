@@ -47,7 +47,8 @@ class Engine {
     const Index chunks = (batch + fit - 1) / fit, chunk = (batch + chunks - 1) / chunks;
     auto* const memory = reinterpret_cast<std::byte*>(memory_.data());
     for (Index first = 0; first < batch; first += chunk)
-      job(Pipeline<Space>(queue_, knobs, std::min(chunk, batch - first), memory, room), Chunk{first});
+      job(Pipeline<Space>(queue_, knobs, std::min(chunk, batch - first), memory, room),
+          Chunk{first});
   }
 
   Index bytes() const { return static_cast<Index>(memory_.size() * sizeof(double)); }

@@ -92,10 +92,16 @@ class Merge {
     const int k = counts()[Reach::lower];
     for (int part = 0; part < 2 * level_.torn.sides(); ++part) {
       const bool lower = part % 2 == 1;
-      const int side = part / 2, top = lower ? half_ : 0, skipped = lower ? counts()[Reach::upper] : 0;
-      const int m = lower ? size_ - half_ : half_, depth = (lower ? k : counts()[Reach::both]) - skipped;
-      tiles({.m = m, .n = k, .k = depth, .a = vectors(level_.from, side).from(top, 0),
-             .b = secular(side).from(skipped, 0), .c = vectors(level_.to, side).from(top, 0),
+      const int side = part / 2, top = lower ? half_ : 0,
+                skipped = lower ? counts()[Reach::upper] : 0;
+      const int m = lower ? size_ - half_ : half_,
+                depth = (lower ? k : counts()[Reach::both]) - skipped;
+      tiles({.m = m,
+             .n = k,
+             .k = depth,
+             .a = vectors(level_.from, side).from(top, 0),
+             .b = secular(side).from(skipped, 0),
+             .c = vectors(level_.to, side).from(top, 0),
              .picks = sources() + skipped},
             first, step);
       first = (first + step - Tile<T>::count(m, k) % step) % step;
@@ -109,7 +115,8 @@ class Merge {
   HEDDLE_SIMT int* order() const { return ints(0); }
   HEDDLE_SIMT int* reach() const { return ints(1); }
   HEDDLE_SIMT int* kept() const { return ints(2); }
-  /// The kept columns grouped by their reach, which are the secular vectors' rows, and then the rest.
+  /// The kept columns grouped by their reach, which are the secular vectors' rows, and then the
+  /// rest.
   HEDDLE_SIMT int* sources() const { return ints(3); }
   /// The end of each reach's group, and the number of rotations.
   HEDDLE_SIMT int* counts() const { return ints(4); }
@@ -161,7 +168,8 @@ class Merge {
     const auto note = [&](int x, int y, double c, double s) {
       turned(0)[turns] = x, turned(1)[turns] = y, angle(0)[turns] = c, angle(1)[turns++] = s;
     };
-    const Deflation<T, Svd> deflation{n_, half_, values(level_.from), z(), reach(), kept(), poles()};
+    const Deflation<T, Svd> deflation{n_,     half_,  values(level_.from), z(), reach(),
+                                      kept(), poles()};
     if (n_ < size_) deflation.absorb_spare(note);
     const int k = deflation.run(order(), link_squared, *level_.torn.negligible[at_].data, note);
 
@@ -247,7 +255,8 @@ class Merge {
       }
     });
     const double factor = 1 / sqrt(warp.sum(squares));
-    if (whole) return share(warp, 0, k, [&](int i) { secular(side)(i, j) *= static_cast<T>(factor); });
+    if (whole)
+      return share(warp, 0, k, [&](int i) { secular(side)(i, j) *= static_cast<T>(factor); });
     top = warp.sum(top), bottom = warp.sum(bottom);
     if (warp.rank() == 0)
       to(0, j) = static_cast<T>(top * factor), to(1, j) = static_cast<T>(bottom * factor);
@@ -301,14 +310,16 @@ void merge_level(const P& pipeline, const Level<T, Svd>& level) {
   const int threads = 64 * knobs.stedc_wg_multiplier;
   const Index merges = pipeline.batch * level.merges();
   if (level.torn.vectors && knobs.stedc_merge_variant == merge_fused_cta) {
-    return pipeline.launch(merges, {threads, cta_bytes + Tile<T>::bytes(pipeline.warps_in(threads))},
+    return pipeline.launch(merges,
+                           {threads, cta_bytes + Tile<T>::bytes(pipeline.warps_in(threads))},
                            MergeLevel<T, Svd, true>{level, knobs.stedc_threads_per_root});
   }
   pipeline.launch(merges, {threads, cta_bytes},
                   MergeLevel<T, Svd, false>{level, knobs.stedc_threads_per_root});
   if (!level.torn.vectors) return;
   using Kernel = MultiplyLevel<T, Svd>;
-  const int size = pieces(level.torn.n, level.merges()), warps = pipeline.warps_in(Kernel::max_threads);
+  const int size = pieces(level.torn.n, level.merges()),
+            warps = pipeline.warps_in(Kernel::max_threads);
   const Index each = pieces(2 * level.torn.sides() * Tile<T>::count(pieces(size, 2), size), warps);
   pipeline.launch(merges * each, {Kernel::max_threads, Tile<T>::bytes(warps)}, Kernel{level, each});
 }

@@ -35,7 +35,8 @@ concept Instruction = simt::MatrixInstruction<I> || I::k == 1;
 template <Scalar S>
 struct Tile {
   static constexpr int rows = 32, columns = 32 / parts<S>, depth = 64 / sizeof(S);
-  /// A slab holds `depth` lines of this length, which puts an instruction's lanes on distinct banks.
+  /// A slab holds `depth` lines of this length, which puts an instruction's lanes on distinct
+  /// banks.
   static constexpr int line = rows + 4, slab = depth * line;
 
   HEDDLE_INLINE static Index count(int m, int n) {
@@ -132,7 +133,8 @@ class Multiplier {
     T sums[down][across][parts<S>][I::results] = {};
     for (int front = 0; front < p.k; front += Size::depth) {
       fetch<Size::rows>(p.a.from(top, 0), p.picks, m, front, p.k, p.conjugate_a, a);
-      fetch<Size::columns>(p.b.from(0, left).transposed(), nullptr, n, front, p.k, p.conjugate_b, b);
+      fetch<Size::columns>(p.b.from(0, left).transposed(), nullptr, n, front, p.k, p.conjugate_b,
+                           b);
       block_.sync_warp();
       for (int l = 0; l < lesser(Size::depth, p.k - front); l += I::k) {
         S column[down];
@@ -202,8 +204,9 @@ struct Form {
 template <AnyPipeline P, Scalar S>
 void gemm(const P& pipeline, int m, int n, int k, Stack<S> a, Stack<S> b, Stack<S> c, Form form) {
   const int warps = pipeline.warps_in(Gemm<S>::max_threads);
-  const Product<S> first{m,          n,         k, a[0], b[0], c[0], form.alpha, form.adds, 
-                         form.conjugate_a, form.conjugate_b, form.region};
+  const Product<S> first{
+      m,          n, k, a[0], b[0], c[0], form.alpha, form.adds, form.conjugate_a, form.conjugate_b,
+      form.region};
   const Index tiles = form.adds && k == 0 ? 0 : Tile<S>::count(m, n);
   pipeline.launch(pieces(pipeline.batch * tiles, warps),
                   {Gemm<S>::max_threads, Tile<S>::bytes(warps)},

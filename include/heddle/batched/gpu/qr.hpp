@@ -23,7 +23,9 @@ struct Reflectors {
 
   HEDDLE_INLINE int blocks() const { return band > 0 ? pieces(m, band) : pieces(k, width); }
   HEDDLE_INLINE int top(int block) const { return block * (band > 0 ? band : width); }
-  HEDDLE_INLINE int count(int block) const { return lesser(width, (band > 0 ? m : k) - top(block)); }
+  HEDDLE_INLINE int count(int block) const {
+    return lesser(width, (band > 0 ? m : k) - top(block));
+  }
   HEDDLE_INLINE int rows(int block) const {
     return lesser(m - top(block), band > 0 ? band + count(block) - 1 : m);
   }
@@ -50,8 +52,14 @@ struct FormBlocks {
       v(i, c) = stored ? conj_if(q.conjugate, a(i, c)) : S(i == c ? 1 : 0);
     });
     block.sync();
-    multiply({.m = k, .n = k, .k = m, .a = v.transposed(), .b = v, .c = g.transposed(),
-              .conjugate_b = true, .region = Region::lower},
+    multiply({.m = k,
+              .n = k,
+              .k = m,
+              .a = v.transposed(),
+              .b = v,
+              .c = g.transposed(),
+              .conjugate_b = true,
+              .region = Region::lower},
              block.warp(), Group(block).count());
     block.sync();
     for (int i = block.thread(); i < m; i += block.threads()) {
@@ -72,8 +80,8 @@ Reflectors<S> form_blocks(P& pipeline, Reflectors<S> q) {
   q.y = pipeline.template take<S>(q.rows(0), columns);
   const FormBlocks<S> kernel{q, pipeline.template take<S>(q.width, columns)};
   const int threads = q.rows(0) <= 64 ? 64 : kernel.max_threads;
-  pipeline.launch(pipeline.batch * q.blocks(), {threads, Tile<S>::bytes(pipeline.warps_in(threads))},
-                  kernel);
+  pipeline.launch(pipeline.batch * q.blocks(),
+                  {threads, Tile<S>::bytes(pipeline.warps_in(threads))}, kernel);
   return q;
 }
 
@@ -116,7 +124,8 @@ void multiply_by_q(P pipeline, const Reflectors<S>& given, bool adjoint, int n, 
                    int threads = 128) {
   if (given.k <= 0) return;
   const Reflectors<S> q = form_blocks(pipeline, given);
-  const ApplyBlocks<S> kernel{q, pipeline.batch, n, adjoint, c, pipeline.template take<S>(q.width, n)};
+  const ApplyBlocks<S> kernel{
+      q, pipeline.batch, n, adjoint, c, pipeline.template take<S>(q.width, n)};
   const int warps = pipeline.warps_in(threads);
   pipeline.launch(pieces(pipeline.batch * kernel.strips(), warps), {threads, Tile<S>::bytes(warps)},
                   kernel);

@@ -16,8 +16,9 @@ struct Pending {
 
   HEDDLE_SIMT Pending transposed() const { return {right, left, room}; }
 
-  /// Makes the reflector of rows `first` to m of column j, which `a` holds before the updates. Its v
-  /// becomes column `count` of L, and goes back to `a` after beta. It starts L^H v, for `corrected`.
+  /// Makes the reflector of rows `first` to m of column j, which `a` holds before the updates. Its
+  /// v becomes column `count` of L, and goes back to `a` after beta. It starts L^H v, for
+  /// `corrected`.
   template <Warps Threads>
   HEDDLE_SIMT Reflector<S> reflect(const Threads& team, int count, int first, int m, int j,
                                    Strided<S> a, bool conjugate) const {
@@ -189,7 +190,8 @@ struct Labrd {
   }
 };
 
-/// A = Q B P^H in place for m >= n, as LAPACK's gebrd leaves it. `tau` has a column for Q and for P.
+/// A = Q B P^H in place for m >= n, as LAPACK's gebrd leaves it. `tau` has a column for Q and for
+/// P.
 template <AnyPipeline P, Scalar S>
 void reduce_to_bidiagonal(P pipeline, int m, int n, Stack<S> a, Stack<RealOf<S>> de, Stack<S> tau) {
   const Panel<S> panel = first_panel(pipeline, m, n, pipeline.knobs.gebrd_block_size, a, de, tau);

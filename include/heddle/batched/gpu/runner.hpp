@@ -26,7 +26,8 @@ class Runner<Space, S, Task, General> {
     const int m = limits.longer(), n = limits.shorter();
     const Knobs knobs = tuning.at(n);
     route_ = gpu::route_on_gpu(like(m, n), knobs);
-    std::vector<int> sides{0, 1, 2, 3, 4, 5, n, knobs.two_stage_from - 1, knobs.two_stage_values_from - 1};
+    std::vector<int> sides{
+        0, 1, 2, 3, 4, 5, n, knobs.two_stage_from - 1, knobs.two_stage_values_from - 1};
     sides.insert(sides.end(), bucket_ends.begin(), bucket_ends.end());
     sides.push_back(widest_tall(m));
     Index room = 0;
@@ -40,11 +41,14 @@ class Runner<Space, S, Task, General> {
     engine_.reserve(limits.batch, room, settings);
   }
 
-  void run(const Task& task, const Knobs& knobs) const { engine_.run(task.batch, knobs, job(task)); }
+  void run(const Task& task, const Knobs& knobs) const {
+    engine_.run(task.batch, knobs, job(task));
+  }
 
   /// The hardware, the route and the bytes.
   std::string describe() const {
-    constexpr std::array routes{"Jacobi's method in a thread", "reflectors and QR in part of a warp",
+    constexpr std::array routes{"Jacobi's method in a thread",
+                                "reflectors and QR in part of a warp",
                                 "blocked reduction, and divide and conquer",
                                 "reduction in two stages, and divide and conquer"};
     return heddle::detail::concat(engine_.device().architecture, ": ",

@@ -7,7 +7,12 @@
 namespace heddle::settings {
 
 inline constexpr Setting gpu_workspace_mib{
-    "HEDDLE_GPU_WORKSPACE_MIB", Setting::Type::integer, 1, 1 << 14, {}, "2048",
+    "HEDDLE_GPU_WORKSPACE_MIB",
+    Setting::Type::integer,
+    1,
+    1 << 14,
+    {},
+    "2048",
     "The most workspace of a solver on a GPU, in MiB, unless one matrix needs more"};
 
 inline constexpr std::array batched_gpu_table{gpu_workspace_mib};

@@ -79,7 +79,8 @@ struct Stages {
     }
   };
 
-  static States<S> sytrd(Work work, int n, Triangle triangle, Matrix a, Reals d, Reals e, Matrix tau) {
+  static States<S> sytrd(Work work, int n, Triangle triangle, Matrix a, Reals d, Reals e,
+                         Matrix tau) {
     if (n == 0) return {};
     if (triangle == Triangle::upper) {
       a = reversed(n, n, a), d = reversed(n, 1, d);
@@ -118,7 +119,8 @@ struct Stages {
     return work.states;
   }
 
-  static States<S> gebrd(Work work, int m, int n, Matrix a, Reals d, Reals e, Matrix tau_q, Matrix tau_p) {
+  static States<S> gebrd(Work work, int m, int n, Matrix a, Reals d, Reals e, Matrix tau_q,
+                         Matrix tau_p) {
     const bool wide = m < n;  // its adjoint is reduced
     if (wide) std::swap(m, n), std::swap(tau_q, tau_p), a = a.transposed();
     if (n == 0) return {};
@@ -168,12 +170,13 @@ struct Stages {
     return solve<true>(work, n, d, e, u, vh.transposed());
   }
 
-  static void ormqr(Pipeline<Space> pipeline, Use use, int m, int n, int k, Matrix a, bool conjugates,
-                    Matrix tau, Matrix c) {
+  static void ormqr(Pipeline<Space> pipeline, Use use, int m, int n, int k, Matrix a,
+                    bool conjugates, Matrix tau, Matrix c) {
     if (use.right) std::swap(m, n), c = c.transposed();
     const Matrix x = pipeline.template take<S>(m, n);
     copy(pipeline, m, n, c, x, {use.conjugates_c()});
-    multiply_by_q(pipeline, Reflectors<S>{m, k, a, tau, pipeline.knobs.ormqr_block_size, conjugates},
+    multiply_by_q(pipeline,
+                  Reflectors<S>{m, k, a, tau, pipeline.knobs.ormqr_block_size, conjugates},
                   use.adjoint(), n, x);
     copy(pipeline, m, n, x, c, {use.conjugates_c()});
   }
@@ -181,11 +184,13 @@ struct Stages {
   static void orgqr(Pipeline<Space> pipeline, int m, int n, int k, Matrix a, Matrix tau) {
     const Matrix q = pipeline.template take<S>(m, n);
     each(pipeline, m, n, Fill<S>{q, 1});
-    multiply_by_q(pipeline, Reflectors<S>{m, k, a, tau, pipeline.knobs.ormqr_block_size}, false, n, q);
+    multiply_by_q(pipeline, Reflectors<S>{m, k, a, tau, pipeline.knobs.ormqr_block_size}, false, n,
+                  q);
     copy(pipeline, m, n, q, a);
   }
 
-  static void sb2st_back(Pipeline<Space> pipeline, int n, int width, Matrix kept, int columns, Matrix c) {
+  static void sb2st_back(Pipeline<Space> pipeline, int n, int width, Matrix kept, int columns,
+                         Matrix c) {
     const Matrix x = pipeline.template take<S>(n, columns);
     copy(pipeline, n, columns, c, x);
     multiply_by_band_q(pipeline, n, width, kept, columns, x);

@@ -83,9 +83,10 @@ void solve_in_blocks(P pipeline, const SvdTask<S>& task) {
     multiply_by_q(pipeline, Reflectors<S>{rows, n, a, tau, width}, false, tall ? n : columns, u);
     if (tall)
       multiply_by_q(pipeline, Reflectors<S>{m, n, given, tau.from(0, 2), width}, false, columns, u);
-    multiply_by_q(pipeline,
-                  Reflectors<S>{n - 1, n - 1, a.transposed().from(1, 0), tau.from(0, 1), width, true},
-                  false, n, v.from(1, 0));
+    multiply_by_q(
+        pipeline,
+        Reflectors<S>{n - 1, n - 1, a.transposed().from(1, 0), tau.from(0, 1), width, true}, false,
+        n, v.from(1, 0));
     if constexpr (!ComplexEntry<S>) {
       if (task.shape.proper)
         make_proper(pipeline, n, u, solved.values), make_proper(pipeline, n, v, solved.values);

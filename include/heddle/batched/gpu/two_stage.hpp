@@ -76,7 +76,8 @@ struct ChaseBulges {
     const Reflector<S> h = find_reflector(
         warp, m, [&](int r) { return left(r, 0); }, v, w + width,
         [&](int r, const S& x) { left(r, 0) = r == 0 ? x : S(0); });
-    if (kept.data) share(warp, 0, m, [&](int r) { kept[at](i + r, sweep) = r == 0 ? h.tau : v[r]; });
+    if (kept.data)
+      share(warp, 0, m, [&](int r) { kept[at](i + r, sweep) = r == 0 ? h.tau : v[r]; });
     reflect_columns(warp, m, i - j - 1, v, h.tau, left.from(0, 1), w);
 
     S dot(0);
@@ -125,7 +126,8 @@ void reduce_band(P pipeline, int n, int width, Stack<S> band, Stack<RealOf<S>> d
 
 /// C = Q C for that Q.
 template <AnyPipeline P, Scalar S>
-void multiply_by_band_q(const P& pipeline, int n, int width, Stack<S> kept, int columns, Stack<S> c) {
+void multiply_by_band_q(const P& pipeline, int n, int width, Stack<S> kept, int columns,
+                        Stack<S> c) {
   const int group = 8 * pipeline.knobs.sb2st_back_tile;
   for (int first = (n - 2) / group * group; n > 1 && first >= 0; first -= group) {
     const int m = n - first - 1;

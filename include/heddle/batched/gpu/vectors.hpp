@@ -20,7 +20,8 @@ HEDDLE_SIMT S fold_strip(const Group<B>& warp, S (&sums)[strip]) {
       sums[c] = (upper ? high : low) + warp.swap(upper ? low : high, half);
     });
   });
-  for (int mask = strip; mask < warp.size(); mask *= 2) sums[0] = sums[0] + warp.swap(sums[0], mask);
+  for (int mask = strip; mask < warp.size(); mask *= 2)
+    sums[0] = sums[0] + warp.swap(sums[0], mask);
   return sums[0];
 }
 
@@ -63,7 +64,8 @@ HEDDLE_SIMT void hermitian_product(const Threads& team, int first, int n, Stride
   rows_from(first, [&](int i) { mine[i] = S(0); });
   for (int j = first + team.warp() * strip; j < n; j += team.warps() * strip) {
     S sums[strip] = {}, factors[strip];
-    simt::unrolled<strip>([&](int c) HEDDLE_LAMBDA_INLINE { factors[c] = x[lesser(j + c, n - 1)]; });
+    simt::unrolled<strip>([&](int c)
+                              HEDDLE_LAMBDA_INLINE { factors[c] = x[lesser(j + c, n - 1)]; });
     rows_from(j, [&](int i) HEDDLE_LAMBDA_INLINE {
       const S factor = x[i];
       S across = mine[i];

@@ -47,7 +47,8 @@ class Divide {
 
   /// Shorter leaves are padded with zeros, which nothing touches.
   void solve_leaves(Work<T> work, int first_leaf, Faults<T>& faults) {
-    const int size = static_cast<int>(ceil_div(tearing_.n, tearing_.leaves)), rows = vectors_ ? size : 2;
+    const int size = static_cast<int>(ceil_div(tearing_.n, tearing_.leaves)),
+              rows = vectors_ ? size : 2;
     const int count = std::min(most_interleaved * P::size, tearing_.leaves - first_leaf);
     const int packs = static_cast<int>(ceil_div(count, P::size));
     const auto zeros = [&](int length) {

@@ -96,8 +96,10 @@ struct Secular {
       slope = mul_add(V(weights[i]) * by, by, slope);
     };
     Sums<V> s;
-    for (int i = team.rank(); i <= first; i += team.size()) add(i, inverse(i), s.down, s.down_slope);
-    for (int i = k - 1 - team.rank(); i >= first + lanes_of<V>; i -= team.size()) add(i, inverse(i), s.up, s.up_slope);
+    for (int i = team.rank(); i <= first; i += team.size())
+      add(i, inverse(i), s.down, s.down_slope);
+    for (int i = k - 1 - team.rank(); i >= first + lanes_of<V>; i -= team.size())
+      add(i, inverse(i), s.up, s.up_slope);
     for (int i = first + 1; i < first + lanes_of<V> && i < k; ++i) {
       const V by = inverse(i);
       add(i, min(by, V(0)), s.down, s.down_slope);
