@@ -16,29 +16,16 @@
 #include <string>
 #include <system_error>
 
-#include <heddle/backends/mpi/communicator.hpp>
+#include <heddle/backends/mpi/node.hpp>
 #include <heddle/comm/settings.hpp>
 
 namespace heddle::mpi::detail {
 
 inline std::string last_error(int number = errno) { return std::generic_category().message(number); }
 
-struct Descriptor {
-  int number = -1;
-
-  Descriptor() = default;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number >= 0) close(number);
-  }
-};
-
 /// The ranks that count as this one's node.
 inline Communicator node_of(const Communicator& comm) {
-  const Communicator node("find the node's ranks", [&](MPI_Comm* part) {
-    return MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, comm.rank(), MPI_INFO_NULL, part);
-  });
+  const Communicator node = machine_of(comm);
   const int most = read(settings::node_local_mem).text == "OFF" ? 1 : read(settings::node_ranks).integer;
   return most == 0 ? node : node.split(node.rank() / most);
 }

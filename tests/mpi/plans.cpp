@@ -75,9 +75,8 @@ TEST_CASE("a plan outlives its communicator, and leaves the program's messages a
   CHECK(arrived == 0);
   MPI_Cancel(&request), MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_Comm_free(&half);
   for (const Plan& gs : plans) check_sums(gs);
-  if (plans[0].communicator().size() > 1 && world().rank() == 0) {
-    for (const Plan& gs : plans) CHECK_FALSE(Names{"SHMEM", "CAF"}.contains(gs.exchange().transport()));
-  }
+  for (const Plan& gs : plans)  // these need all of the job
+    CHECK_FALSE(Names{"SHMEM", "CAF"}.contains(gs.exchange().transport()));
 }
 
 TEST_CASE("ranks that share nothing, or hold nothing, take part") {
