@@ -27,3 +27,9 @@ target_sources(bench-sem PRIVATE sem/plain_kokkos.cpp)
 
 add_subdirectory(blas)
 add_subdirectory(batched)
+
+if(TARGET heddle::mpi)
+  add_executable(bench-comm comm/main.cpp)
+  target_link_libraries(bench-comm PRIVATE heddle_bench heddle::mpi)
+  set_target_properties(bench-comm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+endif()

@@ -117,3 +117,10 @@ use_blas_peers() {
 }
 
 use_batched_peers() { use_blas_peers; }
+
+# Its peers are Heddle's own transports. Open MPI binds each of two ranks to a core.
+use_comm_peers() {
+  use_mpi
+  # shellcheck disable=SC2034  # read by ./dev
+  runner=(env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpiexec -n 2)
+}

@@ -86,8 +86,21 @@ check_gpu() {
   done | tee "build/$vendor/kernels.txt"
 }
 
-lane_cuda() { check_gpu cuda . 4 8 12; }
-lane_hip() { check_gpu hip . 4 8 12; }
+unpack_nvshmem() { from_pypi "$1" nvidia-nvshmem-cu13==3.3.24; }
+unpack_rccl() { unpack unstable "$1" librccl-dev; }
+
+lane_cuda() {
+  once nvshmem unpack_nvshmem
+  cmake_options+=("-DNVSHMEM_ROOT=$deps/nvshmem/nvidia/nvshmem" "-DNCCL_ROOT=$(dirname "$(command -v nvcc)")/..")
+  check_gpu cuda . 4 8 12
+}
+
+# Nothing is linked, so RCCL's header is enough.
+lane_hip() {
+  once rccl unpack_rccl
+  cmake_options+=("-DRCCL_ROOT=$deps/rccl/usr" "-DHEDDLE_NCCL_LIBRARY=$deps/rccl/none.so")
+  check_gpu hip . 4 8 12
+}
 
 # The part of those two that CI has time for.
 lane_gpu() {

@@ -10,3 +10,10 @@ set_target_properties(test-mpi PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTOR
 foreach(ranks 1 2 3 5 8)
   heddle_add_mpi_test("mpi: all cases on ${ranks} ranks" ${ranks} $<TARGET_FILE:test-mpi>)
 endforeach()
+
+if(TARGET heddle-custom-transport)
+  add_dependencies(tests heddle-custom-transport)
+  set(name "mpi: a transport from outside the tree can be pinned")
+  heddle_add_mpi_test("${name}" 3 env HEDDLE_GS_COMM=persistent $<TARGET_FILE:heddle-custom-transport>)
+  set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "PERSISTENT, pinned.*points: 1 2\n")
+endif()
