@@ -26,7 +26,7 @@ class Orders {
  public:
   Work both(const Work& work) {
     listed_.push_back(work);
-    return [this, n = static_cast<int>(listed_.size()) - 1] { tell(n), Work(listed_[n])(); };
+    return [this, n = static_cast<int>(listed_.size()) - 1] { tell(n), run(n); };
   }
 
   std::size_t size() const { return listed_.size(); }
@@ -34,10 +34,15 @@ class Orders {
   static void dismiss() { tell(-1); }
 
   void follow() {
-    for (int n = 0; (n = tell(0)) >= 0;) Work(listed_[n])();
+    for (int n = 0; (n = tell(0)) >= 0;) run(n);
   }
 
  private:
+  void run(int n) const {
+    const Work copy = listed_[n];  // it may change the list
+    copy();
+  }
+
   /// A rank that waits sleeps, so that it does not slow a turn of the other alone. A barrier then puts
   /// them in step, at a cost to every side that is small beside a turn.
   static int tell(int n) {
