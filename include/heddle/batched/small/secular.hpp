@@ -65,8 +65,9 @@ struct Secular {
       at = sums(team, first, origin, x);
       const V f = at.value();
       low = select(f < V(0), x, low), high = select(f > V(0), x, high);
-      done = done | (abs(f) <= (V(1) + at.up - at.down) * V(tolerance)) |
-             (high - low <= abs(x) * V(2 * ulp<V>));
+      const auto at_noise = abs(f) <= (V(1) + at.up - at.down) * V(tolerance);
+      const auto closed_in = high - low <= abs(x) * V(2 * ulp<V>);
+      done = done | at_noise | closed_in;
       // Li's middle way: each side as one pole, with its value and slope.
       const V near_slope = select(left, at.down_slope, at.up_slope),
               far_slope = select(left, at.up_slope, at.down_slope);
