@@ -47,7 +47,8 @@ void complete_fallbacks(Profile& profile) {
 /// Of two tables that serve one machine, the more general comes first.
 auto rank(const Profile::Table& table) {
   const auto& [cpu, isa, gpu] = table.hardware;
-  return std::tuple(!gpu.empty(), gpu != any_hardware, cpu != any_hardware, isa != any_hardware);
+  return std::tuple(!gpu.empty(), gpu != any_hardware, cpu != any_hardware, isa != any_hardware,
+                    cpu, isa, gpu);
 }
 
 }  // namespace
@@ -56,7 +57,7 @@ std::string shipped_header(Profile profile, const std::string& source) {
   std::erase_if(profile.tables, [](const auto& table) { return table.family != "batched"; });
   if (profile.tables.empty()) heddle::detail::fail(source, " has no table of the family batched");
   complete_fallbacks(profile);
-  std::ranges::stable_sort(profile.tables, {}, rank);
+  std::ranges::sort(profile.tables, {}, rank);
 
   std::ostringstream arrays, list;
   int count = 0;

@@ -41,7 +41,7 @@ struct KnobInfo {
   /// In a profile, as in "batched/f64/ormqr_block_size/n128".
   std::string key(ScalarType type, int bucket) const {
     using heddle::detail::concat;
-    const std::string start = concat("batched/", scalar_names[static_cast<int>(type)], '/', name());
+    std::string start = concat("batched/", scalar_names[static_cast<int>(type)], '/', name());
     if (kind == Kind::route) return start;
     return bucket + 1 < buckets ? concat(start, "/n", bucket_ends[bucket]) : start + "/larger";
   }
