@@ -47,11 +47,11 @@ std::vector<blas::Extents> products() {
 }
 
 std::vector<Job> jobs() {
-  const std::pair<const char*, decltype(&plan<double>)> types[] = {
-      {"f64", plan<double, 4, 8, 16, 32>},
-      {"f32", plan<float, 4, 8, 16, 32>},
-      {"c128", plan<Kokkos::complex<double>>},
-      {"c64", plan<Kokkos::complex<float>>}};
+  using Plan = heddle::tune::Choice (*)(const blas::Extents&, const heddle::PlanOptions&);
+  const std::pair<const char*, Plan> types[] = {{"f64", plan<double, 4, 8, 16, 32>},
+                                                {"f32", plan<float, 4, 8, 16, 32>},
+                                                {"c128", plan<Kokkos::complex<double>>},
+                                                {"c64", plan<Kokkos::complex<float>>}};
   std::vector<Job> all;
   for (const blas::Extents& e : products()) {
     for (const auto& type : types) {

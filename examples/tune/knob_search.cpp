@@ -23,7 +23,7 @@ enum class Reduction { one_stage, two_stages, as_tuned };
 
 /// How a knob with buckets is searched. Without a grid, it takes its setting's keywords.
 struct Sweep {
-  int Knobs::* member;
+  KnobMember member;
   Driver driver;
   Reduction reduction;
   std::vector<int> grid = {};
@@ -49,7 +49,7 @@ std::vector<Sweep> sweeps() {
 
 /// A size at which the route changes. Both routes are timed at orders of the ladder.
 struct Border {
-  int Knobs::* member;
+  KnobMember member;
   Driver driver;
   std::vector<int> ladder;
   bool from = false;  ///< it is the second route's first order, not the first one's last
@@ -77,7 +77,7 @@ constexpr double lanes_margin = 0.35;
 /// The search of one knob in one scalar type.
 class KnobSearch {
  public:
-  KnobSearch(const Bench& bench, const Context& context, int Knobs::* member, ScalarType type)
+  KnobSearch(const Bench& bench, const Context& context, KnobMember member, ScalarType type)
       : bench_(bench), context_(context), knob_(knob_of(member)), type_(type) {}
 
   Finding sweep(const Sweep& how, int bucket) const {
@@ -183,7 +183,7 @@ class KnobSearch {
 std::vector<Job> knob_jobs(const Bench& bench) {
   using enum ScalarType;
   std::vector<Job> jobs;
-  const auto add = [&](int Knobs::* member, int bucket,
+  const auto add = [&](KnobMember member, int bucket,
                        const std::function<Finding(const KnobSearch&)>& run) {
     if (!knob_of(member).applies(!bench.gpu.empty())) return;
     for (const ScalarType type : {f64, f32, c128, c64}) {

@@ -22,12 +22,15 @@ constexpr ScalarType scalar_type(int real_bytes, bool complex) {
   return static_cast<ScalarType>(2 * complex + (real_bytes == 8));
 }
 
+/// Without the alias, nvcc hands such a member on with parentheses that g++ warns of.
+using KnobMember = int Knobs::*;
+
 struct KnobInfo {
   enum class On { host, gpu, both };
   enum class Kind { route, bucketed };  ///< a route's size is the same in all buckets
 
   Setting setting;
-  int Knobs::* member;
+  KnobMember member;
   On on;
   Kind kind = Kind::bucketed;
 
@@ -95,14 +98,14 @@ static_assert(!knob_table.back().setting.name.empty() &&
                   sizeof(Knobs) == knob_table.size() * sizeof(int),
               "each setting and each member of Knobs needs its line in knob_table");
 
-inline const KnobInfo& knob_of(int Knobs::* member) {
+inline const KnobInfo& knob_of(KnobMember member) {
   return *std::ranges::find(knob_table, member, &KnobInfo::member);
 }
 
 /// One knob of one type, in each bucket. Any of the values may be unset.
 struct KnobRow {
   ScalarType type;
-  int Knobs::* member;
+  KnobMember member;
   std::array<int, buckets> values;
 };
 
