@@ -51,7 +51,15 @@ target_link_libraries(heddle_dense PUBLIC heddle_options heddle_solvers_float he
 # MPI with every transport that was found, if there is an MPI.
 if(TARGET heddle::mpi)
   add_library(heddle_ranks INTERFACE)
-  foreach(component mpi ${heddle_transports})
+  foreach(component mpi backtrace ${heddle_transports})
     target_link_libraries(heddle_ranks INTERFACE $<TARGET_NAME_IF_EXISTS:heddle::${component}>)
   endforeach()
+endif()
+
+# For common/partitioner.hpp.
+add_library(heddle_partitioner INTERFACE)
+target_include_directories(heddle_partitioner INTERFACE ${PROJECT_SOURCE_DIR}/examples)
+if(TARGET heddle::metis)
+  target_link_libraries(heddle_partitioner INTERFACE heddle::metis)
+  target_compile_definitions(heddle_partitioner INTERFACE HEDDLE_WITH_METIS)
 endif()

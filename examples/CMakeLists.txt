@@ -5,6 +5,14 @@ add_library(heddle_program STATIC common/program.cpp)
 target_include_directories(heddle_program PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_program PUBLIC heddle_options heddle_profiles CLI11::CLI11)
 
+# The same for those that run on several ranks.
+add_library(heddle_program_on_ranks STATIC common/ranks.cpp)
+target_link_libraries(heddle_program_on_ranks PUBLIC heddle_program)
+if(TARGET heddle_ranks)
+  target_link_libraries(heddle_program_on_ranks PUBLIC heddle_ranks)
+  target_compile_definitions(heddle_program_on_ranks PUBLIC HEDDLE_WITH_MPI)
+endif()
+
 add_custom_target(programs)
 
 # heddle_add_program(NAME SOURCE...): the program heddle-NAME.
@@ -18,7 +26,7 @@ add_library(heddle_helmholtz OBJECT common/helmholtz.cpp)
 target_link_libraries(heddle_helmholtz PRIVATE heddle_program)
 
 heddle_add_program(poisson poisson/solve.cpp poisson/main.cpp)
-target_link_libraries(heddle-poisson PRIVATE heddle_helmholtz)
+target_link_libraries(heddle-poisson PRIVATE heddle_helmholtz heddle_program_on_ranks heddle_partitioner)
 add_subdirectory(tune)
 heddle_add_program(info info/main.cpp)
 heddle_add_program(quickstart quickstart/main.cpp)
@@ -35,6 +43,13 @@ endif()
 target_compile_options(heddle-ukr PRIVATE -O0)
 target_compile_definitions(heddle-ukr PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
+foreach(component metis backtrace mpi ${heddle_transports})
+  if(TARGET heddle::${component})
+    string(APPEND found_components " ${component} ")
+  endif()
+endforeach()
 target_compile_definitions(heddle-info PRIVATE
+  "HEDDLE_BUILD_COMPONENTS=\"${found_components}\""
+  "HEDDLE_BUILD_MPI=\"${MPI_CXX_VERSION}\""
   "HEDDLE_BUILD_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\""
   "HEDDLE_BUILD_FLAGS=\"$<CONFIG> ${HEDDLE_ARCH_FLAGS}\"")

@@ -11,7 +11,7 @@ use_toolchain() {
 # Open MPI brings OpenSHMEM. Elsewhere than on Debian 12, CMake takes what it finds.
 use_mpi() {
   on_debian_12 || return 0
-  need libopenmpi-dev openmpi-bin gfortran libcoarrays-openmpi-dev
+  need libopenmpi-dev openmpi-bin gfortran libcoarrays-openmpi-dev libmetis-dev libboost-stacktrace-dev
   cmake_options+=(-DHEDDLE_ENABLE_FORTRAN=ON)
 }
 

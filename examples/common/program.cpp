@@ -16,9 +16,7 @@
 #include <heddle/tune/profile_scope.hpp>
 
 namespace examples {
-namespace {
 
-/// Fails on a malformed value or profile, and warns of a name that means nothing.
 void check_environment() {
   const auto known = heddle::all_settings();
   for (const heddle::Setting& setting : known) heddle::read(setting);
@@ -34,19 +32,22 @@ void check_environment() {
   }
 }
 
-}  // namespace
+void quieten_kokkos() { setenv("KOKKOS_DISABLE_WARNINGS", "1", 0); }
+
+void check_output_stream() {
+  if (!std::cout.flush()) heddle::detail::fail("the standard output cannot be written");
+}
 
 int run_program(CLI::App& app, int argc, char** argv, const std::function<void()>& body) {
   app.set_version_flag("--version", std::string(heddle::version));
   CLI11_PARSE(app, argc, argv);
   try {
     check_environment();
-    // Kokkos advises on thread binding at every start. Users can have that back with a 0.
-    setenv("KOKKOS_DISABLE_WARNINGS", "1", 0);
+    quieten_kokkos();
     int program_name_only = 1;
     const Kokkos::ScopeGuard kokkos(program_name_only, argv);
     body();
-    if (!std::cout.flush()) heddle::detail::fail("the standard output cannot be written");
+    check_output_stream();
     return 0;
   } catch (const std::exception& error) {
     std::cerr << app.get_name() << ": " << error.what() << '\n';

@@ -10,7 +10,7 @@ namespace examples {
 /// One line of a terminal that is rewritten as the work goes on, and cleared at the end.
 class ProgressLine {
  public:
-  ProgressLine() = default;
+  explicit ProgressLine(bool wanted = true) : terminal_(wanted && isatty(STDERR_FILENO) != 0) {}
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { (*this)(""); }
@@ -22,7 +22,7 @@ class ProgressLine {
   bool visible() const { return terminal_; }
 
  private:
-  bool terminal_ = isatty(STDERR_FILENO) != 0;
+  bool terminal_;
 };
 
 }  // namespace examples

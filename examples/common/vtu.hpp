@@ -44,6 +44,18 @@ void append_array(std::ostream& out, std::int64_t count, const Item& item) {
   for (std::int64_t n = 0; n < count && out; ++n) put(item(n));
 }
 
+inline void begin_vtk_file(std::ostream& out, const char* type) {
+  out.imbue(std::locale::classic());
+  out << "<?xml version=\"1.0\"?>\n<VTKFile type=\"" << type << "\" version=\"1.0\" byte_order=\""
+      << (std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian")
+      << "\" header_type=\"UInt64\">\n";
+}
+
+inline void close_file(std::ofstream& out, const std::filesystem::path& path) {
+  out.close();
+  if (!out) heddle::detail::fail("cannot write the file '", path.string(), "'");
+}
+
 inline void write_vtu_header(std::ostream& out, std::int64_t points, std::int64_t cells,
                              const std::vector<NamedField>& fields) {
   std::int64_t offset = 0;
@@ -54,10 +66,8 @@ inline void write_vtu_header(std::ostream& out, std::int64_t points, std::int64_
                                   "\" format=\"appended\" offset=\"",
                                   std::exchange(offset, offset + 8 + bytes), "\"/>\n");
   };
-  out.imbue(std::locale::classic());
-  out << "<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" byte_order=\""
-      << (std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian")
-      << "\" header_type=\"UInt64\">\n<UnstructuredGrid>\n<Piece NumberOfPoints=\"" << points
+  begin_vtk_file(out, "UnstructuredGrid");
+  out << "<UnstructuredGrid>\n<Piece NumberOfPoints=\"" << points
       << "\" NumberOfCells=\"" << cells << "\">\n";
   out << "<Points>\n" << array("Float64", "points", 3, 24 * points) << "</Points>\n<Cells>\n";
   out << array("Int64", "connectivity", 1, 64 * cells);
@@ -102,8 +112,29 @@ inline void write_vtu(const std::filesystem::path& path, int lx, std::span<const
     detail::append_array(out, points, [&](std::int64_t p) { return field.second[p]; });
   }
   out << "\n</AppendedData>\n</VTKFile>\n";
-  out.close();
-  if (!out) fail("cannot write the file '", path.string(), "'");
+  detail::close_file(out, path);
+}
+
+/// Where a piece of the given .pvtu file lies: u_3.vtu beside u.pvtu.
+inline std::filesystem::path piece_of(const std::filesystem::path& list, int piece) {
+  return list.parent_path() / (list.stem().string() + '_' + std::to_string(piece) + ".vtu");
+}
+
+/// Writes the file that joins the pieces. Only the fields' names are used.
+inline void write_pvtu(const std::filesystem::path& path, int pieces, const std::vector<NamedField>& fields) {
+  std::ofstream out(path, std::ios::binary);
+  detail::begin_vtk_file(out, "PUnstructuredGrid");
+  out << "<PUnstructuredGrid GhostLevel=\"0\">\n<PPoints>\n"
+         "<PDataArray type=\"Float64\" Name=\"points\" NumberOfComponents=\"3\"/>\n</PPoints>\n<PPointData>\n";
+  for (const NamedField& field : fields) {
+    out << "<PDataArray type=\"Float64\" Name=\"" << detail::xml_escape(field.first) << "\" NumberOfComponents=\"1\"/>\n";
+  }
+  out << "</PPointData>\n";
+  for (int piece = 0; piece < pieces; ++piece) {
+    out << "<Piece Source=\"" << detail::xml_escape(piece_of(path, piece).filename().string()) << "\"/>\n";
+  }
+  out << "</PUnstructuredGrid>\n</VTKFile>\n";
+  detail::close_file(out, path);
 }
 
 }  // namespace examples

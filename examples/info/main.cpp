@@ -2,8 +2,10 @@
 #include <CLI/CLI.hpp>
 #include <iomanip>
 #include <iostream>
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <heddle/core.hpp>
 #include <heddle/info.hpp>
@@ -42,6 +44,21 @@ std::string describe_gpu([[maybe_unused]] const Space& space) {
   }
 }
 
+bool has(std::string_view component) {
+  return std::string_view(HEDDLE_BUILD_COMPONENTS).find(concat(' ', component, ' ')) != std::string_view::npos;
+}
+
+std::string built_transports() {
+  const std::map<std::string_view, std::string_view> components{
+      {"SHMEM", "shmem"}, {"CAF", "coarray"}, {"NCCL", "nccl"}, {"NVSHMEM", "nvshmem"}};
+  std::vector<std::string_view> names;
+  for (const std::string_view name : heddle::detail::transport_names) {
+    if (name == "AUTO" || name == "NEIGHBOR" || name == "RMA") continue;  // no transports of their own
+    if (has(components.contains(name) ? components.at(name) : "mpi")) names.push_back(name);
+  }
+  return names.empty() ? "none" : heddle::detail::join(names);
+}
+
 void print_back_ends() {
   using Isa = heddle::simd::Native;
   const Kokkos::DefaultExecutionSpace space;
@@ -50,7 +67,10 @@ void print_back_ends() {
   row("cpu", heddle::tune::detail::this_cpu());
   row("simd", concat(Isa::name, ", ", 8 * Isa::vector_bytes, " bits"));
   row("gpu", describe_gpu(space));
-  row("communicator", "single process");
+  row("communicator", has("mpi") ? "MPI " HEDDLE_BUILD_MPI : "single process");
+  row("transports", built_transports());
+  row("partitioner", has("metis") ? "METIS" : "recursive bisection");
+  row("backtraces", has("mpi") && has("backtrace") ? "Boost.Stacktrace" : "none");
 }
 
 void print_settings() {

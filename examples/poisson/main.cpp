@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <iomanip>
@@ -12,46 +13,61 @@
 #include <heddle/mesh.hpp>
 #include <heddle/sem/basis.hpp>
 
-#include "common/program.hpp"
+#include "common/partitioner.hpp"
 #include "common/progress.hpp"
+#include "common/ranks.hpp"
 #include "solve.hpp"
 
 namespace {
 
+using heddle::detail::concat;
 using heddle::detail::fail;
 
+void check_fit(double bytes, const std::string& things) {
+  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (bytes > present) {
+    fail(std::fixed, std::setprecision(0), things, " need about ", bytes / 1e9,
+         " GB of memory, but this machine has ", present / 1e9, " GB");
+  }
+}
+
 /// Refuses a problem that cannot fit, before the system has to end the program for it.
-void check_memory(double elements, int lx) {
+void check_memory(const examples::Ranks& ranks, double own_elements, int lx) {
   constexpr double bytes_per_point = 170;
   constexpr double bytes_per_element = 800;
+  const double elements = heddle::comm::all_reduce(ranks.node, own_elements, heddle::comm::Op::add);
   const double needed = elements * (bytes_per_point * lx * lx * lx + bytes_per_element);
-  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (needed > present) {
-    fail(std::fixed, std::setprecision(0), elements, " elements at lx = ", lx, " need about ",
-         needed / 1e9, " GB of memory, but this machine has ", present / 1e9, " GB");
-  }
+  heddle::comm::together(ranks.all, [&] { check_fit(needed, concat(std::llround(elements), " elements at lx = ", lx)); });
 }
 
 /// Finds out before the solve, not after it, that its result has no place to go.
 void check_output(const std::filesystem::path& output) {
-  if (output.extension() != ".vtu") fail("--output must end in .vtu, but is ", output);
+  if (output.extension() != ".vtu" && output.extension() != ".pvtu")
+    fail("--output must end in .vtu or .pvtu, but is ", output);
   const auto folder = std::filesystem::absolute(output).parent_path();
   if (!std::filesystem::is_directory(folder))
     fail("the folder of --output does not exist: ", folder);
 }
 
-heddle::mesh::Mesh load(const std::string& file, std::int64_t side, int lx) {
+/// This rank's part of the file's mesh, or else of a box.
+heddle::mesh::Mesh load(const examples::Ranks& ranks, const std::string& file, std::int64_t side, int lx) {
   if (!file.empty()) {
-    auto mesh = heddle::mesh::read(file);
-    check_memory(static_cast<double>(mesh.elements()), lx);
-    return mesh;
+    auto part = heddle::mesh::distribute(ranks.all, [&] { return heddle::mesh::read(file); }, examples::partitioner);
+    check_memory(ranks, static_cast<double>(part.elements()), lx);
+    return part;
   }
-  check_memory(static_cast<double>(side * side * side), lx);
-  return heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1});
+  const std::int64_t elements = side * side * side;
+  check_memory(ranks, static_cast<double>(elements) / ranks.all.size(), lx);
+  const auto whole = [&] {
+    constexpr double bytes_to_partition = 1400;
+    if (ranks.all.size() > 1) check_fit(bytes_to_partition * static_cast<double>(elements), concat("the parts of ", elements, " elements"));
+    return heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1});
+  };
+  return heddle::mesh::distribute(ranks.all, whole, examples::partitioner);
 }
 
 void print_json(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& report) {
-  const nlohmann::ordered_json object{{"elements", mesh.elements()},
+  const nlohmann::ordered_json object{{"elements", report.elements},
                                       {"lx", lx},
                                       {"volume", report.volume},
                                       {"unique_points", mesh.unique_points(lx)},
@@ -59,7 +75,9 @@ void print_json(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& r
                                       {"policy", report.policy},
                                       {"space", report.space},
                                       {"threads", report.threads},
-                                      {"iterations", report.iterations},
+                                      {"ranks", report.ranks},
+{"transport", report.transport},
+{"iterations", report.iterations},
                                       {"max_error", report.max_error},
                                       {"setup_seconds", report.setup_seconds},
                                       {"solve_seconds", report.solve_seconds},
@@ -69,10 +87,11 @@ void print_json(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& r
 }
 
 void print_text(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& report) {
-  std::cout << "mesh       " << mesh.elements() << " elements at lx = " << lx << ", "
+  std::cout << "mesh       " << report.elements << " elements at lx = " << lx << ", "
             << mesh.unique_points(lx) << " unique points, volume " << std::setprecision(10)
             << report.volume << "\nkernel     " << report.policy << " on " << report.geometry
             << " geometry\nspace      " << report.space << ", concurrency " << report.threads
+<< (report.ranks > 1 ? concat("\nranks      ", report.ranks, ", joined by ", report.transport) : "")
             << std::fixed << std::setprecision(2) << "\nsolve      " << report.iterations
             << " iterations in " << report.solve_seconds << " s, after " << report.setup_seconds
             << " s of set-up\nmax error  " << std::scientific << report.max_error << std::fixed
@@ -110,15 +129,18 @@ int main(int argc, char** argv) {
       ->type_name("FILE.vtu");
   app.add_flag("--json", json, "Print the results as one JSON object");
 
-  return examples::run_program(app, argc, argv, [&] {
+  return examples::run_on_ranks(app, argc, argv, [&](const examples::Ranks& ranks) {
+    heddle::comm::together(ranks.all, [&] {
     if (*mesh_option && file.empty()) fail("--mesh must name a file, but is empty");
     if (!job.output.empty()) check_output(job.output);
-    const examples::ProgressLine progress;
+    });
+    const bool speaks = ranks.all.rank() == 0;
+    const examples::ProgressLine progress(speaks);
     job.progress = std::cref(progress);
     progress("reading the mesh");
-    const heddle::mesh::Mesh mesh = load(file, side, job.lx);
-    const poisson::Report report = poisson::solve(mesh, job);
+    const heddle::mesh::Mesh mesh = load(ranks, file, side, job.lx);
+    const poisson::Report report = poisson::solve(ranks.all, mesh, job);
     progress("");
-    (json ? print_json : print_text)(mesh, job.lx, report);
+    if (speaks) (json ? print_json : print_text)(mesh, job.lx, report);
   });
 }

@@ -7,9 +7,11 @@
 #include <functional>
 #include <numbers>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include <heddle/comm/communicator.hpp>
 #include <heddle/core/error.hpp>
 #include <heddle/mesh/mesh.hpp>
 
@@ -23,9 +25,11 @@ namespace poisson {
 /// one wave in a period, or through less than half a wave across the mesh.
 class Manufactured {
  public:
-  /// Takes the whole mesh. Throws if its maps are neither a lattice nor screws about one axis.
-  explicit Manufactured(const heddle::mesh::Mesh& mesh) {
-    const auto maps = mesh.periodic_maps();
+  /// Collective. Throws if the mesh's maps are neither a lattice nor screws about one axis.
+  template <heddle::comm::Communicator Comm = heddle::comm::SingleProcess>
+  explicit Manufactured(const heddle::mesh::Mesh& part, const Comm& comm = {}) {
+    const Mesh mesh{part, [&](std::span<double> values) { comm.all_reduce(values, heddle::comm::Op::max); }, comm.rank()};
+    const auto maps = mesh.part.periodic_maps();
     const auto turn =
         std::find_if_not(maps.begin(), maps.end(), std::mem_fn(&RigidMap::is_translation));
     if (turn == maps.end()) {
@@ -41,7 +45,13 @@ class Manufactured {
   double source(double x, double y, double z) const { return -evaluate({x, y, z}).laplacian; }
 
  private:
-  using Mesh = heddle::mesh::Mesh;
+  /// This rank's part, and its way to the others.
+  struct Mesh {
+    const heddle::mesh::Mesh& part;
+    std::function<void(std::span<double>)> take_largest;
+    int rank;
+  };
+
   using Function = std::function<Jet(Point)>;
   using Samples = std::array<Point, 27>;
   static constexpr double wave = 2 * std::numbers::pi;
@@ -53,7 +63,7 @@ class Manufactured {
 
   static Samples samples(const Mesh& mesh, std::int64_t element) {
     std::array<double, 27> x, y, z;
-    mesh.coordinates(element, std::array{-1.0, 0.0, 1.0}, x, y, z);
+    mesh.part.coordinates(element, std::array{-1.0, 0.0, 1.0}, x, y, z);
     Samples points;
     for (int n = 0; n < 27; ++n) points[n] = {x[n], y[n], z[n]};
     return points;
@@ -61,14 +71,26 @@ class Manufactured {
 
   static Range range(const Mesh& mesh, const Function& f) {
     Range all;
-    for (std::int64_t e = 0; e < mesh.elements(); ++e) {
+    for (std::int64_t e = 0; e < mesh.part.elements(); ++e) {
       std::array<double, 27> values;
       const Samples points = samples(mesh, e);
       for (int n = 0; n < 27; ++n) values[n] = f(points[n]).value;
       const auto [low, high] = std::minmax_element(values.begin(), values.end());
       all = {std::min(all.low, *low), std::max(all.high, *high), std::max(all.step, *high - *low)};
     }
-    return all;
+    std::array most{-all.low, all.high, all.step};
+    mesh.take_largest(most);
+    return {-most[0], most[1], most[2]};
+  }
+
+  /// A sample of the first element of the first rank that has one.
+  static Point first_sample(const Mesh& mesh, int sample) {
+    std::array first{mesh.part.elements() > 0 ? -mesh.rank : -HUGE_VAL};
+    mesh.take_largest(first);
+    const Point p = first[0] == -mesh.rank ? samples(mesh, 0)[sample] : Point{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+    std::array all{p.x, p.y, p.z};
+    mesh.take_largest(all);
+    return {all[0], all[1], all[2]};
   }
 
   static Function linear(Point slope, Point origin = {}) {
@@ -101,11 +123,11 @@ class Manufactured {
 
   void add_cartesian(const Mesh& mesh) {
     std::vector<Point> translations;
-    for (const RigidMap& map : mesh.periodic_maps()) translations.push_back(map.translation);
+    for (const RigidMap& map : mesh.part.periodic_maps()) translations.push_back(map.translation);
     const auto periods = lattice_basis(translations);
     if (!periods) unsupported();
     const auto slopes = dual_basis(complete_basis(*periods));
-    const Point origin = samples(mesh, 0)[0];
+    const Point origin = first_sample(mesh, 0);
     for (std::size_t i = 0; i < 3; ++i) {
       add_factor(mesh, linear(slopes[i], origin),
                  i < periods->size() ? std::optional(1.0) : std::nullopt);
@@ -123,7 +145,7 @@ class Manufactured {
 
     std::vector<Screw> screws;
     std::vector<Point> shifts;
-    for (const RigidMap& map : mesh.periodic_maps()) {
+    for (const RigidMap& map : mesh.part.periodic_maps()) {
       const auto screw = axis.screw(map, std::sqrt(radial.high));
       if (!screw) unsupported();
       screws.push_back(*screw);
@@ -145,7 +167,7 @@ class Manufactured {
     const auto turns = [](const Screw& screw) { return screw.angle != 0; };
     const Screw& turn = *std::find_if(screws.begin(), screws.end(), turns);
     if (std::count_if(screws.begin(), screws.end(), turns) > 1 || turn.shift != 0) return false;
-    const Point start = samples(mesh, 0)[13] - axis.origin;
+    const Point start = first_sample(mesh, 13) - axis.origin;
     axis.face(start);
     const Function angle = [axis](Point p) {
       const Point tangent = cross(axis.along, p - axis.origin);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <filesystem>
 #include <iomanip>
 #include <span>
+#include <vector>
 
 #include <heddle/sem.hpp>
 
@@ -16,6 +18,10 @@ namespace poisson {
 namespace {
 
 namespace sem = heddle::sem;
+using examples::Communicator;
+using heddle::comm::all_reduce;
+using heddle::comm::Op;
+using heddle::comm::together;
 using heddle::detail::concat;
 using Space = Kokkos::DefaultExecutionSpace;
 using Geometry = sem::Geometry<Space, double>;
@@ -53,53 +59,75 @@ struct Problem {
 };
 
 /// Without a boundary the solution is fixed only up to a constant: take the exact one's mean.
-void match_mean(std::span<double> u, std::span<const double> exact) {
+void match_mean(const Communicator& comm, std::span<double> u, std::span<const double> exact) {
   double offset = 0;
   for (std::size_t p = 0; p < u.size(); ++p) offset += exact[p] - u[p];
-  for (double& value : u) value += offset / static_cast<double>(u.size());
+  offset = all_reduce(comm, offset, Op::add) / all_reduce(comm, static_cast<double>(u.size()), Op::add);
+  for (double& value : u) value += offset;
 }
 
-void write(const Job& job, const Geometry& geometry, std::span<const double> u,
+/// Several ranks write a file each, and rank 0 a .pvtu file that lists them.
+void write(const Communicator& comm, const Job& job, const Geometry& geometry, std::span<const double> u,
            std::span<const double> error) {
-  examples::write_vtu(job.output, job.lx, values(on_host(geometry.coordinate(sem::Axis::x))),
+  const std::vector<examples::NamedField> fields{{"u", u}, {"error", error}};
+  const std::filesystem::path given = job.output;
+  const bool in_pieces = comm.size() > 1 || given.extension() == ".pvtu";
+  const auto list = std::filesystem::path(given).replace_extension(".pvtu");
+  together(comm, [&] {
+  examples::write_vtu(in_pieces ? examples::piece_of(list, comm.rank()) : given, job.lx, values(on_host(geometry.coordinate(sem::Axis::x))),
                       values(on_host(geometry.coordinate(sem::Axis::y))),
                       values(on_host(geometry.coordinate(sem::Axis::z))),
-                      {{"u", u}, {"error", error}});
+                      fields);
+  });
+  together(comm, [&] {
+    if (in_pieces && comm.rank() == 0) examples::write_pvtu(list, comm.size(), fields);
+  });
+  if (in_pieces && list != given) {
+    job.progress("");
+    heddle::logging::write(heddle::logging::Level::information, "the output is ", list.string(), ", with a piece for each rank");
+  }
 }
 
 }  // namespace
 
-Report solve(const heddle::mesh::Mesh& mesh, const Job& job) {
+Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job& job) {
   const Space space;
   const auto start = std::chrono::steady_clock::now();
 
-  job.progress("numbering the points");
-  const heddle::comm::GatherScatter<Space> gs(space, mesh.global_ids(job.lx));
+  job.progress(comm.size() == 1 ? "numbering the points" : "");  // the transports' search logs
+  const heddle::comm::GatherScatter<Space, Communicator> gs(space, together(comm, [&] { return mesh.global_ids(job.lx); }), comm, {.item_bytes = sizeof(double)});
   const sem::Mask<Space> mask(space, gs, job.lx, mesh.boundary());
 
   job.progress("computing the geometry");
-  const Geometry geometry(space, mesh, job.lx);
-  const Problem problem(geometry, Manufactured(mesh));
-  const double volume = geometry.volume();
+  const Geometry geometry = together(comm, [&] { return Geometry(space, mesh, job.lx); });
+  const Manufactured manufactured(mesh, comm);
+  const Problem problem = together(comm, [&] { return Problem(geometry, manufactured); });
+  const double volume = all_reduce(comm, geometry.volume(), Op::add);
+  const auto kind = static_cast<sem::GeometryKind>(all_reduce(comm, static_cast<int>(geometry.kind()), Op::max));
+  const double elements = all_reduce(comm, static_cast<double>(mesh.elements()), Op::add);
 
   job.progress("");  // the tuner writes to the log
-  const auto laplacian = examples::make_helmholtz(geometry);
+  const auto laplacian = together(comm, [&] { return examples::make_helmholtz(geometry); });
 
   job.progress("building the preconditioner");
   const Field u = geometry.make_field("u");
   laplacian.diagonal(u);
   const sem::Jacobi<Space, double> jacobi(space, gs, u);
-  const sem::ConjugateGradient<Space, double> cg(space, gs, mask);
+  const sem::ConjugateGradient<Space, double, Communicator> cg(space, gs, mask);
   Kokkos::deep_copy(u, 0.0);
   mask.copy(problem.exact, u);
 
-  Report report{.geometry = std::string(to_string(geometry.kind())),
+  Report report{.elements = static_cast<std::int64_t>(elements),
+.ranks = comm.size(),
+.transport = gs.exchange().transport(),
+.geometry = std::string(to_string(kind)),
                 .policy = laplacian.choice().name,
                 .space = Space::name(),
                 .threads = space.concurrency(),
                 .volume = volume};
+  const auto slowest = [&](double seconds) { return all_reduce(comm, seconds, Op::max); };
   report.setup_seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      slowest(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 
   int calls = 0;
   double operator_seconds = 0;
@@ -117,31 +145,32 @@ Report solve(const heddle::mesh::Mesh& mesh, const Job& job) {
                         std::setprecision(1), residual, " of ", job.tolerance));
   };
   sem::CgResult result;
-  report.solve_seconds = heddle::tune::seconds_of([&] {
+  report.solve_seconds = slowest(heddle::tune::seconds_of([&] {
     result =
         cg(timed_laplacian, jacobi, problem.rhs, u,
            {.tolerance = job.tolerance, .max_iterations = job.max_iterations, .monitor = monitor});
-  });
+  }));
   if (!result.converged()) {
     heddle::detail::fail("conjugate gradients stopped after ", result.iterations,
                          " iterations at a relative residual of ",
                          result.residual / result.initial_residual, ", above ", job.tolerance);
   }
-  const auto points = static_cast<double>(geometry.points());
+  const double points = elements * job.lx * job.lx * job.lx;
   report.iterations = result.iterations;
-  report.operator_rate = points * calls / operator_seconds;
+  report.operator_rate = points * calls / slowest(operator_seconds);
   report.iteration_rate = points * result.iterations / report.solve_seconds;
 
   const auto found = on_host(u);
   const auto error = on_host(problem.exact);
-  if (result.removed_mean) match_mean(values(found), values(error));
+  if (result.removed_mean) match_mean(comm, values(found), values(error));
   for (std::size_t p = 0; p < error.size(); ++p) {
     error.data()[p] = found.data()[p] - error.data()[p];
     report.max_error = std::max(report.max_error, std::abs(error.data()[p]));
   }
+  report.max_error = all_reduce(comm, report.max_error, Op::max);
   if (!job.output.empty()) {
     job.progress("writing " + job.output);
-    write(job, geometry, values(found), values(error));
+    write(comm, job, geometry, values(found), values(error));
   }
   return report;
 }

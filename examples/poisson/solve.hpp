@@ -6,17 +6,23 @@
 
 #include <heddle/mesh/mesh.hpp>
 
+#include "common/ranks.hpp"
+
 namespace poisson {
 
 struct Job {
   int lx = 8;
   double tolerance = 1e-14;
   int max_iterations = 100000;
-  std::string output;  ///< a .vtu file, or empty
+  std::string output;  ///< a .vtu or .pvtu file, or empty
   std::function<void(const std::string&)> progress;
 };
 
+/// Of all ranks together, but for the policy and the threads, which are this rank's.
 struct Report {
+  std::int64_t elements = 0;
+  int ranks = 1;
+  std::string transport;
   std::string geometry;
   std::string policy;
   std::string space;
@@ -30,7 +36,7 @@ struct Report {
   double iteration_rate = 0;
 };
 
-/// Solves -laplacian u = f for a manufactured u, prescribed on all of the mesh's boundary.
-Report solve(const heddle::mesh::Mesh& mesh, const Job& job);
+/// Collective. Solves -laplacian u = f for a manufactured u, prescribed on all of the mesh's boundary.
+Report solve(const examples::Communicator& comm, const heddle::mesh::Mesh& mesh, const Job& job);
 
 }  // namespace poisson

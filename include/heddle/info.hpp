@@ -12,6 +12,7 @@
 
 #include <heddle/batched/gpu/settings.hpp>
 #include <heddle/batched/settings.hpp>
+#include <heddle/comm/runtime_settings.hpp>
 #include <heddle/comm/settings.hpp>
 #include <heddle/core/settings.hpp>
 #include <heddle/sem/settings.hpp>
@@ -22,7 +23,7 @@ namespace heddle {
 inline std::vector<Setting> all_settings() {
   const std::span<const Setting> tables[] = {settings::core_table, settings::tune_table,
                                              settings::batched_table, settings::batched_gpu_table,
-                                             settings::sem_table, settings::comm_table};
+                                             settings::sem_table, settings::comm_table, settings::runtime_table};
   std::vector<Setting> all;
   for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
   return all;

@@ -20,7 +20,7 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"blas", {"core", "simd", "simt", "tune"}},
     {"batched", {"core", "simd", "simt", "tune", "blas"}},
     {"comm", {"core", "simd", "tune"}},
-    {"mesh", {"core"}},
+    {"mesh", {"core", "comm"}},
     {"sem", {"core", "simd", "simt", "tune", "comm", "mesh"}},
     {"info", {"core", "tune", "batched", "comm", "sem"}},
     {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh"}}};

@@ -111,6 +111,8 @@ class Mesh {
 
  private:
   friend class detail::Builder;
+  template <bool packs>
+  friend class detail::Packing;
   using Positions = std::unordered_map<std::int64_t, std::int64_t>;
 
   static void check_lx(int lx) {

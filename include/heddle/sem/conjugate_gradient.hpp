@@ -59,7 +59,8 @@ class ConjugateGradient {
   /// Collective. The mask gives the number of components. The ids must not be negative.
   ConjugateGradient(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
                     const Mask<Space>& mask)
-      : space_(space), gs_(gs), mask_(mask), pass_(space, mask.size()) {
+      : space_(space), gs_(gs), mask_(mask), pass_(comm::together(gs.communicator(), [&] { return Pass(space, mask.size()); })) {
+    comm::together(gs.communicator(), [&] {
     detail::check_same_queue(space, gs.space(), "gs");
     detail::check_same_queue(space, mask.space(), "mask");
     if (mask.size() != mask.components() * gs.points()) {
@@ -68,6 +69,7 @@ class ConjugateGradient {
     }
     for (Vector* vector : {&weight_, &r_, &p_, &w_})
       *vector = Vector("heddle::sem cg", mask.size());
+    });
     detail::copy_on(space, weight_, T(1));
     assemble(weight_);
     pass_(detail::Invert<T>{weight_.data()});
@@ -86,8 +88,10 @@ class ConjugateGradient {
   CgResult operator()(Operator&& a, Preconditioner&& precondition, const ViewRef<Space, const T>& b,
                       const ViewRef<Space, T>& x, const CgOptions& options = {}) const {
     check(b, x, options);
-    const T* scale = nullptr;  // Jacobi is folded into the passes
-    if constexpr (std::same_as<std::remove_cvref_t<Preconditioner>, Jacobi<Space, T, Isa>>) {
+    // Jacobi is folded into the passes. On a rank without points its array is null all the same.
+    constexpr bool folded = std::same_as<std::remove_cvref_t<Preconditioner>, Jacobi<Space, T, Isa>>;
+    const T* scale = nullptr;
+    if constexpr (folded) {
       const ViewRef<Space, const T> inverse(precondition.inverse_diagonal());
       inverse.check_dense("the preconditioner", mask_.size());
       scale = inverse.data;
@@ -131,13 +135,13 @@ class ConjugateGradient {
         break;
       }
 
-      if (!scale) {
+      if (!folded) {
         precondition(r_, w_);
         mask_(w_);
         rho = sum(detail::Dot<T>{r_.data(), w_.data(), weight_.data()})[0];
       }
       const double beta = result.iterations == 0 ? 0 : rho / previous_rho;
-      pass_(detail::NextDirection<T>{x.data, p_.data(), (scale ? r_ : w_).data(), scale,
+      pass_(detail::NextDirection<T>{x.data, p_.data(), (folded ? r_ : w_).data(), scale,
                                      static_cast<T>(unit * alpha), static_cast<T>(beta)});
       a(p_, w_);
       // p is continuous and masked, so this needs neither the assembled w nor weights.
@@ -159,6 +163,8 @@ class ConjugateGradient {
   }
 
  private:
+  using Pass = detail::VectorPass<Space, T, Isa>;
+
   void check(const ViewRef<Space, const T>& b, const ViewRef<Space, T>& x,
              const CgOptions& options) const {
     b.check_dense("b", mask_.size());
@@ -216,7 +222,7 @@ class ConjugateGradient {
   Space space_;
   comm::GatherScatter<Space, Comm, Isa> gs_;
   Mask<Space> mask_;
-  detail::VectorPass<Space, T, Isa> pass_;
+  Pass pass_;
   Vector weight_, r_, p_, w_;
   double unknowns_ = 0;
 };

@@ -15,11 +15,14 @@ class Jacobi {
   template <comm::Communicator Comm>
   Jacobi(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
          const ViewRef<Space, const T>& diagonal)
-      : inverse_(detail::uninitialised<T>(space, "heddle::sem jacobi", diagonal.size())),
-        pass_(space, diagonal.size()) {
-    detail::check_same_queue(space, gs.space(), "gs");
-    diagonal.check_dense("diagonal", size());
-    const std::int64_t components = detail::components_in(size(), gs.points(), "diagonal");
+      : pass_(comm::together(gs.communicator(), [&] { return Pass(space, diagonal.size()); })) {
+    const std::int64_t own = comm::together(gs.communicator(), [&] {
+      detail::check_same_queue(space, gs.space(), "gs");
+      inverse_ = detail::uninitialised<T>(space, "heddle::sem jacobi", diagonal.size());
+      diagonal.check_dense("diagonal", size());
+      return detail::components_in(size(), gs.points(), "diagonal");
+    });
+    const std::int64_t components = detail::agree_on_components(gs.communicator(), own, "diagonal");
     detail::copy_on(space, inverse_, detail::Array<Space, const T>(diagonal.data, size()));
     detail::assemble(gs, inverse_.data(), components);
     pass_(detail::Invert<T>{inverse_.data()});
@@ -35,10 +38,12 @@ class Jacobi {
   detail::Array<Space, const T> inverse_diagonal() const { return inverse_; }
 
  private:
+  using Pass = detail::VectorPass<Space, T, Isa>;
+
   std::int64_t size() const { return static_cast<std::int64_t>(inverse_.size()); }
 
   detail::Array<Space, T> inverse_;
-  detail::VectorPass<Space, T, Isa> pass_;
+  Pass pass_;
 };
 
 }  // namespace heddle::sem

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -41,33 +40,22 @@ class Mask {
   Mask(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
        std::span<const std::int64_t> points, int components = 1)
       : space_(space), size_(gs.points() * components), components_(components) {
-    detail::check_same_queue(space, gs.space(), "gs");
-    if (components < 1) detail::fail("components must be at least 1, but is ", components);
-    std::vector<signed char> flags(size_);
-    for (const std::int64_t p : points) {
-      if (p < 0 || p >= size_)
-        detail::fail("points must be from 0 to ", size_ - 1, ", but hold ", p);
-      flags[p] = 1;
-    }
-    const auto marks = detail::upload<signed char>(space, "heddle::sem marks", flags);
+    const Comm& ranks = gs.communicator();
+    const auto marks = comm::together(ranks, [&] {
+      detail::check_same_queue(space, gs.space(), "gs");
+      return mark(points);
+    });
+    detail::agree_on_components(ranks, components, "the mask");
     detail::assemble(gs, marks.data(), components, comm::Op::max);
-
-    const auto marked = detail::download(space, marks);
-    std::vector<std::int64_t> all;
-    for (std::int64_t p = 0; p < size_; ++p) {
-      if (marked(p)) all.push_back(p);
-    }
-    points_ = detail::upload<std::int64_t>(space, "heddle::sem mask", all);
-    std::array<double, 1> most{static_cast<double>(all.size())};
-    gs.communicator().all_reduce(most, comm::Op::max);
-    empty_ = most[0] == 0;
+    points_ = comm::together(ranks, [&] { return marked_points(marks); });
+    empty_ = comm::all_reduce(ranks, static_cast<double>(points_.size()), comm::Op::max) == 0;
   }
 
   /// All components, on the given faces: `mesh.boundary()`, or some of them.
   template <comm::Communicator Comm, simd::InstructionSet Isa>
   Mask(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs, int lx,
        std::span<const mesh::BoundaryFace> faces, int components = 1)
-      : Mask(space, gs, points_on(faces, lx, gs.points(), components), components) {}
+      : Mask(space, gs, comm::together(gs.communicator(), [&] { return points_on(faces, lx, gs.points(), components); }), components) {}
 
   /// Whether no rank masks anything.
   bool empty() const { return empty_; }
@@ -96,6 +84,28 @@ class Mask {
   }
 
  private:
+  using Marks = detail::Array<Space, signed char>;
+
+  Marks mark(std::span<const std::int64_t> points) const {
+    if (components_ < 1) detail::fail("components must be at least 1, but is ", components_);
+    std::vector<signed char> flags(size_);
+    for (const std::int64_t p : points) {
+      if (p < 0 || p >= size_)
+        detail::fail("points must be from 0 to ", size_ - 1, ", but hold ", p);
+      flags[p] = 1;
+    }
+    return detail::upload<signed char>(space_, "heddle::sem marks", flags);
+  }
+
+  detail::Array<Space, std::int64_t> marked_points(const Marks& marks) const {
+    const auto marked = detail::download(space_, marks);
+    std::vector<std::int64_t> all;
+    for (std::int64_t p = 0; p < size_; ++p) {
+      if (marked(p)) all.push_back(p);
+    }
+    return detail::upload<std::int64_t>(space_, "heddle::sem mask", all);
+  }
+
   static std::vector<std::int64_t> points_on(std::span<const mesh::BoundaryFace> faces, int lx,
                                              std::int64_t points, int components) {
     const std::int64_t n = lx;

@@ -10,6 +10,9 @@
 
 namespace heddle::mesh::detail {
 
+template <bool packs>
+class Packing;
+
 /// Curved edges and faces as Nek5000 defines them. Each moves its own points and fades linearly
 /// across the element: first the parabolas, then the spheres, then the arcs.
 class NekCurves {
@@ -65,6 +68,9 @@ class NekCurves {
   }
 
  private:
+  template <bool packs>
+  friend class Packing;
+
   struct Parabola {
     int place;  ///< the edge
     Point bulge;
