@@ -10,6 +10,10 @@ add_executable(bench-sem sem/main.cpp sem/helmholtz.cpp sem/operators.cpp sem/so
 target_link_libraries(bench-sem PRIVATE heddle_bench)
 set_target_properties(bench-sem PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 
+add_executable(bench-comm-model comm/model.cpp)
+target_link_libraries(bench-comm-model PRIVATE heddle_options heddle_partitioner CLI11::CLI11)
+set_target_properties(bench-comm-model PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+
 find_path(LIBCEED_INCLUDE_DIR ceed.h HINTS ${libceed_ROOT} PATH_SUFFIXES include)
 find_library(LIBCEED_LIBRARY ceed HINTS ${libceed_ROOT} PATH_SUFFIXES lib)
 if(LIBCEED_INCLUDE_DIR AND LIBCEED_LIBRARY)

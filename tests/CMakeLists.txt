@@ -82,6 +82,9 @@ add_subdirectory(machine_code)
 add_subdirectory(project)
 if(HEDDLE_BUILD_EXAMPLES)
   add_subdirectory(programs)
+  if(TARGET heddle::mpi)
+    add_subdirectory(ranks)
+  endif()
 endif()
 
 # These tests use vectors that are wider than this CPU's, whose calling convention g++ remarks on.

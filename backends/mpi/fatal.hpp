@@ -38,13 +38,13 @@ class FatalErrors {
 
   /// An exception that is caught further out may end the runtimes only if every rank has one.
   void abort_if_unwinding_alone() {
-    if (std::uncaught_exceptions() <= exceptions_ || all_have_failed()) return;
+    if (std::uncaught_exceptions() <= exceptions_ || all_have_failed(Way::unwinding)) return;
     abort_job("an exception has left the scope of the runtime");
   }
 
   [[noreturn]] void end_job(const std::string& cause) {
     std::cout.flush();
-    if (!all_have_failed()) abort_job(cause);
+    if (!all_have_failed(Way::ending)) abort_job(cause);
     int from = 0;
     const bool like_first = comm::detail::first_text(world_, cause, from) == cause;
     const bool speaks = world_.rank() == 0 || !like_first;
@@ -57,6 +57,7 @@ class FatalErrors {
   }
 
  private:
+  enum class Way { unwinding = 1, ending = 2 };
   static constexpr std::chrono::seconds patience{3};
   static inline FatalErrors* active = nullptr;
 
@@ -77,19 +78,19 @@ class FatalErrors {
     return heddle::detail::concat("on rank ", world_.rank(), ", ", cause);
   }
 
-  /// Whether all others come here too, and soon.
-  bool all_have_failed() {
-    if (shared_) return true;
+  /// Whether all others come here too, soon and in the same way.
+  bool all_have_failed(Way way) {
+    if (ways_ != 0) return done_ && ways_ == static_cast<int>(way);
     if (std::this_thread::get_id() != thread_ || !running()) return false;
     MPI_Request request = MPI_REQUEST_NULL;
-    if (MPI_Ibarrier(world_.get(), &request) != MPI_SUCCESS) return false;
+    ways_ = static_cast<int>(way);
+    if (MPI_Iallreduce(MPI_IN_PLACE, &ways_, 1, MPI_INT, MPI_BOR, world_.get(), &request) != MPI_SUCCESS) return false;
     const auto deadline = std::chrono::steady_clock::now() + patience;
-    int done = 0;
-    while (MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
+    while (MPI_Test(&request, &done_, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done_ &&
            std::chrono::steady_clock::now() < deadline) {
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
-    return shared_ = done != 0;
+    return all_have_failed(way);
   }
 
   [[noreturn]] void abort_job(const std::string& cause) const {
@@ -105,7 +106,7 @@ class FatalErrors {
   std::terminate_handler earlier_;
   std::thread::id thread_ = std::this_thread::get_id();
   int exceptions_ = std::uncaught_exceptions();
-  bool shared_ = false;
+  int ways_ = 0, done_ = 0;
 };
 
 }  // namespace heddle::mpi::detail

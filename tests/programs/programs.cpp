@@ -24,6 +24,8 @@ TEST_CASE("heddle-poisson converges spectrally on its box") {
   for (const int lx : {3, 6, 9}) {
     const auto result = poisson(concat("--box 3 --lx ", lx));
     CHECK(result["elements"] == 27);
+    CHECK(result["ranks"] == 1);
+    CHECK(result["transport"] == "none");
     CHECK(result["unique_points"] == std::pow(3 * lx - 2, 3));
     CHECK(std::abs(result["volume"].get<double>() - 1) < 1e-13);
     CHECK(result["iterations"] > 5);
@@ -83,6 +85,8 @@ TEST_CASE("heddle-info lists every setting, and warns of an unknown one") {
   for (const auto& setting : heddle::all_settings())
     CHECK_THAT(outcome.out, ContainsSubstring(std::string(setting.name)));
   CHECK_THAT(outcome.out, ContainsSubstring("17 (environment)") && ContainsSubstring("simd"));
+  const bool has_mpi = outcome.out.find("single process") == std::string::npos;
+  CHECK_THAT(outcome.out, ContainsSubstring(has_mpi ? "MPI, NEIGHBOUR, CRYSTAL, MPIRMA, SHM," : "transports            none"));
   CHECK(outcome.err ==
         "heddle: warning: HEDDLE_LOGLEVEL is not a setting; the nearest is HEDDLE_LOG_LEVEL\n");
 }

@@ -18,12 +18,17 @@ struct Outcome {
 };
 
 /// Paths reach the shell as variables, so that no character in them needs quoting.
-inline Outcome run(const std::string& command, const std::filesystem::path& file = {}) {
+inline Outcome run_line(const std::string& line, const std::filesystem::path& file = {}) {
   const ScratchFile out(".out"), err(".err");
   const Variable bin("BIN", HEDDLE_PROGRAM_DIR), given("FILE", file.c_str());
   const Variable out_path("OUT", out.path.c_str()), err_path("ERR", err.path.c_str());
-  const int status = std::system(concat("\"$BIN\"/", command, " >\"$OUT\" 2>\"$ERR\"").c_str());
+  const int status = std::system(concat(line, " >\"$OUT\" 2>\"$ERR\"").c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(out.path), contents(err.path)};
+}
+
+inline Outcome run(const std::string& command, const std::filesystem::path& file = {}) {
+  const bool starts_mpi = command.starts_with("heddle-poisson");  // which never frees all that it takes
+  return run_line(concat(starts_mpi ? "ASAN_OPTIONS=detect_leaks=0 " : "", "\"$BIN\"/", command), file);
 }
 
 inline void check_refusal(const Outcome& outcome, const std::string& cause) {

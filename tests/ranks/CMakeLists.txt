@@ -1,0 +1,13 @@
+# Whole jobs, started as a user would: heddle-poisson, and a small program around the scope guard.
+add_executable(guarded guarded.cpp)
+target_link_libraries(guarded PRIVATE heddle_options heddle_ranks)
+target_compile_options(guarded PRIVATE -O0)
+set_target_properties(guarded PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+heddle_add_test(ranks poisson.cpp runtime.cpp)
+add_dependencies(test-ranks guarded heddle-poisson heddle-info)
+target_link_libraries(test-ranks PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(test-ranks PRIVATE -O0)
+list(JOIN mpi_environment " " environment)
+target_compile_definitions(test-ranks PRIVATE "HEDDLE_PROGRAM_DIR=\"${PROJECT_BINARY_DIR}/bin\""
+  "HEDDLE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"" "HEDDLE_MPI_ENVIRONMENT=\"${environment}\"")
