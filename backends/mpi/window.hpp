@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include <heddle/backends/mpi/node.hpp>
 #include <heddle/backends/mpi/two_sided.hpp>
 #include <heddle/comm/detail/one_sided.hpp>
 
@@ -14,6 +15,7 @@ class Window {
  public:
   /// Over the given memory, or if that is null over memory from MPI.
   Window(const Communicator& comm, std::int64_t bytes, std::byte* memory = nullptr) : data_(memory) {
+    const WindowTurn turn(comm);
     const int status = memory ? MPI_Win_create(memory, bytes, 1, MPI_INFO_NULL, comm.get(), &window_)
                               : MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm.get(), &data_, &window_);
     comm::together(comm, [&] { succeed(status, "make a window"); });

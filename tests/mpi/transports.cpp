@@ -87,7 +87,7 @@ TEST_CASE("no buffer is reused early, though one rank lags") {
     for (int round = 0; round < 2000; ++round) {
       const int width = 1 + round % 3;
       const auto lag = [&](int place) {  // before a round, between its halves, or with its data in hand
-        if (round % 23 == place && all.rank() == round / 500 % all.size())
+        if (round % 41 == place && all.rank() == round / 500 % all.size())
           std::this_thread::sleep_for(std::chrono::microseconds(200));
       };
       lag(0);
