@@ -22,10 +22,10 @@ struct Collective {
 void work(int argc, char** argv, const std::string& task) {
   const heddle::mpi::Runtime runtime(argc, argv);
   if (task == "escape") throw std::runtime_error("caught outside");
-  if (task == "fail") runtime.fail("another cause");
   const auto& own = runtime.communicator();
   const auto plans = own.duplicate();
   const Collective plan{plans.get()};
+  if (task == "fail") runtime.fail("another cause");
   misbehave(task);
   heddle::logging::warn("a line of the log");
   int level = 0;
