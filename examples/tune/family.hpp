@@ -10,11 +10,16 @@
 
 #include <heddle/tune/profile.hpp>
 
+namespace examples {
+struct Ranks;
+}
+
 namespace tuner {
 
 struct Context {
   heddle::tune::Profile profile;  ///< this machine's entries, with those found so far
   double tie = 0;                 ///< the largest gain that changes nothing, as a fraction
+  const examples::Ranks* ranks = nullptr;
 };
 
 /// The outcome of one search. The choice's name is the value for the profile.
@@ -43,6 +48,8 @@ struct Family {
   std::function<std::vector<Job>()> jobs;
   /// Throws if a table of an existing profile has a wrong value. The text names the profile.
   std::function<void(const heddle::tune::Profile::Table&, const std::string&)> check = {};
+  /// Its jobs are collective, and need several ranks. The other families need a machine to themselves.
+  bool between_ranks = false;
 };
 
 inline std::vector<Family>& families() {

@@ -15,7 +15,7 @@
 #include <heddle/simd/target.hpp>
 #include <heddle/tune/profile_scope.hpp>
 
-#include "common/program.hpp"
+#include "common/ranks.hpp"
 #include "tune/header.hpp"
 #include "tune/report.hpp"
 
@@ -57,7 +57,7 @@ bool is_pin(const heddle::Setting& setting) {
   const auto holds = [&](const auto& table) {
     return std::ranges::count(table, setting.name, &heddle::Setting::name) > 0;
   };
-  return holds(settings::batched_table) || holds(settings::sem_table);
+  return holds(settings::batched_table) || holds(settings::sem_table) || setting.name == settings::gs_comm.name;
 }
 
 /// A pin would hide its rivals from the search, and the log would repeat the table.
@@ -78,7 +78,10 @@ Outcome search(const std::string& family, std::vector<Job> jobs, Context context
                double later, Progress& progress) {
   const double end = seconds_now() + budget;
   Outcome outcome{family, {}, jobs.size()};
-  for (std::size_t n = 0; n < jobs.size() && (n == 0 || seconds_now() < end); ++n) {
+  const auto in_time = [&] {
+    return heddle::comm::all_reduce(context.ranks->all, seconds_now() - end, heddle::comm::Op::max) < 0;
+  };
+  for (std::size_t n = 0; n < jobs.size() && (n == 0 || in_time()); ++n) {
     const Job job = std::move(jobs[n]);  // its operands go with it
     progress.show(job.title, n, jobs.size(), std::max(0.0, end - seconds_now()) + later);
     --outcome.left_out;
@@ -105,30 +108,47 @@ void save(const Outcome& outcome, const fs::path& file) {
   heddle::json::write_profile(profile, file);
 }
 
-std::vector<Outcome> tune(const Request& request) {
-  check_writable(request.output);
-  Context context{existing(request.output), request.tie / 100};
+/// Unless some are named, those that suit the number of ranks.
+bool is_wanted(const Family& family, const Request& request, int ranks) {
+  const bool suits = family.between_ranks == (ranks > 1);
+  if (request.families.empty()) return suits;
+  if (std::ranges::count(request.families, family.name) == 0) return false;
+  if (!suits) {
+    fail("the family ", family.name, " needs ", family.between_ranks ? "several ranks, as from mpirun" : "one rank",
+         ", but there ", ranks > 1 ? concat("are ", ranks) : "is one");
+  }
+  return true;
+}
+
+/// Only rank 0 touches the file.
+std::vector<Outcome> tune(const Request& request, const examples::Ranks& ranks) {
+  const bool first = ranks.all.rank() == 0;
+  Context context{{}, request.tie / 100, &ranks};
+  heddle::comm::together(ranks.all, [&] {
+    if (first) check_writable(request.output), context.profile = existing(request.output);
+  });
   std::erase_if(context.profile.tables, [](const Profile::Table& table) {
     return table.hardware.cpu != heddle::tune::detail::this_cpu() ||
            table.hardware.isa != heddle::simd::Native::name;
   });
   std::vector<std::pair<std::string, std::vector<Job>>> work;
   for (const Family& family : families()) {
-    if (!request.families.empty() && std::ranges::count(request.families, family.name) == 0)
-      continue;
+    if (!is_wanted(family, request, ranks.all.size())) continue;
     for (const Profile::Table& table : context.profile.tables) {
       if (table.family == family.name && family.check) family.check(table, named(request.output));
     }
     work.emplace_back(family.name, family.jobs());
   }
 
-  Progress progress;
+  Progress progress(first);
   const heddle::SettingsScope scope(neutral_settings(progress));
   std::vector<Outcome> outcomes;
   for (auto& [family, jobs] : work) {
     const double later = request.budget * static_cast<double>(work.size() - outcomes.size() - 1);
     outcomes.push_back(search(family, std::move(jobs), context, request.budget, later, progress));
-    save(outcomes.back(), request.output);
+    heddle::comm::together(ranks.all, [&] {
+      if (first) save(outcomes.back(), request.output);
+    });
   }
   return outcomes;
 }
@@ -142,7 +162,7 @@ int main(int argc, char** argv) {
   std::string header;
   std::vector<std::string> names;
   for (const Family& family : families()) names.push_back(family.name);
-  auto* const chosen = app.add_option("family", request.families, "The default is all of them")
+  auto* const chosen = app.add_option("family", request.families, "The default is comm on several ranks, and else the others")
                            ->transform(CLI::IsMember(names, CLI::ignore_case));
   auto* const output =
       app.add_option("--output", request.output, "The profile. Entries that are not searched stay")
@@ -170,14 +190,16 @@ int main(int argc, char** argv) {
 
   // HEDDLE_PROFILE may well name the file that is about to be written.
   const heddle::tune::ProfileScope none({});
-  return examples::run_program(app, argc, argv, [&] {
+  return examples::run_on_ranks(app, argc, argv, [&](const examples::Ranks& ranks) {
     if (*generate) {
-      std::cout << shipped_header(heddle::json::read_profile(header), named(header));
+      if (ranks.all.rank() == 0) std::cout << shipped_header(heddle::json::read_profile(header), named(header));
       return;
     }
     if (request.output.empty()) fail("--output must name the profile's file");
     if (std::isnan(request.budget + request.tie)) fail("--budget and --tie must be numbers");
-    print_table(tune(request));
+    const std::vector<Outcome> outcomes = tune(request, ranks);
+    if (ranks.all.rank() > 0) return;
+    print_table(outcomes);
     std::cout << "\nTo use the profile, set HEDDLE_PROFILE to "
               << fs::absolute(request.output).string() << '\n';
   });

@@ -21,7 +21,10 @@ inline double seconds_now() {
 /// A terminal gets one line that changes, and a file a new one every few seconds.
 class Progress {
  public:
+  explicit Progress(bool speaks) : speaks_(speaks) {}
+
   void show(const std::string& title, std::size_t done, std::size_t all, double seconds_left) {
+    if (!speaks_) return;
     const std::string text = heddle::detail::concat(
         done + 1, '/', all, ", up to ", std::lround(std::ceil(seconds_left)), " s left: ", title);
     line_(text.substr(0, 79));
@@ -31,11 +34,13 @@ class Progress {
   }
 
   void warn(const std::string& text) const {
+    if (!speaks_) return;
     line_("");
     std::cerr << "heddle-tune: warning: " << text << '\n';
   }
 
  private:
+  bool speaks_;
   examples::ProgressLine line_;
   double next_ = 0;
 };

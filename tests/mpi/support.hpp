@@ -31,7 +31,7 @@ inline std::vector<Pinned> each_transport([[maybe_unused]] bool on_device = fals
                        const std::string& value = "") {
     all.push_back({name, value, {.settings = {{settings::gs_comm, name}, {mode, value}}}});
 #ifdef HEDDLE_TEST_EMULATED
-    all.back().options.settings.set(settings::mpi_gpu_aware, "1");
+    all.back().options.settings.set({settings::mpi_gpu_aware, 1});
 #endif
   };
   add("MPI"), add("NEIGHBOUR"), add("CRYSTAL"), add("MPIRMA"), add("SHM");

@@ -87,7 +87,7 @@ class Exchange {
     std::vector<Setting> table(settings::comm_table.begin(), settings::comm_table.end());
     table.insert(table.end(), {settings::tune_rounds, settings::tune_iters});
     s.settings = detail::settings_of_first_rank(s.comm, table);
-    if (s.comm.rank() > 0) s.settings.set(settings::log_level, "0");
+    if (s.comm.rank() > 0) s.settings.set({settings::log_level, 0});
     const SettingsScope agreed(s.settings);
 
     std::vector<Offer<Comm>> offers = detail::transports_of(s.comm, s.place.memory);

@@ -55,7 +55,6 @@ class Settings {
 
   void set(const Entry& entry) { values_[entry.name] = entry.value; }
 
-  void set(const Setting& setting, const std::string& value) { values_[std::string(setting.name)] = value; }
 
   std::optional<std::string> find(const Setting& setting) const {
     const auto entry = values_.find(setting.name);

@@ -25,7 +25,7 @@ Settings settings_of_first_rank(const Comm& comm, std::span<const Setting> table
   for (const Setting& setting : table) {
     std::string value;
     std::getline(all, value, '\0');
-    settings.set(setting, value);
+    settings.set({setting, value});
   }
   return settings;
 }
