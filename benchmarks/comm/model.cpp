@@ -51,7 +51,7 @@ std::vector<Load> loads_of(const Mesh& mesh, int lx, const std::vector<int>& own
 }
 
 struct Machine {
-  double rate = 100;     ///< million points a second
+  double rate = 50;      ///< million points a second
   double latency = 2;    ///< microseconds
   double bandwidth = 1;  ///< GB/s
 };
