@@ -54,8 +54,9 @@ inline std::vector<int> partition(const mesh::Mesh& mesh, int parts) {
   options[METIS_OPTION_SEED] = 1;
   std::vector<idx_t> owners(vertices);
   // The recursive form balances each cut to 0.1 %, and the k-way form only to 3 %.
-  const int status = METIS_PartGraphRecursive(&vertices, &constraints, graph.start.data(), graph.neighbours.data(),
-      nullptr, nullptr, nullptr, &wanted, nullptr, nullptr, options.data(), &cut, owners.data());
+  const int status = METIS_PartGraphRecursive(
+      &vertices, &constraints, graph.start.data(), graph.neighbours.data(), nullptr, nullptr,
+      nullptr, &wanted, nullptr, nullptr, options.data(), &cut, owners.data());
   if (status != METIS_OK) {
     heddle::detail::fail("METIS could not cut ", vertices, " elements into ", parts, " parts",
                          status == METIS_ERROR_MEMORY ? ", for lack of memory" : "");

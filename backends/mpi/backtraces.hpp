@@ -24,14 +24,15 @@ inline constexpr std::string (*trace_here)() = backtrace::here;
 inline constexpr std::string (*trace_here)() = nullptr;
 #endif
 
-/// While it lives, a crash gives a backtrace, if the settings ask for one. It comes after MPI's start,
-/// which installs handlers of its own.
+/// While it lives, a crash gives a backtrace, if the settings ask for one. It comes after MPI's
+/// start, which installs handlers of its own.
 class Backtraces {
  public:
   explicit Backtraces(int rank) : rank_(rank), file_(file_of(rank)) {
     if (read(settings::backtrace).integer == 0) return;
     if (!trace_) {
-      logging::warn(settings::backtrace.name, " is 1, but this program was built without Boost.Stacktrace");
+      logging::warn(settings::backtrace.name,
+                    " is 1, but this program was built without Boost.Stacktrace");
       return;
     }
     active = this;
@@ -58,9 +59,11 @@ class Backtraces {
   static void write(const std::string& cause, bool speaks = true) {
     if (!active || (!speaks && active->file_.empty())) return;
     std::FILE* file = active->file_.empty() ? nullptr : std::fopen(active->file_.c_str(), "w");
-    const std::string refusal = file || active->file_.empty() ? "" : ", since " + active->file_ + " cannot be written";
-    const std::string text = heddle::detail::concat("heddle: backtrace of rank ", active->rank_, " (", cause, ')', refusal,
-                                                    ":\n", active->trace_());
+    const std::string refusal =
+        file || active->file_.empty() ? "" : ", since " + active->file_ + " cannot be written";
+    const std::string text =
+        heddle::detail::concat("heddle: backtrace of rank ", active->rank_, " (", cause, ')',
+                               refusal, ":\n", active->trace_());
     std::fputs(text.c_str(), file ? file : stderr);
     if (file) std::fclose(file);
   }

@@ -16,14 +16,16 @@
 
 namespace heddle::mpi::detail {
 
-/// While it lives, an exception that nothing catches is reported and ends the job. No stack is unwound
-/// for such an exception, so the failing rank does not get stuck in a plan's collective destructor.
+/// While it lives, an exception that nothing catches is reported and ends the job. No stack is
+/// unwound for such an exception, so the failing rank does not get stuck in a plan's collective
+/// destructor.
 class FatalErrors {
  public:
   using Report = std::function<void(const std::string&)>;
 
   /// Collective.
-  explicit FatalErrors(Report report) : report_(std::move(report)), earlier_(std::set_terminate(on_terminate)) {
+  explicit FatalErrors(Report report)
+      : report_(std::move(report)), earlier_(std::set_terminate(on_terminate)) {
     active = this;
   }
 
@@ -51,7 +53,7 @@ class FatalErrors {
     if (speaks) report_(like_first ? cause : with_rank(cause));
     Backtraces::write(cause, speaks);
     std::fflush(nullptr);
-    comm::detail::barrier(world_);  // a launcher stops the others when the first has gone
+    comm::detail::barrier(world_);           // a launcher stops the others when the first has gone
     if (world_.size() == 1) MPI_Finalize();  // there may be no launcher to clear up
     std::_Exit(EXIT_FAILURE);
   }
@@ -84,7 +86,9 @@ class FatalErrors {
     if (std::this_thread::get_id() != thread_ || !running()) return false;
     MPI_Request request = MPI_REQUEST_NULL;
     ways_ = static_cast<int>(way);
-    if (MPI_Iallreduce(MPI_IN_PLACE, &ways_, 1, MPI_INT, MPI_BOR, world_.get(), &request) != MPI_SUCCESS) return false;
+    if (MPI_Iallreduce(MPI_IN_PLACE, &ways_, 1, MPI_INT, MPI_BOR, world_.get(), &request) !=
+        MPI_SUCCESS)
+      return false;
     const auto deadline = std::chrono::steady_clock::now() + patience;
     while (MPI_Test(&request, &done_, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done_ &&
            std::chrono::steady_clock::now() < deadline) {

@@ -19,7 +19,8 @@
 namespace heddle::mpi::detail {
 
 inline bool any_is_set(std::initializer_list<const char*> variables) {
-  return std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; });
+  return std::ranges::any_of(variables,
+                             [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
 /// Whether Kokkos may use a device or several threads.
@@ -53,7 +54,8 @@ inline int ranks_on_same_cpus(const Communicator& node) {
 inline void share_cores(const Communicator& node) {
   [[maybe_unused]] const int sharers = ranks_on_same_cpus(node);
 #ifdef KOKKOS_ENABLE_OPENMP
-  if (!any_is_set({"OMP_NUM_THREADS"})) omp_set_num_threads(std::max(1, omp_get_max_threads() / sharers));
+  if (!any_is_set({"OMP_NUM_THREADS"}))
+    omp_set_num_threads(std::max(1, omp_get_max_threads() / sharers));
 #endif
 }
 
@@ -65,8 +67,9 @@ inline void share_devices(const Communicator& node) {
 #elif defined(KOKKOS_ENABLE_HIP)
   if (hipGetDeviceCount(&devices) != hipSuccess) return;
 #endif
-  if (devices < 2 || any_is_set({"KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_VISIBLE_DEVICES", "KOKKOS_NUM_DEVICES",
-                                 "KOKKOS_RAND_DEVICES", "CTEST_KOKKOS_DEVICE_TYPE"})) {
+  if (devices < 2 ||
+      any_is_set({"KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_VISIBLE_DEVICES", "KOKKOS_NUM_DEVICES",
+                  "KOKKOS_RAND_DEVICES", "CTEST_KOKKOS_DEVICE_TYPE"})) {
     return;
   }
   setenv("KOKKOS_DEVICE_ID", std::to_string(node.rank() % devices).c_str(), 0);

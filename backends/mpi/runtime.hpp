@@ -31,9 +31,11 @@ namespace detail {
 inline comm::detail::Wishes any_wishes() {
   std::string text = heddle::detail::look_up(settings::gs_tune).text;
   std::ranges::replace(text, ',', ' ');
-  std::vector<std::string> names{std::string(heddle::detail::trim(heddle::detail::look_up(settings::gs_comm).text))};
+  std::vector<std::string> names{
+      std::string(heddle::detail::trim(heddle::detail::look_up(settings::gs_comm).text))};
   std::istringstream words(text);
-  for (std::string word; words >> word;) names.push_back(word.substr(word[0] == '+' || word[0] == '-'));
+  for (std::string word; words >> word;)
+    names.push_back(word.substr(word[0] == '+' || word[0] == '-'));
   return comm::detail::Wishes(names);
 }
 
@@ -43,7 +45,8 @@ class Session {
   Session(int& argc, char**& argv) {
     int started = 0;
     MPI_Initialized(&started);
-    if (started) fail("MPI must not have been started before heddle::mpi::Runtime, which starts it");
+    if (started)
+      fail("MPI must not have been started before heddle::mpi::Runtime, which starts it");
     int wanted = may_be_concurrent() ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
     try {
       wanted = demanded().value_or(wanted);
@@ -77,7 +80,8 @@ class Session {
   }
 
  private:
-  static constexpr std::array<int, 4> levels{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE};
+  static constexpr std::array<int, 4> levels{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED,
+                                             MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE};
   int granted_ = MPI_THREAD_SINGLE;
 };
 
@@ -89,11 +93,15 @@ class Session {
 class Runtime {
  public:
   Runtime(int& argc, char**& argv, const RuntimeOptions& options = {})
-      : session_(argc, argv), errors_(options.report), world_(MPI_COMM_WORLD),
+      : session_(argc, argv),
+        errors_(options.report),
+        world_(MPI_COMM_WORLD),
         own_(world_.split(comm::together(world_, [] { return read(settings::comm_id).integer; }))),
-        node_("find a node's ranks", [this](MPI_Comm* node) {
-          return MPI_Comm_split_type(world_.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node);
-        }),
+        node_("find a node's ranks",
+              [this](MPI_Comm* node) {
+                return MPI_Comm_split_type(world_.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+                                           node);
+              }),
         log_(own_.rank() == 0 ? Settings{} : Settings{{settings::log_level, 0}}) {
     comm::together(world_, [this] {
       backtraces_.emplace(world_.rank());
@@ -116,8 +124,8 @@ class Runtime {
   /// The job's ranks on this node, whatever their HEDDLE_COMM_ID.
   const Communicator& node() const { return node_; }
 
-  /// Reports the cause and ends the job with status 1. Any ranks may call it; if all do, with one cause,
-  /// that is reported once.
+  /// Reports the cause and ends the job with status 1. Any ranks may call it; if all do, with one
+  /// cause, that is reported once.
   [[noreturn]] void fail(const std::string& cause) const { errors_.end_job(cause); }
 
  private:
@@ -143,7 +151,8 @@ class Runtime {
 #endif
   }
 
-  // They end in the reverse order. OpenSHMEM may take MPI with it, so all that needs MPI ends before.
+  // They end in the reverse order. OpenSHMEM may take MPI with it, so all that needs MPI ends
+  // before.
   detail::Session session_;
 #ifdef HEDDLE_WITH_SHMEM
   std::optional<shmem::Runtime> shmem_;

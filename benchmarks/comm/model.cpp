@@ -1,5 +1,5 @@
-// bench-comm-model: counts the messages of real plans for many ranks in one process, and prints what a
-// model of latency and bandwidth makes of them.
+// bench-comm-model: counts the messages of real plans for many ranks in one process, and prints
+// what a model of latency and bandwidth makes of them.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
@@ -38,14 +38,17 @@ std::vector<Load> loads_of(const Mesh& mesh, int lx, const std::vector<int>& own
     const auto ids = ids_of(rank);
     deliver(rank, comm::detail::claims_of(ids, comm::detail::Copies(ids), ranks), claims);
   }
-  for (int rank = 0; rank < ranks; ++rank) deliver(rank, comm::detail::news_of(std::move(claims[rank])), news);
+  for (int rank = 0; rank < ranks; ++rank)
+    deliver(rank, comm::detail::news_of(std::move(claims[rank])), news);
 
   std::vector<Load> loads(ranks);
   for (int rank = 0; rank < ranks; ++rank) {
     const auto ids = ids_of(rank);
     const comm::detail::SharedGroups shared(rank, ids, comm::detail::Copies(ids), news[rank]);
-    loads[rank] = {static_cast<double>(lists[rank].size()), static_cast<double>(shared.neighbours.size())};
-    for (const comm::Neighbour& one : shared.neighbours) loads[rank].bytes += 8 * static_cast<double>(one.send);
+    loads[rank] = {static_cast<double>(lists[rank].size()),
+                   static_cast<double>(shared.neighbours.size())};
+    for (const comm::Neighbour& one : shared.neighbours)
+      loads[rank].bytes += 8 * static_cast<double>(one.send);
   }
   return loads;
 }
@@ -70,8 +73,9 @@ void print_row(const std::vector<Load>& loads, int lx, const Machine& machine) {
                                     load.bytes / (1e3 * machine.bandwidth));
   }
   const double time = slowest + 2 * std::ceil(std::log2(ranks)) * machine.latency;
-  std::printf("| %.0f | %.0f | %.1f | %.0f | %.1f | %.1f | %.0f | %.2f |\n", ranks, most.elements, sum.messages / ranks,
-              most.messages, sum.bytes / ranks / 1e3, most.bytes / 1e3, time, sum.elements * per_element / ranks / time);
+  std::printf("| %.0f | %.0f | %.1f | %.0f | %.1f | %.1f | %.0f | %.2f |\n", ranks, most.elements,
+              sum.messages / ranks, most.messages, sum.bytes / ranks / 1e3, most.bytes / 1e3, time,
+              sum.elements * per_element / ranks / time);
 }
 
 }  // namespace
@@ -90,17 +94,24 @@ int main(int argc, char** argv) try {
   app.add_option("--lx", lx, "Points along each edge of an element");
   app.add_option("--ranks", counts, "The numbers of ranks")->check(CLI::Range(1, 1 << 20));
   app.add_flag("--bisect", bisect, "Use recursive bisection, even if METIS is there");
-  app.add_option("--rate", machine.rate, "Million points a second in one rank's iteration")->check(CLI::PositiveNumber);
-  app.add_option("--latency", machine.latency, "Microseconds for each message")->check(CLI::NonNegativeNumber);
-  app.add_option("--bandwidth", machine.bandwidth, "GB/s for each rank")->check(CLI::PositiveNumber);
+  app.add_option("--rate", machine.rate, "Million points a second in one rank's iteration")
+      ->check(CLI::PositiveNumber);
+  app.add_option("--latency", machine.latency, "Microseconds for each message")
+      ->check(CLI::NonNegativeNumber);
+  app.add_option("--bandwidth", machine.bandwidth, "GB/s for each rank")
+      ->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
 
-  const Mesh mesh = file.empty() ? heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1})
-                                 : heddle::mesh::read(file);
-  std::puts("| ranks | most elements | mean messages | most | mean kB | most | modelled microseconds | modelled efficiency |\n"
-            "|---|---|---|---|---|---|---|---|");
+  const Mesh mesh = file.empty()
+                        ? heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1})
+                        : heddle::mesh::read(file);
+  std::puts(
+      "| ranks | most elements | mean messages | most | mean kB | most | modelled microseconds | "
+      "modelled efficiency |\n"
+      "|---|---|---|---|---|---|---|---|");
   for (const int ranks : counts) {
-    const auto owners = bisect ? heddle::mesh::bisect(mesh, ranks) : examples::partitioner(mesh, ranks);
+    const auto owners =
+        bisect ? heddle::mesh::bisect(mesh, ranks) : examples::partitioner(mesh, ranks);
     print_row(loads_of(mesh, lx, owners, ranks), lx, machine);
   }
 } catch (const std::exception& error) {

@@ -18,7 +18,8 @@
 namespace examples {
 
 // Nothing is caught here: the runtime needs to see an exception before the stack is unwound.
-int run_on_ranks(CLI::App& app, int argc, char** argv, const std::function<void(const Ranks&)>& body) {
+int run_on_ranks(CLI::App& app, int argc, char** argv,
+                 const std::function<void(const Ranks&)>& body) {
   // Started without a launcher, Open MPI would start a daemon that only MPI_Comm_spawn needs.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   quieten_kokkos();
@@ -42,10 +43,12 @@ int run_on_ranks(CLI::App& app, int argc, char** argv, const std::function<void(
   }
   // The ranks of one job may have been given different arguments.
   const Communicator& world = runtime.world();
-  const auto first = heddle::comm::all_reduce(world, status ? world.rank() : world.size(), heddle::comm::Op::min);
+  const auto first =
+      heddle::comm::all_reduce(world, status ? world.rank() : world.size(), heddle::comm::Op::min);
   if (first < world.size()) {
     if (first == world.rank()) std::cout << out.str() << std::flush, std::cerr << err.str();
-    return static_cast<int>(heddle::comm::all_reduce(world, status.value_or(0), heddle::comm::Op::max));
+    return static_cast<int>(
+        heddle::comm::all_reduce(world, status.value_or(0), heddle::comm::Op::max));
   }
 
   heddle::comm::together(world, &check_environment);
@@ -58,7 +61,8 @@ int run_on_ranks(CLI::App& app, int argc, char** argv, const std::function<void(
 
 #else
 
-int examples::run_on_ranks(CLI::App& app, int argc, char** argv, const std::function<void(const Ranks&)>& body) {
+int examples::run_on_ranks(CLI::App& app, int argc, char** argv,
+                           const std::function<void(const Ranks&)>& body) {
   return run_program(app, argc, argv, [&] { body({}); });
 }
 

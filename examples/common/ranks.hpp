@@ -25,6 +25,7 @@ struct Ranks {
 };
 
 /// As `run_program`, on every rank. An error on any ends the job.
-int run_on_ranks(CLI::App& app, int argc, char** argv, const std::function<void(const Ranks&)>& body);
+int run_on_ranks(CLI::App& app, int argc, char** argv,
+                 const std::function<void(const Ranks&)>& body);
 
 }  // namespace examples

@@ -67,8 +67,8 @@ inline void write_vtu_header(std::ostream& out, std::int64_t points, std::int64_
                                   std::exchange(offset, offset + 8 + bytes), "\"/>\n");
   };
   begin_vtk_file(out, "UnstructuredGrid");
-  out << "<UnstructuredGrid>\n<Piece NumberOfPoints=\"" << points
-      << "\" NumberOfCells=\"" << cells << "\">\n";
+  out << "<UnstructuredGrid>\n<Piece NumberOfPoints=\"" << points << "\" NumberOfCells=\"" << cells
+      << "\">\n";
   out << "<Points>\n" << array("Float64", "points", 3, 24 * points) << "</Points>\n<Cells>\n";
   out << array("Int64", "connectivity", 1, 64 * cells);
   out << array("Int64", "offsets", 1, 8 * cells);
@@ -121,17 +121,21 @@ inline std::filesystem::path piece_of(const std::filesystem::path& list, int pie
 }
 
 /// Writes the file that joins the pieces. Only the fields' names are used.
-inline void write_pvtu(const std::filesystem::path& path, int pieces, const std::vector<NamedField>& fields) {
+inline void write_pvtu(const std::filesystem::path& path, int pieces,
+                       const std::vector<NamedField>& fields) {
   std::ofstream out(path, std::ios::binary);
   detail::begin_vtk_file(out, "PUnstructuredGrid");
   out << "<PUnstructuredGrid GhostLevel=\"0\">\n<PPoints>\n"
-         "<PDataArray type=\"Float64\" Name=\"points\" NumberOfComponents=\"3\"/>\n</PPoints>\n<PPointData>\n";
+         "<PDataArray type=\"Float64\" Name=\"points\" "
+         "NumberOfComponents=\"3\"/>\n</PPoints>\n<PPointData>\n";
   for (const NamedField& field : fields) {
-    out << "<PDataArray type=\"Float64\" Name=\"" << detail::xml_escape(field.first) << "\" NumberOfComponents=\"1\"/>\n";
+    out << "<PDataArray type=\"Float64\" Name=\"" << detail::xml_escape(field.first)
+        << "\" NumberOfComponents=\"1\"/>\n";
   }
   out << "</PPointData>\n";
   for (int piece = 0; piece < pieces; ++piece) {
-    out << "<Piece Source=\"" << detail::xml_escape(piece_of(path, piece).filename().string()) << "\"/>\n";
+    out << "<Piece Source=\"" << detail::xml_escape(piece_of(path, piece).filename().string())
+        << "\"/>\n";
   }
   out << "</PUnstructuredGrid>\n</VTKFile>\n";
   detail::close_file(out, path);

@@ -45,7 +45,8 @@ std::string describe_gpu([[maybe_unused]] const Space& space) {
 }
 
 bool has(std::string_view component) {
-  return std::string_view(HEDDLE_BUILD_COMPONENTS).find(concat(' ', component, ' ')) != std::string_view::npos;
+  return std::string_view(HEDDLE_BUILD_COMPONENTS).find(concat(' ', component, ' ')) !=
+         std::string_view::npos;
 }
 
 std::string built_transports() {
@@ -53,7 +54,8 @@ std::string built_transports() {
       {"SHMEM", "shmem"}, {"CAF", "coarray"}, {"NCCL", "nccl"}, {"NVSHMEM", "nvshmem"}};
   std::vector<std::string_view> names;
   for (const std::string_view name : heddle::detail::transport_names) {
-    if (name == "AUTO" || name == "NEIGHBOR" || name == "RMA") continue;  // no transports of their own
+    if (name == "AUTO" || name == "NEIGHBOR" || name == "RMA")
+      continue;  // no transports of their own
     if (has(components.contains(name) ? components.at(name) : "mpi")) names.push_back(name);
   }
   return names.empty() ? "none" : heddle::detail::join(names);

@@ -37,7 +37,9 @@ void check_memory(const examples::Ranks& ranks, double own_elements, int lx) {
   constexpr double bytes_per_element = 800;
   const double elements = heddle::comm::all_reduce(ranks.node, own_elements, heddle::comm::Op::add);
   const double needed = elements * (bytes_per_point * lx * lx * lx + bytes_per_element);
-  heddle::comm::together(ranks.all, [&] { check_fit(needed, concat(std::llround(elements), " elements at lx = ", lx)); });
+  heddle::comm::together(ranks.all, [&] {
+    check_fit(needed, concat(std::llround(elements), " elements at lx = ", lx));
+  });
 }
 
 /// Finds out before the solve, not after it, that its result has no place to go.
@@ -50,9 +52,11 @@ void check_output(const std::filesystem::path& output) {
 }
 
 /// This rank's part of the file's mesh, or else of a box.
-heddle::mesh::Mesh load(const examples::Ranks& ranks, const std::string& file, std::int64_t side, int lx) {
+heddle::mesh::Mesh load(const examples::Ranks& ranks, const std::string& file, std::int64_t side,
+                        int lx) {
   if (!file.empty()) {
-    auto part = heddle::mesh::distribute(ranks.all, [&] { return heddle::mesh::read(file); }, examples::partitioner);
+    auto part = heddle::mesh::distribute(
+        ranks.all, [&] { return heddle::mesh::read(file); }, examples::partitioner);
     check_memory(ranks, static_cast<double>(part.elements()), lx);
     return part;
   }
@@ -60,7 +64,9 @@ heddle::mesh::Mesh load(const examples::Ranks& ranks, const std::string& file, s
   check_memory(ranks, static_cast<double>(elements) / ranks.all.size(), lx);
   const auto whole = [&] {
     constexpr double bytes_to_partition = 1400;
-    if (ranks.all.size() > 1) check_fit(bytes_to_partition * static_cast<double>(elements), concat("the parts of ", elements, " elements"));
+    if (ranks.all.size() > 1)
+      check_fit(bytes_to_partition * static_cast<double>(elements),
+                concat("the parts of ", elements, " elements"));
     return heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1});
   };
   return heddle::mesh::distribute(ranks.all, whole, examples::partitioner);
@@ -76,8 +82,8 @@ void print_json(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& r
                                       {"space", report.space},
                                       {"threads", report.threads},
                                       {"ranks", report.ranks},
-{"transport", report.transport},
-{"iterations", report.iterations},
+                                      {"transport", report.transport},
+                                      {"iterations", report.iterations},
                                       {"max_error", report.max_error},
                                       {"setup_seconds", report.setup_seconds},
                                       {"solve_seconds", report.solve_seconds},
@@ -91,7 +97,9 @@ void print_text(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& r
             << mesh.unique_points(lx) << " unique points, volume " << std::setprecision(10)
             << report.volume << "\nkernel     " << report.policy << " on " << report.geometry
             << " geometry\nspace      " << report.space << ", concurrency " << report.threads
-<< (report.ranks > 1 ? concat("\nranks      ", report.ranks, ", joined by ", report.transport) : "")
+            << (report.ranks > 1
+                    ? concat("\nranks      ", report.ranks, ", joined by ", report.transport)
+                    : "")
             << std::fixed << std::setprecision(2) << "\nsolve      " << report.iterations
             << " iterations in " << report.solve_seconds << " s, after " << report.setup_seconds
             << " s of set-up\nmax error  " << std::scientific << report.max_error << std::fixed
@@ -131,8 +139,8 @@ int main(int argc, char** argv) {
 
   return examples::run_on_ranks(app, argc, argv, [&](const examples::Ranks& ranks) {
     heddle::comm::together(ranks.all, [&] {
-    if (*mesh_option && file.empty()) fail("--mesh must name a file, but is empty");
-    if (!job.output.empty()) check_output(job.output);
+      if (*mesh_option && file.empty()) fail("--mesh must name a file, but is empty");
+      if (!job.output.empty()) check_output(job.output);
     });
     const bool speaks = ranks.all.rank() == 0;
     const examples::ProgressLine progress(speaks);

@@ -28,7 +28,9 @@ class Manufactured {
   /// Collective. Throws if the mesh's maps are neither a lattice nor screws about one axis.
   template <heddle::comm::Communicator Comm = heddle::comm::SingleProcess>
   explicit Manufactured(const heddle::mesh::Mesh& part, const Comm& comm = {}) {
-    const Mesh mesh{part, [&](std::span<double> values) { comm.all_reduce(values, heddle::comm::Op::max); }, comm.rank()};
+    const Mesh mesh{
+        part, [&](std::span<double> values) { comm.all_reduce(values, heddle::comm::Op::max); },
+        comm.rank()};
     const auto maps = mesh.part.periodic_maps();
     const auto turn =
         std::find_if_not(maps.begin(), maps.end(), std::mem_fn(&RigidMap::is_translation));
@@ -87,7 +89,8 @@ class Manufactured {
   static Point first_sample(const Mesh& mesh, int sample) {
     std::array first{mesh.part.elements() > 0 ? -mesh.rank : -HUGE_VAL};
     mesh.take_largest(first);
-    const Point p = first[0] == -mesh.rank ? samples(mesh, 0)[sample] : Point{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+    const Point p =
+        first[0] == -mesh.rank ? samples(mesh, 0)[sample] : Point{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
     std::array all{p.x, p.y, p.z};
     mesh.take_largest(all);
     return {all[0], all[1], all[2]};

@@ -62,29 +62,31 @@ struct Problem {
 void match_mean(const Communicator& comm, std::span<double> u, std::span<const double> exact) {
   double offset = 0;
   for (std::size_t p = 0; p < u.size(); ++p) offset += exact[p] - u[p];
-  offset = all_reduce(comm, offset, Op::add) / all_reduce(comm, static_cast<double>(u.size()), Op::add);
+  offset =
+      all_reduce(comm, offset, Op::add) / all_reduce(comm, static_cast<double>(u.size()), Op::add);
   for (double& value : u) value += offset;
 }
 
 /// Several ranks write a file each, and rank 0 a .pvtu file that lists them.
-void write(const Communicator& comm, const Job& job, const Geometry& geometry, std::span<const double> u,
-           std::span<const double> error) {
+void write(const Communicator& comm, const Job& job, const Geometry& geometry,
+           std::span<const double> u, std::span<const double> error) {
   const std::vector<examples::NamedField> fields{{"u", u}, {"error", error}};
   const std::filesystem::path given = job.output;
   const bool in_pieces = comm.size() > 1 || given.extension() == ".pvtu";
   const auto list = std::filesystem::path(given).replace_extension(".pvtu");
   together(comm, [&] {
-  examples::write_vtu(in_pieces ? examples::piece_of(list, comm.rank()) : given, job.lx, values(on_host(geometry.coordinate(sem::Axis::x))),
-                      values(on_host(geometry.coordinate(sem::Axis::y))),
-                      values(on_host(geometry.coordinate(sem::Axis::z))),
-                      fields);
+    examples::write_vtu(in_pieces ? examples::piece_of(list, comm.rank()) : given, job.lx,
+                        values(on_host(geometry.coordinate(sem::Axis::x))),
+                        values(on_host(geometry.coordinate(sem::Axis::y))),
+                        values(on_host(geometry.coordinate(sem::Axis::z))), fields);
   });
   together(comm, [&] {
     if (in_pieces && comm.rank() == 0) examples::write_pvtu(list, comm.size(), fields);
   });
   if (in_pieces && list != given) {
     job.progress("");
-    heddle::logging::write(heddle::logging::Level::information, "the output is ", list.string(), ", with a piece for each rank");
+    heddle::logging::write(heddle::logging::Level::information, "the output is ", list.string(),
+                           ", with a piece for each rank");
   }
 }
 
@@ -95,7 +97,9 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
   const auto start = std::chrono::steady_clock::now();
 
   job.progress(comm.size() == 1 ? "numbering the points" : "");  // the transports' search logs
-  const heddle::comm::GatherScatter<Space, Communicator> gs(space, together(comm, [&] { return mesh.global_ids(job.lx); }), comm, {.item_bytes = sizeof(double)});
+  const heddle::comm::GatherScatter<Space, Communicator> gs(
+      space, together(comm, [&] { return mesh.global_ids(job.lx); }), comm,
+      {.item_bytes = sizeof(double)});
   const sem::Mask<Space> mask(space, gs, job.lx, mesh.boundary());
 
   job.progress("computing the geometry");
@@ -103,7 +107,8 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
   const Manufactured manufactured(mesh, comm);
   const Problem problem = together(comm, [&] { return Problem(geometry, manufactured); });
   const double volume = all_reduce(comm, geometry.volume(), Op::add);
-  const auto kind = static_cast<sem::GeometryKind>(all_reduce(comm, static_cast<int>(geometry.kind()), Op::max));
+  const auto kind =
+      static_cast<sem::GeometryKind>(all_reduce(comm, static_cast<int>(geometry.kind()), Op::max));
   const double elements = all_reduce(comm, static_cast<double>(mesh.elements()), Op::add);
 
   job.progress("");  // the tuner writes to the log
@@ -118,9 +123,9 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
   mask.copy(problem.exact, u);
 
   Report report{.elements = static_cast<std::int64_t>(elements),
-.ranks = comm.size(),
-.transport = gs.exchange().transport(),
-.geometry = std::string(to_string(kind)),
+                .ranks = comm.size(),
+                .transport = gs.exchange().transport(),
+                .geometry = std::string(to_string(kind)),
                 .policy = laplacian.choice().name,
                 .space = Space::name(),
                 .threads = space.concurrency(),

@@ -36,7 +36,8 @@ struct Report {
   double iteration_rate = 0;
 };
 
-/// Collective. Solves -laplacian u = f for a manufactured u, prescribed on all of the mesh's boundary.
+/// Collective. Solves -laplacian u = f for a manufactured u, prescribed on all of the mesh's
+/// boundary.
 Report solve(const examples::Communicator& comm, const heddle::mesh::Mesh& mesh, const Job& job);
 
 }  // namespace poisson

@@ -21,9 +21,10 @@
 namespace heddle {
 
 inline std::vector<Setting> all_settings() {
-  const std::span<const Setting> tables[] = {settings::core_table, settings::tune_table,
+  const std::span<const Setting> tables[] = {settings::core_table,    settings::tune_table,
                                              settings::batched_table, settings::batched_gpu_table,
-                                             settings::sem_table, settings::comm_table, settings::runtime_table};
+                                             settings::sem_table,     settings::comm_table,
+                                             settings::runtime_table};
   std::vector<Setting> all;
   for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
   return all;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Hexahedral meshes: a box generator, file readers, global numbering and partitions. Needs no Kokkos.
+// Hexahedral meshes: a box generator, file readers, global numbering and partitions. Needs no
+// Kokkos.
 
 #include <heddle/mesh/box.hpp>
 #include <heddle/mesh/connectivity.hpp>

@@ -61,9 +61,10 @@ void check_distribution(const Mesh& whole, int ranks) {
     CHECK(std::ranges::equal(part.interfaces(), wanted.interfaces()));
     CHECK(std::ranges::equal(part.labels(), wanted.labels()));
     CHECK(std::ranges::equal(part.periodic(), wanted.periodic()));
-    CHECK(std::ranges::equal(part.periodic_maps(), whole.periodic_maps(), [](const auto& a, const auto& b) {
-      return a.rotation == b.rotation && a.translation == b.translation;
-    }));
+    CHECK(std::ranges::equal(part.periodic_maps(), whole.periodic_maps(),
+                             [](const auto& a, const auto& b) {
+                               return a.rotation == b.rotation && a.translation == b.translation;
+                             }));
     if (part.elements() > 0) CHECK(part.element_label(0) == wanted.element_label(0));
   });
 }
@@ -106,18 +107,22 @@ TEST_CASE("METIS balances its parts, cuts few faces, and repeats itself") {
 }
 
 TEST_CASE("each rank gets its subset of a box, or none") {
-  check_distribution(box({.elements = {3, 2, 2}, .periodic = {true, false, true}, .deformation = 0.1}), 3);
+  check_distribution(
+      box({.elements = {3, 2, 2}, .periodic = {true, false, true}, .deformation = 0.1}), 3);
   check_distribution(box({.elements = {2, 1, 1}}), 5);
 }
 
 TEST_CASE("each rank gets its subset of a real mesh") {
-  check_distribution(load_file(test_mesh(GENERATE("hemi.re2", "conj_ht.re2", "periodic-torus-sector.msh"))), 3);
+  check_distribution(
+      load_file(test_mesh(GENERATE("hemi.re2", "conj_ht.re2", "periodic-torus-sector.msh"))), 3);
 }
 
 TEST_CASE("an error in reading or partitioning reaches every rank") {
   ThreadCommunicator::run(3, [](const ThreadCommunicator& comm) {
     CHECK_ERROR(distribute(comm, [] { return heddle::mesh::read("absent.re2"); }), "absent.re2");
-    CHECK_ERROR(distribute(comm, [] { return box({}); }, [](const Mesh&, int) { return std::vector{0, 1}; }),
-                "parts for 1 elements, not 2");
+    CHECK_ERROR(
+        distribute(
+            comm, [] { return box({}); }, [](const Mesh&, int) { return std::vector{0, 1}; }),
+        "parts for 1 elements, not 2");
   });
 }

@@ -86,7 +86,8 @@ TEST_CASE("heddle-info lists every setting, and warns of an unknown one") {
     CHECK_THAT(outcome.out, ContainsSubstring(std::string(setting.name)));
   CHECK_THAT(outcome.out, ContainsSubstring("17 (environment)") && ContainsSubstring("simd"));
   const bool has_mpi = outcome.out.find("single process") == std::string::npos;
-  CHECK_THAT(outcome.out, ContainsSubstring(has_mpi ? "MPI, NEIGHBOUR, CRYSTAL, MPIRMA, SHM," : "transports            none"));
+  CHECK_THAT(outcome.out, ContainsSubstring(has_mpi ? "MPI, NEIGHBOUR, CRYSTAL, MPIRMA, SHM,"
+                                                    : "transports            none"));
   CHECK(outcome.err ==
         "heddle: warning: HEDDLE_LOGLEVEL is not a setting; the nearest is HEDDLE_LOG_LEVEL\n");
 }

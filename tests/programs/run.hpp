@@ -27,8 +27,10 @@ inline Outcome run_line(const std::string& line, const std::filesystem::path& fi
 }
 
 inline Outcome run(const std::string& command, const std::filesystem::path& file = {}) {
-  const bool starts_mpi = command.starts_with("heddle-poisson");  // which never frees all that it takes
-  return run_line(concat(starts_mpi ? "ASAN_OPTIONS=detect_leaks=0 " : "", "\"$BIN\"/", command), file);
+  const bool starts_mpi =
+      command.starts_with("heddle-poisson");  // which never frees all that it takes
+  return run_line(concat(starts_mpi ? "ASAN_OPTIONS=detect_leaks=0 " : "", "\"$BIN\"/", command),
+                  file);
 }
 
 inline void check_refusal(const Outcome& outcome, const std::string& cause) {

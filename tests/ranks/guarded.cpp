@@ -31,9 +31,11 @@ void work(int argc, char** argv, const std::string& task) {
   int level = 0;
   MPI_Query_thread(&level);
   const double sum = heddle::comm::all_reduce(own, runtime.world().rank(), heddle::comm::Op::add);
-  std::printf("rank %d of %d, sum %.0f, %d on the node, level %s, %d threads\n", own.rank(), own.size(), sum,
-              runtime.node().size(),
-              level == MPI_THREAD_MULTIPLE ? "multiple" : level == MPI_THREAD_SERIALIZED ? "serialized" : "lower",
+  std::printf("rank %d of %d, sum %.0f, %d on the node, level %s, %d threads\n", own.rank(),
+              own.size(), sum, runtime.node().size(),
+              level == MPI_THREAD_MULTIPLE     ? "multiple"
+              : level == MPI_THREAD_SERIALIZED ? "serialized"
+                                               : "lower",
               Kokkos::DefaultHostExecutionSpace().concurrency());
 }
 

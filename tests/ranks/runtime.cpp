@@ -15,14 +15,17 @@ TEST_CASE("the guard splits a job by HEDDLE_COMM_ID, and each part's rank 0 logs
 }
 
 TEST_CASE("the guard asks for the thread level that is set, or that threads need") {
-  CHECK_THAT(launch("-n 1" + guarded, "OMP_NUM_THREADS=2 HEDDLE_MPI_THREAD_LEVEL=Serialized").out, ContainsSubstring("level serialized"));
+  CHECK_THAT(launch("-n 1" + guarded, "OMP_NUM_THREADS=2 HEDDLE_MPI_THREAD_LEVEL=Serialized").out,
+             ContainsSubstring("level serialized"));
   const std::string usual = launch("-n 1" + guarded, "OMP_NUM_THREADS=2").out;
   CHECK_THAT(usual, ContainsSubstring("level multiple") || ContainsSubstring(" 1 threads"));
-  check_failure(launch("-n 2" + guarded, "HEDDLE_MPI_THREAD_LEVEL=many"), "HEDDLE_MPI_THREAD_LEVEL is \"many\"");
+  check_failure(launch("-n 2" + guarded, "HEDDLE_MPI_THREAD_LEVEL=many"),
+                "HEDDLE_MPI_THREAD_LEVEL is \"many\"");
 }
 
 TEST_CASE("the guard shares the cores among ranks, and leaves users' transports to the plans") {
-  const Outcome outcome = launch("-n 3" + guarded, "HEDDLE_GS_COMM=mine HEDDLE_GS_TUNE=+Yours env -u OMP_NUM_THREADS");
+  const Outcome outcome =
+      launch("-n 3" + guarded, "HEDDLE_GS_COMM=mine HEDDLE_GS_TUNE=+Yours env -u OMP_NUM_THREADS");
   REQUIRE(outcome.status == 0);
   const int threads = std::stoi(outcome.out.substr(outcome.out.rfind(',') + 1));
   CHECK(threads <= std::max<int>(1, std::thread::hardware_concurrency() / 3));
@@ -30,7 +33,8 @@ TEST_CASE("the guard shares the cores among ranks, and leaves users' transports 
 
 TEST_CASE("an error that all ranks share is reported once") {
   check_failure(launch("-n 3" + guarded + "throw"), "the task failed");
-  check_failure(launch("-n 1" + guarded + ": -n 1 env HEDDLE_COMM_ID=-1" + guarded), "on rank 1, HEDDLE_COMM_ID is \"-1\"");
+  check_failure(launch("-n 1" + guarded + ": -n 1 env HEDDLE_COMM_ID=-1" + guarded),
+                "on rank 1, HEDDLE_COMM_ID is \"-1\"");
   const Outcome mixed = launch("-n 2" + guarded + "throw : -n 1" + guarded + "fail");
   check_failure(mixed, "the task failed");
   check_failure(mixed, "on rank 2, another cause");
@@ -40,8 +44,10 @@ TEST_CASE("an error that all ranks share is reported once") {
 }
 
 TEST_CASE("an error on one rank alone ends the job") {
-  check_failure(launch("-n 2" + guarded + ": -n 1" + guarded + "throw"), "on rank 2, the task failed");
-  check_failure(launch("-n 1" + guarded + ": -n 1" + guarded + "escape"), "on rank 1, an exception has left");
+  check_failure(launch("-n 2" + guarded + ": -n 1" + guarded + "throw"),
+                "on rank 2, the task failed");
+  check_failure(launch("-n 1" + guarded + ": -n 1" + guarded + "escape"),
+                "on rank 1, an exception has left");
 }
 
 TEST_CASE("HEDDLE_BACKTRACE shows where a rank threw or crashed") {
@@ -52,9 +58,11 @@ TEST_CASE("HEDDLE_BACKTRACE shows where a rank threw or crashed") {
 
   const ScratchFile folder("-traces");
   std::filesystem::create_directory(folder.path);
-  const Outcome crashed = launch("-n 1" + guarded + ": -n 1" + guarded + "crash",
-                                 "HEDDLE_BACKTRACE=1 HEDDLE_BACKTRACEFILE=\"$FILE\"/trace-%r.txt", folder.path);
+  const Outcome crashed =
+      launch("-n 1" + guarded + ": -n 1" + guarded + "crash",
+             "HEDDLE_BACKTRACE=1 HEDDLE_BACKTRACEFILE=\"$FILE\"/trace-%r.txt", folder.path);
   CHECK((crashed.status != 0 && crashed.status != 124));
-  CHECK_THAT(contents(folder.path / "trace-1.txt"), ContainsSubstring("(signal 11)") && ContainsSubstring("misbehave"));
+  CHECK_THAT(contents(folder.path / "trace-1.txt"),
+             ContainsSubstring("(signal 11)") && ContainsSubstring("misbehave"));
   CHECK(occurrences(crashed.err, "misbehave") == 0);
 }

@@ -244,7 +244,8 @@ TEST_CASE("one rank's bad argument to a part of the solver is every rank's error
   ThreadCommunicator::run(3, [&](const ThreadCommunicator& comm) {
     const bool odd = comm.rank() == 1;
     const std::vector<std::int64_t> ids(comm.rank() < 2 ? 8 : 0, 1), beyond(odd, 8);
-    const heddle::comm::GatherScatter<S, ThreadCommunicator> gs(S{}, ids, comm), longer(S{}, std::vector<std::int64_t>(ids.size() + odd, 1), comm);
+    const heddle::comm::GatherScatter<S, ThreadCommunicator> gs(S{}, ids, comm),
+        longer(S{}, std::vector<std::int64_t>(ids.size() + odd, 1), comm);
     const std::vector<heddle::mesh::BoundaryFace> faces(odd, {.element = 1, .name = {}});
     const auto jacobi = [&](std::size_t size) {
       const Kokkos::View<double*, Kokkos::HostSpace> diagonal("diagonal", size);
@@ -256,8 +257,9 @@ TEST_CASE("one rank's bad argument to a part of the solver is every rank's error
     CHECK_ERROR(sem::Mask<S>(S{}, gs, 2 - odd), "on rank 1, the mask must have 2 components");
     CHECK_ERROR(jacobi(ids.size() + odd), "on rank 1, diagonal must hold whole fields");
     CHECK_ERROR(jacobi(ids.size() * (2 - odd)), "on rank 1, diagonal must have 2 components");
-    CHECK_ERROR((sem::ConjugateGradient<S, double, ThreadCommunicator>(S{}, gs, sem::Mask<S>(S{}, longer))),
-                "on rank 1, mask must be for 8 points");
+    CHECK_ERROR(
+        (sem::ConjugateGradient<S, double, ThreadCommunicator>(S{}, gs, sem::Mask<S>(S{}, longer))),
+        "on rank 1, mask must be for 8 points");
     const auto inverse = jacobi(3 * ids.size());  // the empty rank learns that there are three
     if (!ids.empty()) CHECK(inverse(23) == 1.0 / 16);
   });

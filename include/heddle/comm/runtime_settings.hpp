@@ -9,7 +9,8 @@
 
 namespace heddle::detail {
 
-inline constexpr std::array<std::string_view, 5> thread_levels{"AUTO", "SINGLE", "FUNNELED", "SERIALIZED", "MULTIPLE"};
+inline constexpr std::array<std::string_view, 5> thread_levels{"AUTO", "SINGLE", "FUNNELED",
+                                                               "SERIALIZED", "MULTIPLE"};
 
 }  // namespace heddle::detail
 

@@ -11,8 +11,8 @@
 
 namespace heddle::mesh {
 
-/// Collective. Rank 0 alone calls make() for the whole mesh and partitions it, and each rank gets its
-/// subset, which may be empty. An error in either step is thrown on every rank.
+/// Collective. Rank 0 alone calls make() for the whole mesh and partitions it, and each rank gets
+/// its subset, which may be empty. An error in either step is thrown on every rank.
 template <comm::Communicator Comm, std::invocable Make, Partitioner Cut = decltype(&bisect)>
   requires std::convertible_to<std::invoke_result_t<Make>, Mesh>
 Mesh distribute(const Comm& comm, const Make& make, const Cut& partitioner = &bisect) {
@@ -23,10 +23,12 @@ Mesh distribute(const Comm& comm, const Make& make, const Cut& partitioner = &bi
     const Mesh whole = make();
     const std::vector<int> owners = partitioner(whole, comm.size());
     if (std::ssize(owners) != whole.elements()) {
-      detail::fail("the partitioner must give parts for ", whole.elements(), " elements, not ", owners.size());
+      detail::fail("the partitioner must give parts for ", whole.elements(), " elements, not ",
+                   owners.size());
     }
     const auto lists = members(owners, comm.size());
-    for (int rank = 0; rank < comm.size(); ++rank) parts[rank] = detail::pack(whole.subset(lists[rank]));
+    for (int rank = 0; rank < comm.size(); ++rank)
+      parts[rank] = detail::pack(whole.subset(lists[rank]));
     return parts;
   }));
   return comm::together(comm, [&] { return detail::unpack(std::move(parcels.at(0))); });

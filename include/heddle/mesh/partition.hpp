@@ -52,7 +52,8 @@ inline int longest_axis(std::span<const Cell> cells) {
       low = std::min(low, cell.centre[a]), high = std::max(high, cell.centre[a]);
       widest = std::max(widest, cell.width[a]);
     }
-    // In whole numbers, whose sum does not depend on the order in which the last cut left the cells.
+    // In whole numbers, whose sum does not depend on the order in which the last cut left the
+    // cells.
     std::int64_t widths = 0;
     for (const Cell& cell : cells) widths += std::llround(cell.width[a] / widest * 0x1p30);
     count[a] = (high - low) / (widest * static_cast<double>(widths));
@@ -69,7 +70,9 @@ inline std::vector<int> bisect(const Mesh& mesh, int parts) {
   const std::int64_t elements = mesh.elements();
   std::vector<detail::Cell> cells(elements);
   for (std::int64_t e = 0; e < elements; ++e) cells[e] = detail::cell_of(mesh, e);
-  const auto start_of = [&](int part) { return cells.begin() + (elements * part + parts - 1) / parts; };
+  const auto start_of = [&](int part) {
+    return cells.begin() + (elements * part + parts - 1) / parts;
+  };
 
   std::vector<int> owners(elements);
   for (std::vector<std::array<int, 2>> ranges{{0, parts}}; !ranges.empty();) {
@@ -81,7 +84,8 @@ inline std::vector<int> bisect(const Mesh& mesh, int parts) {
       continue;
     }
     const int middle = std::midpoint(first, end), axis = detail::longest_axis(held);
-    std::ranges::nth_element(start_of(first), start_of(middle), start_of(end), {},
+    std::ranges::nth_element(
+        start_of(first), start_of(middle), start_of(end), {},
         [axis](const detail::Cell& cell) { return std::pair(cell.centre[axis], cell.element); });
     ranges.insert(ranges.end(), {{first, middle}, {middle, end}});
   }
@@ -94,7 +98,8 @@ inline std::vector<std::vector<std::int64_t>> members(std::span<const int> owner
   std::vector<std::vector<std::int64_t>> lists(parts);
   for (std::int64_t e = 0; e < std::ssize(owners); ++e) {
     if (owners[e] < 0 || owners[e] >= parts) {
-      detail::fail("a part must be from 0 to ", parts - 1, ", but that of element ", e, " is ", owners[e]);
+      detail::fail("a part must be from 0 to ", parts - 1, ", but that of element ", e, " is ",
+                   owners[e]);
     }
     lists[owners[e]].push_back(e);
   }

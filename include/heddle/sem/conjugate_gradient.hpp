@@ -59,16 +59,19 @@ class ConjugateGradient {
   /// Collective. The mask gives the number of components. The ids must not be negative.
   ConjugateGradient(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
                     const Mask<Space>& mask)
-      : space_(space), gs_(gs), mask_(mask), pass_(comm::together(gs.communicator(), [&] { return Pass(space, mask.size()); })) {
+      : space_(space),
+        gs_(gs),
+        mask_(mask),
+        pass_(comm::together(gs.communicator(), [&] { return Pass(space, mask.size()); })) {
     comm::together(gs.communicator(), [&] {
-    detail::check_same_queue(space, gs.space(), "gs");
-    detail::check_same_queue(space, mask.space(), "mask");
-    if (mask.size() != mask.components() * gs.points()) {
-      detail::fail("mask must be for ", gs.points(), " points, but is for ",
-                   mask.size() / mask.components());
-    }
-    for (Vector* vector : {&weight_, &r_, &p_, &w_})
-      *vector = Vector("heddle::sem cg", mask.size());
+      detail::check_same_queue(space, gs.space(), "gs");
+      detail::check_same_queue(space, mask.space(), "mask");
+      if (mask.size() != mask.components() * gs.points()) {
+        detail::fail("mask must be for ", gs.points(), " points, but is for ",
+                     mask.size() / mask.components());
+      }
+      for (Vector* vector : {&weight_, &r_, &p_, &w_})
+        *vector = Vector("heddle::sem cg", mask.size());
     });
     detail::copy_on(space, weight_, T(1));
     assemble(weight_);
@@ -89,7 +92,8 @@ class ConjugateGradient {
                       const ViewRef<Space, T>& x, const CgOptions& options = {}) const {
     check(b, x, options);
     // Jacobi is folded into the passes. On a rank without points its array is null all the same.
-    constexpr bool folded = std::same_as<std::remove_cvref_t<Preconditioner>, Jacobi<Space, T, Isa>>;
+    constexpr bool folded =
+        std::same_as<std::remove_cvref_t<Preconditioner>, Jacobi<Space, T, Isa>>;
     const T* scale = nullptr;
     if constexpr (folded) {
       const ViewRef<Space, const T> inverse(precondition.inverse_diagonal());

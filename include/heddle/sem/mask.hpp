@@ -55,7 +55,10 @@ class Mask {
   template <comm::Communicator Comm, simd::InstructionSet Isa>
   Mask(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs, int lx,
        std::span<const mesh::BoundaryFace> faces, int components = 1)
-      : Mask(space, gs, comm::together(gs.communicator(), [&] { return points_on(faces, lx, gs.points(), components); }), components) {}
+      : Mask(space, gs,
+             comm::together(gs.communicator(),
+                            [&] { return points_on(faces, lx, gs.points(), components); }),
+             components) {}
 
   /// Whether no rank masks anything.
   bool empty() const { return empty_; }

@@ -31,9 +31,11 @@ inline std::int64_t components_in(std::int64_t size, std::int64_t points, std::s
 /// Collective. The number of components that all ranks give, but for those that give 0.
 template <comm::Communicator Comm>
 std::int64_t agree_on_components(const Comm& comm, std::int64_t own, std::string_view name) {
-  const auto most = static_cast<std::int64_t>(comm::all_reduce(comm, static_cast<double>(own), comm::Op::max));
+  const auto most =
+      static_cast<std::int64_t>(comm::all_reduce(comm, static_cast<double>(own), comm::Op::max));
   comm::together(comm, [&] {
-    if (own != 0 && own != most) fail(name, " must have ", most, " components, as on other ranks, but has ", own);
+    if (own != 0 && own != most)
+      fail(name, " must have ", most, " components, as on other ranks, but has ", own);
   });
   return std::max<std::int64_t>(most, 1);
 }
