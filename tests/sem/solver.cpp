@@ -248,7 +248,7 @@ TEST_CASE("one rank's bad argument to a part of the solver is every rank's error
         longer(S{}, std::vector<std::int64_t>(ids.size() + odd, 1), comm);
     const std::vector<heddle::mesh::BoundaryFace> faces(odd, {.element = 1, .name = {}});
     const auto jacobi = [&](std::size_t size) {
-      const Kokkos::View<double*, Kokkos::HostSpace> diagonal("diagonal", size);
+      const Kokkos::View<double*, S> diagonal("diagonal", size);
       Kokkos::deep_copy(S{}, diagonal, 1.0);
       return sem::Jacobi<S, double>(S{}, gs, diagonal).inverse_diagonal();
     };
