@@ -63,7 +63,7 @@ heddle::mesh::Mesh load(const examples::Ranks& ranks, const std::string& file, s
   const std::int64_t elements = side * side * side;
   check_memory(ranks, static_cast<double>(elements) / ranks.all.size(), lx);
   const auto whole = [&] {
-    constexpr double bytes_to_partition = 1400;
+    constexpr double bytes_to_partition = 1500;
     if (ranks.all.size() > 1)
       check_fit(bytes_to_partition * static_cast<double>(elements),
                 concat("the parts of ", elements, " elements"));

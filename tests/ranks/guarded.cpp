@@ -41,6 +41,12 @@ void work(int argc, char** argv, const std::string& task) {
 
 }  // namespace
 
+/// Open MPI grants every level, so this plays an MPI that does not.
+extern "C" int MPI_Init_thread(int* argc, char*** argv, int wanted, int* granted) {
+  const bool stingy = *argc > 1 && std::string((*argv)[1]) == "stingy";
+  return PMPI_Init_thread(argc, argv, stingy ? MPI_THREAD_FUNNELED : wanted, granted);
+}
+
 int main(int argc, char** argv) {
   const std::string task = argc > 1 ? argv[1] : "";
   if (task != "escape") {

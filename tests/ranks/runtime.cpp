@@ -23,6 +23,12 @@ TEST_CASE("the guard asks for the thread level that is set, or that threads need
                 "HEDDLE_MPI_THREAD_LEVEL is \"many\"");
 }
 
+TEST_CASE("a thread level that is not granted is an error only if it was demanded") {
+  CHECK(launch("-n 1" + guarded + "stingy", "OMP_NUM_THREADS=2").status == 0);
+  check_failure(launch("-n 2" + guarded + "stingy", "HEDDLE_MPI_THREAD_LEVEL=multiple"),
+                "HEDDLE_MPI_THREAD_LEVEL is MULTIPLE, but MPI grants only FUNNELED");
+}
+
 TEST_CASE("the guard shares the cores among ranks, and leaves users' transports to the plans") {
   const Outcome outcome =
       launch("-n 3" + guarded, "HEDDLE_GS_COMM=mine HEDDLE_GS_TUNE=+Yours env -u OMP_NUM_THREADS");
