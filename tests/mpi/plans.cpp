@@ -86,6 +86,11 @@ TEST_CASE("ranks that share nothing, or hold nothing, take part") {
     std::vector<double> u(gs.points(), 1.5);
     gs(view_of(u));
     CHECK(u == std::vector(gs.points(), 3.0));
+    const Kokkos::View<double***, Kokkos::HostSpace> wide("wide", 5, gs.points() / 2, 2);
+    Kokkos::deep_copy(wide, 1.0);
+    gs(wide);
+    CHECK(gs.exchange().layout().item_bytes == 40);
+    CHECK(std::count(wide.data(), wide.data() + wide.size(), 2.0) == 5 * gs.points());
     check_name(gs.exchange(), pinned.name);
   }
 }

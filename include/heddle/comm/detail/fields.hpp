@@ -23,7 +23,8 @@ auto components_of(const View& view, std::int64_t points) {
       fields.per_array = static_cast<int>(u.extent[0]);
       fields.component_stride = u.stride[0];
       fields.point_stride = u.stride[1];
-    } else if (u.rank > 2 && u.size() != points && u.slice(0).size() == points) {
+    } else if (u.rank > 2 && u.extent[0] > (points > 0 ? 1 : 0) && u.slice(0).size() == points) {
+    // A rank without points must count the components as the others do.
       u.slice(0).check_dense("each component of u", points);
       fields.per_array = static_cast<int>(u.extent[0]);
       fields.component_stride = u.stride[0];
