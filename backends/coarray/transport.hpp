@@ -34,7 +34,8 @@ namespace detail {
 
 using comm::Layout;
 
-/// A coarray cannot be made for each plan, so all plans share one. A signal goes with each `signal_bytes` of it.
+/// A coarray cannot be made for each plan, so all plans share one. A signal goes with each
+/// `signal_bytes` of it.
 struct Heap {
   static constexpr std::int64_t signal_bytes = 8192;
   std::byte* data = nullptr;
@@ -48,10 +49,15 @@ enum class Signaling { sync, atomic, event };
 
 class Mailboxes {
  public:
-  Mailboxes(const mpi::Communicator& comm, const Layout& layout, const comm::Memory& memory, Signaling how)
-      : comm_(comm), peers_(layout.peers), how_(how),
-        out_(comm::together(comm, [&] { return memory.allocate(layout.send * layout.item_bytes); })),
-        at_(heap.arena.take(std::max(comm::detail::mailbox_bytes(layout), (layout.most_peers + 1) * Heap::signal_bytes))) {
+  Mailboxes(const mpi::Communicator& comm, const Layout& layout, const comm::Memory& memory,
+            Signaling how)
+      : comm_(comm),
+        peers_(layout.peers),
+        how_(how),
+        out_(
+            comm::together(comm, [&] { return memory.allocate(layout.send * layout.item_bytes); })),
+        at_(heap.arena.take(std::max(comm::detail::mailbox_bytes(layout),
+                                     (layout.most_peers + 1) * Heap::signal_bytes))) {
     for (const Layout::Peer& peer : peers_) {
       heddle_caf_set_round(heap.image, signal_of(std::ssize(images_)), 0);
       images_.push_back(peer.rank);
@@ -66,15 +72,18 @@ class Mailboxes {
   std::byte* outbox() const { return out_.get(); }
   std::byte* inbox() const { return heap.data + at_; }
 
-  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from, std::int64_t bytes) const {
+  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from,
+           std::int64_t bytes) const {
     heddle_caf_put(peer.rank, at_ + at, from, bytes);
   }
 
-  /// Posting an event ends a segment, as `sync images` does. An atom needs a `sync memory` for that.
+  /// Posting an event ends a segment, as `sync images` does. An atom needs a `sync memory` for
+  /// that.
   void signal(std::int64_t round) const {
     if (how_ == Signaling::atomic) heddle_caf_sync_memory();
     for (const Layout::Peer& peer : peers_) {
-      if (how_ == Signaling::atomic) heddle_caf_set_round(peer.rank, signal_of(peer.their_index), wrapped(round));
+      if (how_ == Signaling::atomic)
+        heddle_caf_set_round(peer.rank, signal_of(peer.their_index), wrapped(round));
       if (how_ == Signaling::event) heddle_caf_post(peer.rank, signal_of(peer.their_index));
     }
   }
@@ -106,23 +115,27 @@ class Mailboxes {
   std::vector<int> images_;
 };
 
-inline void add_offers(const mpi::Communicator& comm, std::vector<comm::Offer<mpi::Communicator>>& offers) {
+inline void add_offers(const mpi::Communicator& comm,
+                       std::vector<comm::Offer<mpi::Communicator>>& offers) {
   const std::string wanted = read(settings::gs_caf_signaling).text;
   for (const Signaling how : {Signaling::sync, Signaling::atomic, Signaling::event}) {
     const std::string name(heddle::detail::signalings[static_cast<int>(how)]);
     if (wanted != "AUTO" && wanted != name) continue;
-    auto made = comm::offer<comm::detail::OneSided<Mailboxes>, mpi::Communicator>("CAF", comm::Buffers::host, how);
+    auto made = comm::offer<comm::detail::OneSided<Mailboxes>, mpi::Communicator>(
+        "CAF", comm::Buffers::host, how);
     made.usual = false;
     made.candidate.knobs = {{"signaling", name}};
-    made.candidate.obstacle = mpi::detail::world_obstacle(comm, heap.data != nullptr, heap.image, heap.images);
+    made.candidate.obstacle =
+        mpi::detail::world_obstacle(comm, heap.data != nullptr, heap.image, heap.images);
     offers.push_back(made);
   }
 }
 
 }  // namespace detail
 
-/// While it lives, plans may use coarrays, in a heap of HEDDLE_SHARED_HEAP_SIZE. It lies within MPI's
-/// start and end. A Fortran main program has started the coarrays itself, so there it adopts them.
+/// While it lives, plans may use coarrays, in a heap of HEDDLE_SHARED_HEAP_SIZE. It lies within
+/// MPI's start and end. A Fortran main program has started the coarrays itself, so there it adopts
+/// them.
 class Runtime {
  public:
   /// Collective. A job of one rank needs nothing, and gets nothing.
@@ -134,9 +147,12 @@ class Runtime {
     heap.arena = comm::detail::Arena(comm::detail::shared_heap_bytes());
     owns_ = ownership == mpi::Ownership::start;
     if (owns_) _gfortran_caf_init(nullptr, nullptr);
-    heap.data = heddle_caf_open(heap.arena.bytes(), heap.arena.bytes() / heap.signal_bytes + 1, &heap.image, &heap.images);
+    heap.data = heddle_caf_open(heap.arena.bytes(), heap.arena.bytes() / heap.signal_bytes + 1,
+                                &heap.image, &heap.images);
     comm::together(world, [&] {
-      if (!heap.data) heddle::detail::fail("the coarrays cannot be allocated, so lower ", settings::shared_heap_size.name);
+      if (!heap.data)
+        heddle::detail::fail("the coarrays cannot be allocated, so lower ",
+                             settings::shared_heap_size.name);
     });
   }
 

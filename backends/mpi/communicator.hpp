@@ -75,7 +75,8 @@ class Communicator {
 
   /// The ranks that give this colour, which is not negative, in their order.
   Communicator split(int colour) const {
-    return {"split a communicator", [&](MPI_Comm* part) { return MPI_Comm_split(get(), colour, rank_, part); }};
+    return {"split a communicator",
+            [&](MPI_Comm* part) { return MPI_Comm_split(get(), colour, rank_, part); }};
   }
 
   /// MPI only advises that all ranks get the same bits. Open MPI and MPICH heed that.
@@ -91,7 +92,8 @@ class Communicator {
     Words held;  // each parcel as its destination, its source, its length and its words
     comm::together(*this, [&] {
       for (const auto& [to, words] : parcels) {
-        if (to < 0 || to >= size_) detail::fail("a parcel must go to a rank below ", size_, ", not ", to);
+        if (to < 0 || to >= size_)
+          detail::fail("a parcel must go to a rank below ", size_, ", not ", to);
         held.insert(held.end(), {to, rank_, std::ssize(words)});
         held.insert(held.end(), words.begin(), words.end());
       }
@@ -125,7 +127,6 @@ class Communicator {
     detail::wait_all(requests);
   }
 
-
  private:
   using Words = std::vector<std::int64_t>;
 
@@ -140,11 +141,13 @@ class Communicator {
 
   /// In pieces, whose sizes an int can hold.
   template <std::copy_constructible Call, std::copy_constructible Byte>
-  void post(Call call, std::span<Byte> bytes, int peer, int tag, std::vector<MPI_Request>& requests) const {
+  void post(Call call, std::span<Byte> bytes, int peer, int tag,
+            std::vector<MPI_Request>& requests) const {
     constexpr std::size_t piece = 1 << 30;
     for (std::size_t at = 0; at < bytes.size(); at += piece) {
       const int count = static_cast<int>(std::min(piece, bytes.size() - at));
-      detail::succeed(call(&bytes[at], count, MPI_BYTE, peer, tag, get(), &requests.emplace_back()), "post a message");
+      detail::succeed(call(&bytes[at], count, MPI_BYTE, peer, tag, get(), &requests.emplace_back()),
+                      "post a message");
     }
   }
 
@@ -152,7 +155,8 @@ class Communicator {
     constexpr int tag = detail::Tag::parcels;
     std::vector<MPI_Request> sends, receives;
     const std::array length{std::ssize(out)};
-    post(MPI_Isend, std::span<const std::byte>(std::as_bytes(std::span(length))), stage.to, tag, sends);
+    post(MPI_Isend, std::span<const std::byte>(std::as_bytes(std::span(length))), stage.to, tag,
+         sends);
     post(MPI_Isend, std::as_bytes(std::span(out)), stage.to, tag, sends);
     for (const int from : stage.from) {
       std::ptrdiff_t coming = 0;
@@ -170,6 +174,7 @@ class Communicator {
 };
 
 /// All that this program was built with.
-inline std::vector<comm::Offer<Communicator>> transports(const Communicator& comm, const comm::Memory& memory);
+inline std::vector<comm::Offer<Communicator>> transports(const Communicator& comm,
+                                                         const comm::Memory& memory);
 
 }  // namespace heddle::mpi

@@ -71,7 +71,8 @@ class Crystal {
   static std::vector<Run> merged(const std::vector<Slab>& slabs) {
     std::vector<Run> runs;
     for (const Slab& slab : slabs) {
-      if (runs.empty() || runs.back().at + runs.back().items != slab.at) runs.push_back({slab.at, 0});
+      if (runs.empty() || runs.back().at + runs.back().items != slab.at)
+        runs.push_back({slab.at, 0});
       runs.back().items += slab.items;
     }
     return runs;
@@ -96,10 +97,13 @@ class Crystal {
       succeed(MPI_Probe(from, Tag::crystal, comm_.get(), &status), "probe");
       MPI_Get_count(&status, MPI_INT64_T, &words);
       std::vector<Slab> coming(words / 4);
-      succeed(MPI_Recv(coming.data(), words, MPI_INT64_T, from, Tag::crystal, comm_.get(), MPI_STATUS_IGNORE), "receive");
+      succeed(MPI_Recv(coming.data(), words, MPI_INT64_T, from, Tag::crystal, comm_.get(),
+                       MPI_STATUS_IGNORE),
+              "receive");
       const std::int64_t first = forwarded_at_;
       for (const Slab& slab : coming)
-        held.push_back({slab.from, slab.to, slab.items, forwarded_at_}), forwarded_at_ += slab.items;
+        held.push_back({slab.from, slab.to, slab.items, forwarded_at_}),
+            forwarded_at_ += slab.items;
       if (!coming.empty()) stage.in.push_back({first, forwarded_at_ - first, from});
     }
     wait_all(sent);
@@ -119,14 +123,15 @@ class Crystal {
     const auto bytes = [&](const Run& run) { return static_cast<int>(run.items * item_bytes_); };
     for (std::size_t n = 0; n < stage.in.size(); ++n) {
       const Run& run = stage.in[n];
-      succeed(MPI_Irecv(at(run.at), bytes(run), MPI_BYTE, run.rank, Tag::crystal, comm_.get(), &requests_[n]),
+      succeed(MPI_Irecv(at(run.at), bytes(run), MPI_BYTE, run.rank, Tag::crystal, comm_.get(),
+                        &requests_[n]),
               "post a receive");
     }
     if (stage.pieces.empty()) return;
     const bool scattered = stage.pieces.size() > 1;
     if (scattered) collect(stage.pieces, at(forwarded_at_)), memory_.fence();
-    succeed(MPI_Isend(at(scattered ? forwarded_at_ : stage.pieces[0].at), bytes(stage.out), MPI_BYTE,
-                      stage.out.rank, Tag::crystal, comm_.get(), &requests_[2]),
+    succeed(MPI_Isend(at(scattered ? forwarded_at_ : stage.pieces[0].at), bytes(stage.out),
+                      MPI_BYTE, stage.out.rank, Tag::crystal, comm_.get(), &requests_[2]),
             "post a send");
   }
 

@@ -14,8 +14,8 @@
 
 namespace heddle::mpi {
 
-/// Host memory in which every rank has the same views. A rank reaches those of its node directly, and
-/// any others by put and get. The views last as long as the heap, whose end is collective.
+/// Host memory in which every rank has the same views. A rank reaches those of its node directly,
+/// and any others by put and get. The views last as long as the heap, whose end is collective.
 class SymmetricHeap {
  public:
   template <class Data>
@@ -46,7 +46,8 @@ class SymmetricHeap {
   template <class Data, std::integral... Extents>
   View<Data> allocate(Extents... extents) {
     using Value = typename View<Data>::value_type;
-    const double each = sizeof(Value) * View<Data>(static_cast<Value*>(nullptr), (void(extents), 1)...).size();
+    const double each =
+        sizeof(Value) * View<Data>(static_cast<Value*>(nullptr), (void(extents), 1)...).size();
     const double bytes = comm::together(comm_, [&] {
       if ((std::cmp_less(extents, 0) || ...)) detail::fail("a view's extents must not be negative");
       return std::min((each * ... * static_cast<double>(extents)), 0x1p62);
@@ -125,10 +126,13 @@ class SymmetricHeap {
 
   template <AnyView Part>
   std::int64_t locate(int rank, const Part& part) const {
-    if (rank < 0 || rank >= comm_.size()) detail::fail("rank must be from 0 to ", comm_.size() - 1, ", but is ", rank);
+    if (rank < 0 || rank >= comm_.size())
+      detail::fail("rank must be from 0 to ", comm_.size() - 1, ", but is ", rank);
     std::int64_t last = 0;  // a strided view's span may reach past its end
-    for (int r = 0; r < heddle::detail::rank_of<Part>; ++r) last += (part.extent(r) - 1) * part.stride(r);
-    if (!arena_.holds(offset(part), part.size() == 0 ? 0 : (last + 1) * sizeof(typename Part::value_type)))
+    for (int r = 0; r < heddle::detail::rank_of<Part>; ++r)
+      last += (part.extent(r) - 1) * part.stride(r);
+    if (!arena_.holds(offset(part),
+                      part.size() == 0 ? 0 : (last + 1) * sizeof(typename Part::value_type)))
       detail::fail("the view of another rank must lie in one that this heap has allocated");
     return offset(part);
   }
@@ -136,17 +140,21 @@ class SymmetricHeap {
   template <AnyView Remote, AnyView Local>
   void move(bool out, int rank, const Remote& remote, const Local& local) const {
     using Value = typename Remote::non_const_value_type;
-    static_assert(std::same_as<Value, typename Local::non_const_value_type>, "Heddle: put and get need views of one type");
-    static_assert(Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename Local::memory_space>::accessible,
-                  "Heddle: put and get need views that the host can reach");
+    static_assert(std::same_as<Value, typename Local::non_const_value_type>,
+                  "Heddle: put and get need views of one type");
+    static_assert(
+        Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename Local::memory_space>::accessible,
+        "Heddle: put and get need views that the host can reach");
     const std::int64_t at = locate(rank, remote);
-    bool alike = remote.span_is_contiguous() && local.span_is_contiguous() && remote.size() == local.size();
+    bool alike =
+        remote.span_is_contiguous() && local.span_is_contiguous() && remote.size() == local.size();
     for (int r = 0; r < heddle::detail::rank_of<Remote>; ++r) {
       alike = alike && r < heddle::detail::rank_of<Local> && remote.extent(r) == local.extent(r) &&
               (remote.extent(r) < 2 || remote.stride(r) == local.stride(r));
     }
     if (!alike) detail::fail("put and get need contiguous views with the same extents and layout");
-    move(out, rank, at, reinterpret_cast<std::byte*>(const_cast<Value*>(local.data())), local.size() * sizeof(Value));
+    move(out, rank, at, reinterpret_cast<std::byte*>(const_cast<Value*>(local.data())),
+         local.size() * sizeof(Value));
   }
 
   void move(bool out, int rank, std::int64_t at, std::byte* local, std::int64_t bytes) const {
@@ -159,9 +167,10 @@ class SymmetricHeap {
     for (std::int64_t done = 0; done < bytes; done += piece) {
       const int count = static_cast<int>(std::min(piece, bytes - done));
       const MPI_Win window = window_->get();
-      detail::succeed(out ? MPI_Put(local + done, count, MPI_BYTE, rank, at + done, count, MPI_BYTE, window)
-                          : MPI_Get(local + done, count, MPI_BYTE, rank, at + done, count, MPI_BYTE, window),
-                      out ? "put" : "get");
+      detail::succeed(
+          out ? MPI_Put(local + done, count, MPI_BYTE, rank, at + done, count, MPI_BYTE, window)
+              : MPI_Get(local + done, count, MPI_BYTE, rank, at + done, count, MPI_BYTE, window),
+          out ? "put" : "get");
     }
     window_->flush(rank);
   }

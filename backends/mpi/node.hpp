@@ -26,8 +26,9 @@ struct Descriptor {
 
 inline Communicator machine_of(const Communicator& comm) {
   return {"find the node's ranks", [&](MPI_Comm* part) {
-    return MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, comm.rank(), MPI_INFO_NULL, part);
-  }};
+            return MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, comm.rank(), MPI_INFO_NULL,
+                                       part);
+          }};
 }
 
 #if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
@@ -36,8 +37,8 @@ inline constexpr bool windows_collide = true;
 inline constexpr bool windows_collide = false;
 #endif
 
-/// Open MPI 4 names a window's shared file after a number that two communicators may both have. So while
-/// this lives, no other communicator of Heddle's makes a window on the same machines.
+/// Open MPI 4 names a window's shared file after a number that two communicators may both have. So
+/// while this lives, no other communicator of Heddle's makes a window on the same machines.
 class WindowTurn {
  public:
   /// Collective. It takes all its machines' locks or none, so that two cannot wait for each other.

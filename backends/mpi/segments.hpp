@@ -21,12 +21,15 @@
 
 namespace heddle::mpi::detail {
 
-inline std::string last_error(int number = errno) { return std::generic_category().message(number); }
+inline std::string last_error(int number = errno) {
+  return std::generic_category().message(number);
+}
 
 /// The ranks that count as this one's node.
 inline Communicator node_of(const Communicator& comm) {
   const Communicator node = machine_of(comm);
-  const int most = read(settings::node_local_mem).text == "OFF" ? 1 : read(settings::node_ranks).integer;
+  const int most =
+      read(settings::node_local_mem).text == "OFF" ? 1 : read(settings::node_ranks).integer;
   return most == 0 ? node : node.split(node.rank() / most);
 }
 
@@ -39,7 +42,9 @@ class Segments {
     Descriptor file;
     const Card own = comm::together(comm, [&] { return create(comm.rank(), bytes, file); });
     std::vector<Card> cards(node.size());
-    succeed(MPI_Allgather(&own, sizeof own, MPI_BYTE, cards.data(), sizeof own, MPI_BYTE, node.get()), "gather");
+    succeed(
+        MPI_Allgather(&own, sizeof own, MPI_BYTE, cards.data(), sizeof own, MPI_BYTE, node.get()),
+        "gather");
     comm::together(comm, [&] {
       for (const Card& card : cards) {
         if (card.rank != own.rank && wanted(static_cast<int>(card.rank))) attach(card);
@@ -73,7 +78,8 @@ class Segments {
     std::string path = folder + "/heddle-XXXXXX";
     file.number = mkostemp(path.data(), O_CLOEXEC);  // for this user alone
     if (file.number < 0) {
-      fail("shared memory cannot be made in ", folder, " (", last_error(), "), so change ", settings::node_local_mem.name);
+      fail("shared memory cannot be made in ", folder, " (", last_error(), "), so change ",
+           settings::node_local_mem.name);
     }
     unlink(path.c_str());
     return folder;
@@ -83,11 +89,13 @@ class Segments {
   static void reserve(const Descriptor& file, std::int64_t bytes, const std::string& folder) {
     struct statvfs room{};
     const bool known = fstatvfs(file.number, &room) == 0 && room.f_blocks > 0;
-    int error = known && room.f_bavail * room.f_frsize < static_cast<std::uint64_t>(bytes) ? ENOSPC : EINTR;
+    int error =
+        known && room.f_bavail * room.f_frsize < static_cast<std::uint64_t>(bytes) ? ENOSPC : EINTR;
     while (error == EINTR) error = posix_fallocate(file.number, 0, bytes);
     if (error == 0) return;
-    fail(folder, " has no room for ", bytes, " bytes of shared memory (", last_error(error), "), so lower ",
-         settings::shared_heap_size.name, " or change ", settings::node_local_mem.name);
+    fail(folder, " has no room for ", bytes, " bytes of shared memory (", last_error(error),
+         "), so lower ", settings::shared_heap_size.name, " or change ",
+         settings::node_local_mem.name);
   }
 
   Card create(int rank, std::int64_t bytes, Descriptor& file) {
@@ -99,17 +107,20 @@ class Segments {
       card = {rank, bytes, getpid(), file.number, status.st_dev, status.st_ino};
     }
     std::byte* const data = map(card, file);
-    const std::int64_t page = sysconf(_SC_PAGESIZE), touched = read(settings::forcetouch).integer * bytes;
+    const std::int64_t page = sysconf(_SC_PAGESIZE),
+                       touched = read(settings::forcetouch).integer * bytes;
     for (std::int64_t at = 0; at < touched; at += page) data[at] = {};
     return card;
   }
 
   /// In another container, that number may be another process's.
   void attach(const Card& card) {
-    const std::string path = heddle::detail::concat("/proc/", card.process, "/fd/", card.descriptor);
+    const std::string path =
+        heddle::detail::concat("/proc/", card.process, "/fd/", card.descriptor);
     struct stat status{};
     Descriptor file;
-    if (stat(path.c_str(), &status) == 0 && status.st_dev == card.device && status.st_ino == card.inode)
+    if (stat(path.c_str(), &status) == 0 && status.st_dev == card.device &&
+        status.st_ino == card.inode)
       file.number = open(path.c_str(), O_RDWR | O_CLOEXEC);
     if (file.number < 0) {
       fail("the shared memory of rank ", card.rank, " cannot be reached as ", path, ", so set ",
@@ -122,10 +133,12 @@ class Segments {
     const int flags = file.number < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
     void* const data = mmap(nullptr, card.bytes, PROT_READ | PROT_WRITE, flags, file.number, 0);
     if (data == MAP_FAILED) {
-      fail(card.bytes, " bytes cannot be mapped (", last_error(), "), so lower ", settings::shared_heap_size.name);
+      fail(card.bytes, " bytes cannot be mapped (", last_error(), "), so lower ",
+           settings::shared_heap_size.name);
     }
     auto& held = mapped_[static_cast<int>(card.rank)];
-    held.reset(static_cast<std::byte*>(data), [bytes = card.bytes](std::byte* at) { munmap(at, bytes); });
+    held.reset(static_cast<std::byte*>(data),
+               [bytes = card.bytes](std::byte* at) { munmap(at, bytes); });
     return held.get();
   }
 

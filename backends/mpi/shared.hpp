@@ -19,12 +19,16 @@ class SharedBuffers {
       : comm_(comm),
         most_bytes_(layout.item_bytes),
         own_items_(layout.send),
-        in_(comm::together(comm, [&] {
-          comm::detail::Arena(comm::detail::shared_heap_bytes()).take(buffer_at(2, own_items_));
-          return memory.allocate(layout.receive * layout.item_bytes);
-        })),
+        in_(comm::together(
+            comm,
+            [&] {
+              comm::detail::Arena(comm::detail::shared_heap_bytes()).take(buffer_at(2, own_items_));
+              return memory.allocate(layout.receive * layout.item_bytes);
+            })),
         segments_(comm, buffer_at(2, own_items_),
-                  [&](int rank) { return std::ranges::binary_search(layout.peers, rank, {}, &Layout::Peer::rank); }),
+                  [&](int rank) {
+                    return std::ranges::binary_search(layout.peers, rank, {}, &Layout::Peer::rank);
+                  }),
         own_(segments_.of(comm.rank())),
         far_(comm, sort_out(layout)) {}
 
@@ -43,16 +47,18 @@ class SharedBuffers {
       const auto theirs = last_round(segment);
       comm::detail::spin_until([&] { return theirs.load(std::memory_order_acquire) >= round_; },
                                [&] { make_progress(comm_); });
-      std::memcpy(in_.get() + peer.receive_at * item_bytes_,
-                  segment + buffer_at(round_ % 2, peer.their_send) + peer.their_send_at * item_bytes_,
-                  peer.receive * item_bytes_);
+      std::memcpy(
+          in_.get() + peer.receive_at * item_bytes_,
+          segment + buffer_at(round_ % 2, peer.their_send) + peer.their_send_at * item_bytes_,
+          peer.receive * item_bytes_);
     }
     far_.finish();
     return in_.get();
   }
 
  private:
-  static_assert(std::atomic_ref<std::int64_t>::is_always_lock_free, "it must work between processes");
+  static_assert(std::atomic_ref<std::int64_t>::is_always_lock_free,
+                "it must work between processes");
 
   static std::atomic_ref<std::int64_t> last_round(std::byte* segment) {
     return std::atomic_ref(*reinterpret_cast<std::int64_t*>(segment));

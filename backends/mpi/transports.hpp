@@ -1,4 +1,5 @@
-// Selection header: the transports of an MPI communicator. A component that is linked defines its macro.
+// Selection header: the transports of an MPI communicator. A component that is linked defines its
+// macro.
 #pragma once
 
 #include <Kokkos_Macros.hpp>
@@ -41,12 +42,14 @@ inline bool takes_device_buffers() {
 }
 
 /// On a host space they are MPI and CRYSTAL again, so only their names bring them in.
-inline void add_device_offers(const Memory& memory, std::vector<comm::Offer<Communicator>>& offers) {
+inline void add_device_offers(const Memory& memory,
+                              std::vector<comm::Offer<Communicator>>& offers) {
   const std::size_t first = offers.size();
   const std::string wanted = read(settings::gs_strtgy).text;
   for (int strategy = 1; strategy <= 4; ++strategy) {
     if (wanted != "AUTO" && wanted != std::to_string(strategy)) continue;
-    offers.push_back(comm::offer<PointToPoint, Communicator>("MPIGPU", comm::Buffers::device, strategy));
+    offers.push_back(
+        comm::offer<PointToPoint, Communicator>("MPIGPU", comm::Buffers::device, strategy));
     offers.back().candidate.knobs = {{"strategy", std::to_string(strategy)}};
     offers.back().candidate.preference = 3;
   }
@@ -54,15 +57,17 @@ inline void add_device_offers(const Memory& memory, std::vector<comm::Offer<Comm
   for (auto& one : std::span(offers).subspan(first)) {
     one.usual = memory.on_device;
     if (memory.on_device && !takes_device_buffers()) {
-      one.candidate.obstacle = heddle::detail::concat("MPI is not known to take device buffers; if it does, set ",
-                                                      settings::mpi_gpu_aware.name, " to 1");
+      one.candidate.obstacle =
+          heddle::detail::concat("MPI is not known to take device buffers; if it does, set ",
+                                 settings::mpi_gpu_aware.name, " to 1");
     }
   }
 }
 
 }  // namespace detail
 
-inline std::vector<comm::Offer<Communicator>> transports([[maybe_unused]] const Communicator& comm, const comm::Memory& memory) {
+inline std::vector<comm::Offer<Communicator>> transports([[maybe_unused]] const Communicator& comm,
+                                                         const comm::Memory& memory) {
   using comm::offer;
   constexpr auto host = comm::Buffers::host;
   const bool flush_all = read(settings::gs_rma_flush_all).integer == 1;
@@ -72,10 +77,11 @@ inline std::vector<comm::Offer<Communicator>> transports([[maybe_unused]] const 
   comm::detail::shared_heap_bytes();  // a malformed size is an error, and not only SHM's obstacle
   if (read(settings::node_local_mem).text == "OFF")
     shared.candidate.obstacle = heddle::detail::concat(settings::node_local_mem.name, " is OFF");
-  std::vector offers{plain, offer<detail::Neighbourhood, Communicator>("NEIGHBOUR"),
-                     offer<detail::Crystal, Communicator>("CRYSTAL"),
-                     offer<comm::detail::OneSided<detail::RmaMailboxes>, Communicator>("MPIRMA", host, flush_all),
-                     shared};
+  std::vector offers{
+      plain, offer<detail::Neighbourhood, Communicator>("NEIGHBOUR"),
+      offer<detail::Crystal, Communicator>("CRYSTAL"),
+      offer<comm::detail::OneSided<detail::RmaMailboxes>, Communicator>("MPIRMA", host, flush_all),
+      shared};
   detail::add_device_offers(memory, offers);
 #ifdef HEDDLE_WITH_SHMEM
   offers.push_back(shmem::detail::offer(comm));

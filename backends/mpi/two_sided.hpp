@@ -17,8 +17,10 @@ using comm::Memory;
 class Posts {
  public:
   Posts(Communicator comm, std::vector<Layout::Peer> peers)
-      : comm_(std::move(comm)), peers_(std::move(peers)),
-        sends_(peers_.size(), MPI_REQUEST_NULL), receives_(sends_) {}
+      : comm_(std::move(comm)),
+        peers_(std::move(peers)),
+        sends_(peers_.size(), MPI_REQUEST_NULL),
+        receives_(sends_) {}
 
   int size() const { return static_cast<int>(peers_.size()); }
 
@@ -26,17 +28,19 @@ class Posts {
     item_bytes_ = item_bytes;
     for (int n = 0; n < size(); ++n) {
       const Layout::Peer& peer = peers_[n];
-      succeed(MPI_Irecv(buffer + peer.receive_at * item_bytes, static_cast<int>(peer.receive * item_bytes),
-                        MPI_BYTE, peer.rank, Tag::round, comm_.get(), &receives_[n]),
+      succeed(MPI_Irecv(buffer + peer.receive_at * item_bytes,
+                        static_cast<int>(peer.receive * item_bytes), MPI_BYTE, peer.rank,
+                        Tag::round, comm_.get(), &receives_[n]),
               "post a receive");
     }
   }
 
   void send(const std::byte* buffer, int n) {
     const Layout::Peer& peer = peers_[n];
-    succeed(MPI_Isend(buffer + peer.send_at * item_bytes_, static_cast<int>(peer.send * item_bytes_),
-                      MPI_BYTE, peer.rank, Tag::round, comm_.get(), &sends_[n]),
-            "post a send");
+    succeed(
+        MPI_Isend(buffer + peer.send_at * item_bytes_, static_cast<int>(peer.send * item_bytes_),
+                  MPI_BYTE, peer.rank, Tag::round, comm_.get(), &sends_[n]),
+        "post a send");
   }
 
   int next_arrival() {
@@ -72,7 +76,9 @@ class PointToPoint {
   }
 
   void send(int n) { posts_.send(buffers_.out.get(), n); }
-  std::pair<const std::byte*, int> next_arrival() { return {buffers_.in.get(), posts_.next_arrival()}; }
+  std::pair<const std::byte*, int> next_arrival() {
+    return {buffers_.in.get(), posts_.next_arrival()};
+  }
 
   const std::byte* finish() {
     posts_.finish();
@@ -98,12 +104,13 @@ class Neighbourhood {
   /// The table must not change while the collective runs.
   void start(std::int64_t item_bytes) {
     for (std::size_t n = 0; n < peers_.size(); ++n) {
-      const std::array items{peers_[n].send, peers_[n].send_at, peers_[n].receive, peers_[n].receive_at};
+      const std::array items{peers_[n].send, peers_[n].send_at, peers_[n].receive,
+                             peers_[n].receive_at};
       for (int c = 0; c < 4; ++c) table_[c][n] = static_cast<int>(items[c] * item_bytes);
     }
-    succeed(MPI_Ineighbor_alltoallv(buffers_.out.get(), table_[0].data(), table_[1].data(), MPI_BYTE,
-                                    buffers_.in.get(), table_[2].data(), table_[3].data(), MPI_BYTE,
-                                    graph_.get(), request_.data()),
+    succeed(MPI_Ineighbor_alltoallv(buffers_.out.get(), table_[0].data(), table_[1].data(),
+                                    MPI_BYTE, buffers_.in.get(), table_[2].data(), table_[3].data(),
+                                    MPI_BYTE, graph_.get(), request_.data()),
             "start a neighbourhood collective");
   }
 
@@ -118,8 +125,9 @@ class Neighbourhood {
     std::vector<int> ranks(degree + 1), weights(degree + 1, 1);
     for (int n = 0; n < degree; ++n) ranks[n] = layout.peers[n].rank;
     return {"make a graph of the ranks", [&](MPI_Comm* graph) {
-              return MPI_Dist_graph_create_adjacent(comm.get(), degree, ranks.data(), weights.data(), degree,
-                                                    ranks.data(), weights.data(), MPI_INFO_NULL, 0, graph);
+              return MPI_Dist_graph_create_adjacent(comm.get(), degree, ranks.data(),
+                                                    weights.data(), degree, ranks.data(),
+                                                    weights.data(), MPI_INFO_NULL, 0, graph);
             }};
   }
 

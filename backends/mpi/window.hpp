@@ -14,10 +14,12 @@ namespace heddle::mpi::detail {
 class Window {
  public:
   /// Over the given memory, or if that is null over memory from MPI.
-  Window(const Communicator& comm, std::int64_t bytes, std::byte* memory = nullptr) : data_(memory) {
+  Window(const Communicator& comm, std::int64_t bytes, std::byte* memory = nullptr)
+      : data_(memory) {
     const WindowTurn turn(comm);
-    const int status = memory ? MPI_Win_create(memory, bytes, 1, MPI_INFO_NULL, comm.get(), &window_)
-                              : MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm.get(), &data_, &window_);
+    const int status =
+        memory ? MPI_Win_create(memory, bytes, 1, MPI_INFO_NULL, comm.get(), &window_)
+               : MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm.get(), &data_, &window_);
     comm::together(comm, [&] { succeed(status, "make a window"); });
     MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);
     succeed(MPI_Win_lock_all(MPI_MODE_NOCHECK, window_), "lock a window");
@@ -54,9 +56,13 @@ inline void make_progress(const Communicator& comm) {
 class RmaMailboxes {
  public:
   RmaMailboxes(const Communicator& comm, const Layout& layout, const Memory& memory, bool flush_all)
-      : comm_(comm), peers_(layout.peers), flush_all_(flush_all),
-        signal_bytes_((layout.most_peers / 16 + 1) * 128), seen_(peers_.size()),
-        out_(comm::together(comm, [&] { return memory.allocate(layout.send * layout.item_bytes); })),
+      : comm_(comm),
+        peers_(layout.peers),
+        flush_all_(flush_all),
+        signal_bytes_((layout.most_peers / 16 + 1) * 128),
+        seen_(peers_.size()),
+        out_(
+            comm::together(comm, [&] { return memory.allocate(layout.send * layout.item_bytes); })),
         window_(comm, signal_bytes_ + comm::detail::mailbox_bytes(layout)) {
     std::memset(window_.data(), 0, signal_bytes_);
     window_.sync();
@@ -66,9 +72,12 @@ class RmaMailboxes {
   std::byte* outbox() const { return out_.get(); }
   std::byte* inbox() const { return window_.data() + signal_bytes_; }
 
-  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from, std::int64_t bytes) const {
+  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from,
+           std::int64_t bytes) const {
     const int count = static_cast<int>(bytes);
-    succeed(MPI_Put(from, count, MPI_BYTE, peer.rank, signal_bytes_ + at, count, MPI_BYTE, window_.get()), "put");
+    succeed(MPI_Put(from, count, MPI_BYTE, peer.rank, signal_bytes_ + at, count, MPI_BYTE,
+                    window_.get()),
+            "put");
   }
 
   /// Puts are not ordered with anything, so a flush stands between them and their signal.
@@ -77,8 +86,8 @@ class RmaMailboxes {
     if (flush_all_) window_.flush_all();
     for (const Layout::Peer& peer : peers_) {
       if (!flush_all_) window_.flush(peer.rank);
-      succeed(MPI_Accumulate(&round, 1, MPI_INT64_T, peer.rank, 8 * peer.their_index, 1, MPI_INT64_T,
-                             MPI_REPLACE, window_.get()),
+      succeed(MPI_Accumulate(&round, 1, MPI_INT64_T, peer.rank, 8 * peer.their_index, 1,
+                             MPI_INT64_T, MPI_REPLACE, window_.get()),
               "signal");
       if (!flush_all_) window_.flush(peer.rank);
     }
@@ -89,8 +98,8 @@ class RmaMailboxes {
     if (peers_.empty()) return;
     const int count = static_cast<int>(seen_.size()), self = comm_.rank();
     for (;; make_progress(comm_)) {
-      succeed(MPI_Get_accumulate(nullptr, 0, MPI_INT64_T, seen_.data(), count, MPI_INT64_T, self, 0, count,
-                                 MPI_INT64_T, MPI_NO_OP, window_.get()),
+      succeed(MPI_Get_accumulate(nullptr, 0, MPI_INT64_T, seen_.data(), count, MPI_INT64_T, self, 0,
+                                 count, MPI_INT64_T, MPI_NO_OP, window_.get()),
               "read the signals");
       window_.flush(self);
       if (std::ranges::min(seen_) >= round) return window_.sync();

@@ -17,19 +17,23 @@ namespace heddle::nccl::detail {
 using comm::Layout;
 
 inline void succeed(ncclResult_t status, const char* task) {
-  if (status != ncclSuccess) heddle::detail::fail("NCCL could not ", task, ": ", ncclGetErrorString(status));
+  if (status != ncclSuccess)
+    heddle::detail::fail("NCCL could not ", task, ": ", ncclGetErrorString(status));
 }
 
 /// cudaStream_t or hipStream_t, as the last argument of ncclSend.
 template <std::copyable Stream>
-Stream stream_type(ncclResult_t (*)(const void*, std::size_t, ncclDataType_t, int, ncclComm_t, Stream));
+Stream stream_type(ncclResult_t (*)(const void*, std::size_t, ncclDataType_t, int, ncclComm_t,
+                                    Stream));
 
 /// The stream orders packing, messages and unpacking, so the host never waits.
 class Transport {
  public:
   /// Each rank needs a device of its own, which must be the current one.
   Transport(const mpi::Communicator& comm, const Layout& layout, const comm::Memory& memory)
-      : buffers_(comm, layout, memory), peers_(layout.peers), stream_(static_cast<Stream>(memory.stream)) {
+      : buffers_(comm, layout, memory),
+        peers_(layout.peers),
+        stream_(static_cast<Stream>(memory.stream)) {
     ncclUniqueId id{};
     comm::together(comm, [&] {
       if (comm.rank() == 0) succeed(ncclGetUniqueId(&id), "make an id");
@@ -55,10 +59,14 @@ class Transport {
     succeed(ncclGroupStart(), "start a group");
     for (const Layout::Peer& peer : peers_) {
       if (peer.send > 0) {
-        succeed(ncclSend(buffers_.out.get() + peer.send_at * item_bytes, peer.send * item_bytes, ncclUint8, peer.rank, nccl_, stream_), "send");
+        succeed(ncclSend(buffers_.out.get() + peer.send_at * item_bytes, peer.send * item_bytes,
+                         ncclUint8, peer.rank, nccl_, stream_),
+                "send");
       }
       if (peer.receive > 0) {
-        succeed(ncclRecv(buffers_.in.get() + peer.receive_at * item_bytes, peer.receive * item_bytes, ncclUint8, peer.rank, nccl_, stream_), "receive");
+        succeed(ncclRecv(buffers_.in.get() + peer.receive_at * item_bytes,
+                         peer.receive * item_bytes, ncclUint8, peer.rank, nccl_, stream_),
+                "receive");
       }
     }
     succeed(ncclGroupEnd(), "end a group");

@@ -1,4 +1,5 @@
-// NVSHMEM 3, through its host library: puts and signals on the space's stream. Link heddle::nvshmem.
+// NVSHMEM 3, through its host library: puts and signals on the space's stream. Link
+// heddle::nvshmem.
 #pragma once
 
 #include <nvshmem_host.h>
@@ -23,8 +24,10 @@ inline bool running() {
 class Mailboxes {
  public:
   Mailboxes(const mpi::Communicator& comm, const Layout& layout, const comm::Memory& memory)
-      : peers_(layout.peers), stream_(static_cast<cudaStream_t>(memory.stream)),
-        signal_bytes_((layout.most_peers / 16 + 1) * 128), half_(comm::detail::mailbox_bytes(layout) / 2),
+      : peers_(layout.peers),
+        stream_(static_cast<cudaStream_t>(memory.stream)),
+        signal_bytes_((layout.most_peers / 16 + 1) * 128),
+        half_(comm::detail::mailbox_bytes(layout) / 2),
         all_(static_cast<std::byte*>(nvshmem_calloc(signal_bytes_ + 3 * half_, 1))) {
     comm::together(comm, [&] {
       if (!all_) heddle::detail::fail("NVSHMEM's heap is full, so raise NVSHMEM_SYMMETRIC_SIZE");
@@ -42,16 +45,19 @@ class Mailboxes {
   std::byte* outbox() const { return inbox() + 2 * half_; }
 
   /// Its signal follows its data, and the stream goes on once the outbox is free.
-  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from, std::int64_t bytes) const {
-    nvshmemx_putmem_signal_on_stream(inbox() + at, from, bytes, signals() + peer.their_index, round_ + 1,
-                                     NVSHMEM_SIGNAL_SET, peer.rank, stream_);
+  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from,
+           std::int64_t bytes) const {
+    nvshmemx_putmem_signal_on_stream(inbox() + at, from, bytes, signals() + peer.their_index,
+                                     round_ + 1, NVSHMEM_SIGNAL_SET, peer.rank, stream_);
   }
 
   /// For the peers that get no data.
   void signal(std::int64_t round) {
     round_ = round;
     for (const Layout::Peer& peer : peers_) {
-      if (peer.send == 0) nvshmemx_signal_op_on_stream(signals() + peer.their_index, round, NVSHMEM_SIGNAL_SET, peer.rank, stream_);
+      if (peer.send == 0)
+        nvshmemx_signal_op_on_stream(signals() + peer.their_index, round, NVSHMEM_SIGNAL_SET,
+                                     peer.rank, stream_);
     }
   }
 
@@ -69,11 +75,14 @@ class Mailboxes {
   std::byte* all_;
 };
 
-inline comm::Offer<mpi::Communicator> offer(const mpi::Communicator& comm, const comm::Memory& memory) {
-  auto made = comm::offer<comm::detail::OneSided<Mailboxes>, mpi::Communicator>("NVSHMEM", comm::Buffers::stream);
+inline comm::Offer<mpi::Communicator> offer(const mpi::Communicator& comm,
+                                            const comm::Memory& memory) {
+  auto made = comm::offer<comm::detail::OneSided<Mailboxes>, mpi::Communicator>(
+      "NVSHMEM", comm::Buffers::stream);
   const bool runs = running();
   made.usual = false;
-  made.candidate.obstacle = mpi::detail::world_obstacle(comm, runs, runs ? nvshmem_my_pe() : 0, runs ? nvshmem_n_pes() : 0);
+  made.candidate.obstacle = mpi::detail::world_obstacle(comm, runs, runs ? nvshmem_my_pe() : 0,
+                                                        runs ? nvshmem_n_pes() : 0);
   if (!memory.on_device) made.candidate.obstacle = "it needs a GPU's execution space";
   return made;
 }

@@ -21,9 +21,12 @@ inline std::atomic<bool> running = false;
 class Mailboxes {
  public:
   Mailboxes(const mpi::Communicator& comm, const Layout& layout, const comm::Memory& memory)
-      : peers_(layout.peers), signal_bytes_((layout.most_peers / 16 + 1) * 128),
-        out_(comm::together(comm, [&] { return memory.allocate(layout.send * layout.item_bytes); })),
-        all_(static_cast<std::byte*>(shmem_malloc(signal_bytes_ + comm::detail::mailbox_bytes(layout)))) {
+      : peers_(layout.peers),
+        signal_bytes_((layout.most_peers / 16 + 1) * 128),
+        out_(
+            comm::together(comm, [&] { return memory.allocate(layout.send * layout.item_bytes); })),
+        all_(static_cast<std::byte*>(
+            shmem_malloc(signal_bytes_ + comm::detail::mailbox_bytes(layout)))) {
     comm::together(comm, [&] {
       if (!all_) heddle::detail::fail("OpenSHMEM's heap is full, so raise SHMEM_SYMMETRIC_SIZE");
       std::memset(all_, 0, signal_bytes_);
@@ -41,19 +44,22 @@ class Mailboxes {
   std::byte* outbox() const { return out_.get(); }
   std::byte* inbox() const { return all_ + signal_bytes_; }
 
-  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from, std::int64_t bytes) const {
+  void put(const Layout::Peer& peer, std::int64_t at, const std::byte* from,
+           std::int64_t bytes) const {
     shmem_putmem(inbox() + at, from, bytes, peer.rank);
   }
 
   /// The fence orders each peer's puts before its signal, and the quiet sends the signals off.
   void signal(std::int64_t round) const {
     shmem_fence();
-    for (const Layout::Peer& peer : peers_) shmem_long_atomic_set(signals() + peer.their_index, round, peer.rank);
+    for (const Layout::Peer& peer : peers_)
+      shmem_long_atomic_set(signals() + peer.their_index, round, peer.rank);
     shmem_quiet();
   }
 
   void await(std::int64_t round) const {
-    for (std::size_t n = 0; n < peers_.size(); ++n) shmem_long_wait_until(signals() + n, SHMEM_CMP_GE, round);
+    for (std::size_t n = 0; n < peers_.size(); ++n)
+      shmem_long_wait_until(signals() + n, SHMEM_CMP_GE, round);
   }
 
  private:
@@ -68,17 +74,20 @@ class Mailboxes {
 inline comm::Offer<mpi::Communicator> offer(const mpi::Communicator& comm) {
   auto made = comm::offer<comm::detail::OneSided<Mailboxes>, mpi::Communicator>("SHMEM");
   made.usual = false;
-  made.candidate.obstacle = mpi::detail::world_obstacle(comm, running, running ? shmem_my_pe() : 0, running ? shmem_n_pes() : 0);
+  made.candidate.obstacle = mpi::detail::world_obstacle(comm, running, running ? shmem_my_pe() : 0,
+                                                        running ? shmem_n_pes() : 0);
   return made;
 }
 
 }  // namespace detail
 
-/// While it lives, plans may use OpenSHMEM. It comes after MPI's start, and its end may end MPI too.
+/// While it lives, plans may use OpenSHMEM. It comes after MPI's start, and its end may end MPI
+/// too.
 class Runtime {
  public:
   /// Collective. It asks for the thread level that MPI has.
-  explicit Runtime(mpi::Ownership ownership = mpi::Ownership::start) : owns_(ownership == mpi::Ownership::start) {
+  explicit Runtime(mpi::Ownership ownership = mpi::Ownership::start)
+      : owns_(ownership == mpi::Ownership::start) {
     if (owns_) {
       int level = MPI_THREAD_SINGLE;
       MPI_Query_thread(&level);
@@ -87,7 +96,8 @@ class Runtime {
                          : level == MPI_THREAD_FUNNELED   ? SHMEM_THREAD_FUNNELED
                                                           : SHMEM_THREAD_SINGLE;
       int granted = SHMEM_THREAD_SINGLE;
-      if (shmem_init_thread(wanted, &granted) != 0) heddle::detail::fail("OpenSHMEM could not be started");
+      if (shmem_init_thread(wanted, &granted) != 0)
+        heddle::detail::fail("OpenSHMEM could not be started");
       has_level_of_mpi_ = granted >= wanted;
     }
     detail::running = true;

@@ -43,8 +43,8 @@ class Orders {
     copy();
   }
 
-  /// A rank that waits sleeps, so that it does not slow a turn of the other alone. A barrier then puts
-  /// them in step, at a cost to every side that is small beside a turn.
+  /// A rank that waits sleeps, so that it does not slow a turn of the other alone. A barrier then
+  /// puts them in step, at a cost to every side that is small beside a turn.
   static int tell(int n) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Ibcast(&n, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
@@ -63,30 +63,37 @@ constexpr int calls = 1000;
 /// Finds the minimum, which can be repeated.
 Runner gather_scatter(const Ids& ids, const std::string& transport) {
   const Ranks world(MPI_COMM_WORLD);
-  const comm::GatherScatter<Main, Ranks> gs(Main(), ids, world, {.settings = {{heddle::settings::gs_comm, transport}}});
+  const comm::GatherScatter<Main, Ranks> gs(Main(), ids, world,
+                                            {.settings = {{heddle::settings::gs_comm, transport}}});
   const auto u = heddle::detail::uninitialised<double>(Main(), "u", std::ssize(ids));
   const auto run = [=] {
     for (int call = 0; call < calls; ++call) gs(u, {comm::Op::min});
     Main().fence();
   };
   const auto check = [=] {  // the mean of a point's copies is its id, whatever their number
-    const auto counts = heddle::detail::upload<double>(Main(), "counts", std::vector(ids.size(), 1.0));
-    Kokkos::deep_copy(u, heddle::detail::upload<double>(Main(), "ids", std::vector<double>(ids.begin(), ids.end())));
+    const auto counts =
+        heddle::detail::upload<double>(Main(), "counts", std::vector(ids.size(), 1.0));
+    Kokkos::deep_copy(u, heddle::detail::upload<double>(
+                             Main(), "ids", std::vector<double>(ids.begin(), ids.end())));
     gs(u), gs(counts);
-    const auto sums = heddle::detail::download(Main(), u), copies = heddle::detail::download(Main(), counts);
+    const auto sums = heddle::detail::download(Main(), u),
+               copies = heddle::detail::download(Main(), counts);
     comm::together(world, [&] {
       std::int64_t shared = 0;
       for (std::size_t p = 0; p < ids.size(); ++p) {
-        if (sums(p) != copies(p) * static_cast<double>(ids[p])) heddle::detail::fail("at point ", p);
+        if (sums(p) != copies(p) * static_cast<double>(ids[p]))
+          heddle::detail::fail("at point ", p);
         shared += copies(p) > 1;
       }
-      if (shared < gs.exchange().layout().send) heddle::detail::fail("too few points were combined");
+      if (shared < gs.exchange().layout().send)
+        heddle::detail::fail("too few points were combined");
     });
   };
   return {gs.exchange().choice().name, orders.both(run), orders.both(check)};
 }
 
-Contest against(const Ids& ids, const char* transport, const char* peer, const std::vector<std::string>& pins) {
+Contest against(const Ids& ids, const char* transport, const char* peer,
+                const std::vector<std::string>& pins) {
   Contest contest{calls, gather_scatter(ids, transport), {{peer, {}}}};
   for (const std::string& pin : pins) contest.peers[0].variants.push_back(gather_scatter(ids, pin));
   return contest;
@@ -112,7 +119,8 @@ constexpr int lx = 8, iterations = 50;
 
 /// It returns the residual after a fixed number of iterations.
 template <comm::Communicator Comm>
-std::function<double()> solver(const heddle::mesh::Mesh& mesh, const Comm& ranks, std::string& name) {
+std::function<double()> solver(const heddle::mesh::Mesh& mesh, const Comm& ranks,
+                               std::string& name) {
   const Main space;
   const sem::Geometry<Main, double> geometry(space, mesh, lx);
   const comm::GatherScatter<Main, Comm> gs(space, mesh.global_ids(lx), ranks);
@@ -146,7 +154,8 @@ Contest poisson(std::int64_t side) {
 }
 
 /// Both ranks make the contest, and free it when rank 0 lets go of it.
-void add(const std::string& name, const std::function<Contest()>& make, const std::map<std::string, double>& targets) {
+void add(const std::string& name, const std::function<Contest()>& make,
+         const std::map<std::string, double>& targets) {
   static Contest made;
   static std::size_t lasting;
   const Work make_both = orders.both([=] { lasting = orders.size(), made = make(); });
@@ -165,9 +174,13 @@ void add_cases() {
   const std::vector<std::string> pins{"MPI", "NEIGHBOUR", "CRYSTAL", "MPIRMA", "SHM"};
   add("gs/shm", [] { return against(all_shared(4000), "SHM", "mpi", {"MPI"}); }, {{"mpi", 1.2}});
   for (const int count : {100, 40000})
-    add(concat("gs/shm/", count), [=] { return against(all_shared(count), "SHM", "mpi", {"MPI"}); }, {});
-  add("gs/auto", [=] { return against(all_shared(4000), "AUTO", "pinned", pins); }, {{"pinned", 0.9}});
-  add("gs/auto/mesh", [=] { return against(half_of(box(8)).global_ids(lx), "AUTO", "pinned", pins); }, {{"pinned", 0.9}});
+    add(concat("gs/shm/", count), [=] { return against(all_shared(count), "SHM", "mpi", {"MPI"}); },
+        {});
+  add("gs/auto", [=] { return against(all_shared(4000), "AUTO", "pinned", pins); },
+      {{"pinned", 0.9}});
+  add("gs/auto/mesh",
+      [=] { return against(half_of(box(8)).global_ids(lx), "AUTO", "pinned", pins); },
+      {{"pinned", 0.9}});
   add("poisson/2ranks", [] { return poisson(8); }, {{"1 rank", 1.6}});
   add("poisson/2ranks/large", [] { return poisson(18); }, {{"1 rank", 1.6}});
 }
@@ -184,7 +197,8 @@ int main(int argc, char** argv) {
     if (rank == 0) std::cerr << "bench-comm needs 2 ranks, but has " << ranks << '\n';
     status = 1;
   } else if (rank == 0) {
-    status = bench::run_cases(argc, argv, 1, {.name = "microseconds a call or an iteration", .size = 1e-6, .time = true});
+    status = bench::run_cases(
+        argc, argv, 1, {.name = "microseconds a call or an iteration", .size = 1e-6, .time = true});
     bench::orders.dismiss();
   } else {
     setenv("KOKKOS_NUM_THREADS", "1", 1), setenv("HEDDLE_LOG_LEVEL", "0", 1);

@@ -44,8 +44,8 @@ class Persistent {
     forget();
     item_bytes_ = size;
     for (const comm::Layout::Peer& peer : peers_) {
-      MPI_Recv_init(in_.get() + peer.receive_at * size, static_cast<int>(peer.receive * size), MPI_BYTE,
-                    peer.rank, 0, ranks_.get(), &requests_.emplace_back());
+      MPI_Recv_init(in_.get() + peer.receive_at * size, static_cast<int>(peer.receive * size),
+                    MPI_BYTE, peer.rank, 0, ranks_.get(), &requests_.emplace_back());
       MPI_Send_init(out_.get() + peer.send_at * size, static_cast<int>(peer.send * size), MPI_BYTE,
                     peer.rank, 0, ranks_.get(), &requests_.emplace_back());
     }
@@ -68,13 +68,16 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const std::vector<std::int64_t> ids{rank + 1, rank + 2};  // a chain of segments
     const comm::GatherScatter<Space, Ranks> gs(
-        Space(), ids, MPI_COMM_WORLD, {.transports = {comm::offer<Persistent, Ranks>("PERSISTENT")}});
+        Space(), ids, MPI_COMM_WORLD,
+        {.transports = {comm::offer<Persistent, Ranks>("PERSISTENT")}});
 
     const Kokkos::View<double*, Space> u("u", 2);
     Kokkos::deep_copy(u, 1.0);
     gs(u);
     const auto sums = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), u);
-    if (rank == 0) std::cout << gs.describe() << "copies of the first two points: " << sums(0) << ' ' << sums(1) << '\n';
+    if (rank == 0)
+      std::cout << gs.describe() << "copies of the first two points: " << sums(0) << ' ' << sums(1)
+                << '\n';
   }
   MPI_Finalize();
 }

@@ -1,4 +1,5 @@
-// The family comm: the transport of a gather-scatter, on the ranks that heddle-tune was started with.
+// The family comm: the transport of a gather-scatter, on the ranks that heddle-tune was started
+// with.
 #include <heddle/comm.hpp>
 #include <heddle/mesh/box.hpp>
 #include <heddle/mesh/distribute.hpp>
@@ -17,10 +18,13 @@ std::vector<std::int64_t> sides{8, 16, 4, 32};
 
 std::optional<Finding> search(std::int64_t side, const Context& context) {
   const examples::Communicator& ranks = context.ranks->all;
-  const auto box = [=] { return heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1}); };
+  const auto box = [=] {
+    return heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1});
+  };
   const auto ids = heddle::mesh::distribute(ranks, box, examples::partitioner).global_ids(8);
   return retune(context, [&](const heddle::PlanOptions& options) {
-    const heddle::comm::GatherScatter<Space, examples::Communicator> gs(Space(), ids, ranks, {options.search, options.settings});
+    const heddle::comm::GatherScatter<Space, examples::Communicator> gs(
+        Space(), ids, ranks, {options.search, options.settings});
     return gs.exchange().choice();
   });
 }
@@ -29,14 +33,16 @@ std::vector<Job> jobs() {
   std::vector<Job> all;
   all.reserve(sides.size());
   for (const std::int64_t side : sides)
-    all.push_back({heddle::detail::concat("comm/exchange/box", side), std::bind_front(search, side)});
+    all.push_back(
+        {heddle::detail::concat("comm/exchange/box", side), std::bind_front(search, side)});
   return all;
 }
 
-const Registration family({.name = "comm",
-                           .options = {{"--box", "Elements along each side of the ranks' common box", 1, 400, &sides}},
-                           .jobs = jobs,
-                           .between_ranks = true});
+const Registration family(
+    {.name = "comm",
+     .options = {{"--box", "Elements along each side of the ranks' common box", 1, 400, &sides}},
+     .jobs = jobs,
+     .between_ranks = true});
 
 }  // namespace
 }  // namespace tuner

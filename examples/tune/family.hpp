@@ -48,7 +48,8 @@ struct Family {
   std::function<std::vector<Job>()> jobs;
   /// Throws if a table of an existing profile has a wrong value. The text names the profile.
   std::function<void(const heddle::tune::Profile::Table&, const std::string&)> check = {};
-  /// Its jobs are collective, and need several ranks. The other families need a machine to themselves.
+  /// Its jobs are collective, and need several ranks. The other families need a machine to
+  /// themselves.
   bool between_ranks = false;
 };
 

@@ -57,7 +57,8 @@ bool is_pin(const heddle::Setting& setting) {
   const auto holds = [&](const auto& table) {
     return std::ranges::count(table, setting.name, &heddle::Setting::name) > 0;
   };
-  return holds(settings::batched_table) || holds(settings::sem_table) || setting.name == settings::gs_comm.name;
+  return holds(settings::batched_table) || holds(settings::sem_table) ||
+         setting.name == settings::gs_comm.name;
 }
 
 /// A pin would hide its rivals from the search, and the log would repeat the table.
@@ -79,7 +80,8 @@ Outcome search(const std::string& family, std::vector<Job> jobs, Context context
   const double end = seconds_now() + budget;
   Outcome outcome{family, {}, jobs.size()};
   const auto in_time = [&] {
-    return heddle::comm::all_reduce(context.ranks->all, seconds_now() - end, heddle::comm::Op::max) < 0;
+    return heddle::comm::all_reduce(context.ranks->all, seconds_now() - end,
+                                    heddle::comm::Op::max) < 0;
   };
   for (std::size_t n = 0; n < jobs.size() && (n == 0 || in_time()); ++n) {
     const Job job = std::move(jobs[n]);  // its operands go with it
@@ -114,8 +116,9 @@ bool is_wanted(const Family& family, const Request& request, int ranks) {
   if (request.families.empty()) return suits;
   if (std::ranges::count(request.families, family.name) == 0) return false;
   if (!suits) {
-    fail("the family ", family.name, " needs ", family.between_ranks ? "several ranks, as from mpirun" : "one rank",
-         ", but there ", ranks > 1 ? concat("are ", ranks) : "is one");
+    fail("the family ", family.name, " needs ",
+         family.between_ranks ? "several ranks, as from mpirun" : "one rank", ", but there ",
+         ranks > 1 ? concat("are ", ranks) : "is one");
   }
   return true;
 }
@@ -162,7 +165,8 @@ int main(int argc, char** argv) {
   std::string header;
   std::vector<std::string> names;
   for (const Family& family : families()) names.push_back(family.name);
-  auto* const chosen = app.add_option("family", request.families, "The default is comm on several ranks, and else the others")
+  auto* const chosen = app.add_option("family", request.families,
+                                      "The default is comm on several ranks, and else the others")
                            ->transform(CLI::IsMember(names, CLI::ignore_case));
   auto* const output =
       app.add_option("--output", request.output, "The profile. Entries that are not searched stay")
@@ -192,7 +196,8 @@ int main(int argc, char** argv) {
   const heddle::tune::ProfileScope none({});
   return examples::run_on_ranks(app, argc, argv, [&](const examples::Ranks& ranks) {
     if (*generate) {
-      if (ranks.all.rank() == 0) std::cout << shipped_header(heddle::json::read_profile(header), named(header));
+      if (ranks.all.rank() == 0)
+        std::cout << shipped_header(heddle::json::read_profile(header), named(header));
       return;
     }
     if (request.output.empty()) fail("--output must name the profile's file");

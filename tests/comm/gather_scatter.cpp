@@ -86,7 +86,8 @@ TEST_CASE("a round in two halves takes what is written between them") {
 TEST_CASE("the crystal router brings every parcel home, for any number of ranks") {
   for (int ranks = 1; ranks <= 70; ++ranks) {
     std::vector<std::vector<heddle::comm::detail::CrystalStage>> stages(ranks);
-    for (int rank = 0; rank < ranks; ++rank) stages[rank] = heddle::comm::detail::crystal_stages(rank, ranks);
+    for (int rank = 0; rank < ranks; ++rank)
+      stages[rank] = heddle::comm::detail::crystal_stages(rank, ranks);
     int lost = 0;
     for (int pair = 0; pair < ranks * ranks; ++pair) {
       int at = pair % ranks;

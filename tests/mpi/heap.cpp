@@ -12,8 +12,10 @@ TEST_CASE("a rank reaches its node's views directly, and all by put and get") {
   CAPTURE(memory, node);
   const Comm all = world();
   const int me = all.rank(), ranks = all.size();
-  SymmetricHeap heap(all, {{settings::shared_heap_size, "1M"}, {settings::node_local_mem, memory},
-                           {settings::node_ranks, node}, {settings::forcetouch, node / 2}});
+  SymmetricHeap heap(all, {{settings::shared_heap_size, "1M"},
+                           {settings::node_local_mem, memory},
+                           {settings::node_ranks, node},
+                           {settings::forcetouch, node / 2}});
   const auto own = heap.allocate<int*>(5);
   const auto table = heap.allocate<double* [3]>(ranks);
   for (int k = 0; k < 5; ++k) own(k) = 10 * me + k;
@@ -37,7 +39,8 @@ TEST_CASE("a rank reaches its node's views directly, and all by put and get") {
     }
     CHECK(heap.on(rank, own)(3) == 10 * rank + 3);
     CHECK(heap.on(rank, Kokkos::subview(table, Kokkos::ALL, 1))(me) == 100 * me + 10 * rank + 1);
-    CHECK(heap.on(rank, Kokkos::subview(table, Kokkos::ALL, std::pair(1, 3)))(me, 1) == 100 * me + 10 * rank + 2);
+    CHECK(heap.on(rank, Kokkos::subview(table, Kokkos::ALL, std::pair(1, 3)))(me, 1) ==
+          100 * me + 10 * rank + 2);
   }
   heap.barrier();
 }
@@ -55,10 +58,12 @@ TEST_CASE("freed room is used again, and a full heap names its setting") {
 
 TEST_CASE("a heap refuses what would go wrong") {
   const Comm all = world();
-  CHECK_ERROR(SymmetricHeap(all, {{settings::shared_heap_size, "60T"}}), "lower HEDDLE_SHARED_HEAP_SIZE");
+  CHECK_ERROR(SymmetricHeap(all, {{settings::shared_heap_size, "60T"}}),
+              "lower HEDDLE_SHARED_HEAP_SIZE");
   {
     const Variable folder("TMPDIR", all.rank() == all.size() - 1 ? "/no/such/folder" : "");
-    CHECK_ERROR(SymmetricHeap(all, {{settings::node_local_mem, "mmap"}, {settings::shared_heap_size, "1k"}}),
+    CHECK_ERROR(SymmetricHeap(
+                    all, {{settings::node_local_mem, "mmap"}, {settings::shared_heap_size, "1k"}}),
                 "cannot be made in /no/such/folder");
   }
   SymmetricHeap heap(all, {{settings::shared_heap_size, "64k"}});

@@ -53,7 +53,9 @@ struct Faulty : comm::detail::PlainTransport<Comm> {
 
 TEST_CASE("parcels of any length reach any rank") {
   const Comm all = world();
-  const auto words = [](int from, int to) { return Ids((from + 2 * to) % 4 * 3000, 100 * from + to); };
+  const auto words = [](int from, int to) {
+    return Ids((from + 2 * to) % 4 * 3000, 100 * from + to);
+  };
   comm::Parcels out, expected;
   for (int rank = 0; rank < all.size(); ++rank) {
     if ((rank + all.rank()) % 3 == 1) continue;
@@ -106,7 +108,8 @@ TEST_CASE("all ranks agree on the winner, and take rank 0's settings") {
   check_sums(gs);
 
   const Variable pin("HEDDLE_GS_COMM", all.rank() == 0 ? " neighbor" : "nonsense");
-  CHECK(common(all, {.settings = {{settings::gs_tune, "MPI"}}}).exchange().transport() == "NEIGHBOUR");
+  CHECK(common(all, {.settings = {{settings::gs_tune, "MPI"}}}).exchange().transport() ==
+        "NEIGHBOUR");
 }
 
 TEST_CASE("HEDDLE_GS_TUNE replaces or edits the usual transports") {
@@ -122,7 +125,9 @@ TEST_CASE("HEDDLE_GS_TUNE replaces or edits the usual transports") {
 #endif
   CHECK(log.count("warning") == 0);
   CHECK(tuned("NCCL,CRYSTAL") == Names{"CRYSTAL"});
-  CHECK(searched({{settings::gs_comm, "SHM"}, {settings::gs_tune, "MPI"}, {settings::node_local_mem, "off"}}) == Names{"MPI"});
+  CHECK(searched({{settings::gs_comm, "SHM"},
+                  {settings::gs_tune, "MPI"},
+                  {settings::node_local_mem, "off"}}) == Names{"MPI"});
   CHECK(searched({{settings::gs_tune, "SHM"}, {settings::shared_heap_size, "200"}}).size() == 4);
   if (world().rank() > 0) return;
   CHECK(log.count("the transport NCCL cannot run") == 1);
@@ -138,7 +143,8 @@ TEST_CASE("a malformed setting is an error on every rank") {
   CHECK_ERROR(tuned("+"), "HEDDLE_GS_TUNE is \"+\"");
   CHECK_ERROR(searched({{settings::gs_comm, "fast"}}), "HEDDLE_GS_COMM is \"fast\"");
   CHECK_ERROR(searched({{settings::gs_strtgy, 5}}), "HEDDLE_GS_STRTGY is \"5\"");
-  CHECK_ERROR(searched({{settings::shared_heap_size, "big"}}), "HEDDLE_SHARED_HEAP_SIZE is \"big\"");
+  CHECK_ERROR(searched({{settings::shared_heap_size, "big"}}),
+              "HEDDLE_SHARED_HEAP_SIZE is \"big\"");
 }
 
 TEST_CASE("a transport that fails on one rank is dropped on all") {
@@ -149,7 +155,8 @@ TEST_CASE("a transport that fails on one rank is dropped on all") {
   for (const char* list : {"unbuilt wrong mpi", "unbuilt wrong"}) {
     options.settings = {{settings::gs_tune, list}};
     const Plan gs = common(world(), options);
-    CHECK_THAT(gs.describe(), Catch::Matchers::ContainsSubstring("bad_alloc") && Catch::Matchers::ContainsSubstring("was wrong"));
+    CHECK_THAT(gs.describe(), Catch::Matchers::ContainsSubstring("bad_alloc") &&
+                                  Catch::Matchers::ContainsSubstring("was wrong"));
     check_sums(gs);
   }
   options.settings = {{settings::gs_comm, "wrong"}, {settings::gs_tune, "crystal"}};
@@ -165,25 +172,33 @@ TEST_CASE("a profile, or a plan without a search, times nothing") {
   profile.record(common(world()).exchange().choice()).value = "CRYSTAL";
   const heddle::tune::ProfileScope scope(world().rank() == 0 ? profile : heddle::tune::Profile());
   const Plan gs = common(world());
-  CHECK((gs.exchange().choice().origin == Origin::profile && gs.exchange().transport() == "CRYSTAL"));
+  CHECK(
+      (gs.exchange().choice().origin == Origin::profile && gs.exchange().transport() == "CRYSTAL"));
 }
 
 TEST_CASE("an error in one rank's set-up reaches every rank") {
   const Comm all = world();
   const bool last = all.rank() == all.size() - 1;
-  CHECK_ERROR(Plan(Host(), Ids{last ? std::numeric_limits<std::int64_t>::min() : 1}, all), "has no magnitude");
+  CHECK_ERROR(Plan(Host(), Ids{last ? std::numeric_limits<std::int64_t>::min() : 1}, all),
+              "has no magnitude");
   const Kokkos::View<int**, Kokkos::LayoutLeft, Kokkos::HostSpace> ids("ids", last ? 2 : 1, 2);
   CHECK_ERROR(Plan(Host(), ids, all), "must be contiguous");
   CHECK_ERROR(Comm(MPI_COMM_NULL), "must not be MPI_COMM_NULL");
 
   using Neighbours = std::vector<comm::Neighbour>;
-  const auto exchange = [&](const Neighbours& of_last, const Neighbours& of_first, std::int64_t item_bytes = 8) {
-    return comm::Exchange(Host(), all, last ? of_last : all.rank() == 0 ? of_first : Neighbours(), {.item_bytes = item_bytes});
+  const auto exchange = [&](const Neighbours& of_last, const Neighbours& of_first,
+                            std::int64_t item_bytes = 8) {
+    return comm::Exchange(Host(), all,
+                          last              ? of_last
+                          : all.rank() == 0 ? of_first
+                                            : Neighbours(),
+                          {.item_bytes = item_bytes});
   };
   CHECK_ERROR(exchange({{all.size(), 1, 1}}, {}), "neighbours must be other ranks");
   NEEDS_RANKS();
   const int other = all.size() - 1;
-  CHECK_ERROR(exchange({{0, 1, 1}}, {}), heddle::detail::concat("on rank ", other, ", neighbour 0 does not list"));
+  CHECK_ERROR(exchange({{0, 1, 1}}, {}),
+              heddle::detail::concat("on rank ", other, ", neighbour 0 does not list"));
   CHECK_ERROR(exchange({{0, 2, 1}}, {{other, 1, 1}}), "sends 2 items, but 1 are expected");
   CHECK_ERROR(exchange({{0, 1 << 30, 0}}, {{other, 0, 1 << 30}}), "1073741824 items of 8 bytes");
 }

@@ -62,7 +62,8 @@ template <class T>
 std::vector<T> part_of(const std::vector<T>& whole, const Comm& comm) {
   const auto border = [&](std::size_t rank) {
     const std::size_t ranks = comm.size(), at = ranks > 2 && rank == 2 ? 1 : rank;
-    return whole.begin() + static_cast<std::ptrdiff_t>(whole.size() * at * (at + 3) / (ranks * (ranks + 3)));
+    return whole.begin() +
+           static_cast<std::ptrdiff_t>(whole.size() * at * (at + 3) / (ranks * (ranks + 3)));
   };
   return {border(comm.rank()), border(comm.rank() + 1)};
 }

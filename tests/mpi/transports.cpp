@@ -20,7 +20,8 @@ std::vector<T> gathered(const GatherScatter<Space, Comm>& gs, const std::vector<
   return {found.data(), found.data() + found.size()};
 }
 
-/// Whole numbers must be one process's. Others must be close to those, and alike for all transports.
+/// Whole numbers must be one process's. Others must be close to those, and alike for all
+/// transports.
 template <class Space>
 void check_transports(const Space& space, const Ids& ids) {
   const Comm all = world();
@@ -28,8 +29,11 @@ void check_transports(const Space& space, const Ids& ids) {
   const auto whole = random_numbers<std::int64_t>(ids.size(), 3);
   const auto right = part_of(by_definition(ids, reals, {}), all);
   std::vector<std::vector<std::int64_t>> by_way(8);
-  const auto way_of = [](int way) { return GatherScatterOptions{static_cast<Op>(way % 4), way >= 4}; };
-  for (int way = 0; way < 8; ++way) by_way[way] = part_of(by_definition(ids, whole, way_of(way)), all);
+  const auto way_of = [](int way) {
+    return GatherScatterOptions{static_cast<Op>(way % 4), way >= 4};
+  };
+  for (int way = 0; way < 8; ++way)
+    by_way[way] = part_of(by_definition(ids, whole, way_of(way)), all);
   const auto times = [](const std::vector<std::int64_t>& values, int components) {
     std::vector<std::int64_t> wide;
     for (const std::int64_t value : values) {
@@ -43,14 +47,17 @@ void check_transports(const Space& space, const Ids& ids) {
     CAPTURE(pinned.name, pinned.mode);
     const GatherScatter<Space, Comm> gs(space, part_of(ids, all), all, pinned.options);
     check_name(gs.exchange(), pinned.name);
-    for (int way = 0; way < 8; ++way) CHECK(gathered(gs, part_of(whole, all), way_of(way)) == by_way[way]);
+    for (int way = 0; way < 8; ++way)
+      CHECK(gathered(gs, part_of(whole, all), way_of(way)) == by_way[way]);
     for (const int components : {3, 7})  // the second outgrows the buffers
-      CHECK(gathered(gs, times(part_of(whole, all), components), {}, components) == times(by_way[0], components));
+      CHECK(gathered(gs, times(part_of(whole, all), components), {}, components) ==
+            times(by_way[0], components));
     const auto found = gathered(gs, part_of(reals, all));
     if (pinned.name == "MPI") first = found;
     CHECK(found == first);
   }
-  CHECK(std::ranges::equal(first, right, [](double x, double y) { return std::abs(x - y) < 1e-13; }));
+  CHECK(
+      std::ranges::equal(first, right, [](double x, double y) { return std::abs(x - y) < 1e-13; }));
 }
 
 }  // namespace
@@ -59,7 +66,9 @@ TEST_CASE("every transport gives one process's answer for random ids") {
   check_transports(Host(), random_ids(6000, true, 1));
 }
 
-TEST_CASE("every transport takes a device's data") { check_transports(Gpu(), random_ids(900, true, 2)); }
+TEST_CASE("every transport takes a device's data") {
+  check_transports(Gpu(), random_ids(900, true, 2));
+}
 
 TEST_CASE("every transport gives one process's answer on real meshes") {
   for (const char* name : {"hemi.re2", "periodic-torus-sector.msh"}) {
@@ -71,7 +80,9 @@ TEST_CASE("every transport gives one process's answer on real meshes") {
 TEST_CASE("no buffer is reused early, though one rank lags") {
   const Comm all = world();
   // A ring, with a long message one way. The other way it is short, or from rank 1 empty.
-  const auto items = [&](int from, int to) { return to == (from + 1) % all.size() ? 700 + from : from == 1 ? 0 : 3; };
+  const auto items = [&](int from, int to) {
+    return to == (from + 1) % all.size() ? 700 + from : from == 1 ? 0 : 3;
+  };
   std::vector<comm::Neighbour> neighbours;
   for (int rank = 0; rank < all.size(); ++rank) {
     const int apart = std::abs(rank - all.rank());
@@ -86,20 +97,24 @@ TEST_CASE("no buffer is reused early, though one rank lags") {
     std::int64_t wrong = 0, seen = 0, expected = 0;
     for (int round = 0; round < 2000; ++round) {
       const int width = 1 + round % 3;
-      const auto lag = [&](int place) {  // before a round, between its halves, or with its data in hand
-        if (round % 41 == place && all.rank() == round / 500 % all.size())
-          std::this_thread::sleep_for(std::chrono::microseconds(200));
-      };
+      const auto lag =
+          [&](int place) {  // before a round, between its halves, or with its data in hand
+            if (round % 41 == place && all.rank() == round / 500 % all.size())
+              std::this_thread::sleep_for(std::chrono::microseconds(200));
+          };
       lag(0);
       exchange.start(4 * width, [&](std::byte* buffer, int first, int end) {
         for (int n = first; n < end; ++n)
-          std::fill_n(reinterpret_cast<int*>(buffer) + peers[n].send_at * width, peers[n].send * width, 16 * round + all.rank());
+          std::fill_n(reinterpret_cast<int*>(buffer) + peers[n].send_at * width,
+                      peers[n].send * width, 16 * round + all.rank());
       });
       lag(1);
       exchange.finish([&](const std::byte* buffer, int first, int end) {
         lag(2);
         for (int n = first; n < std::min<int>(end, static_cast<int>(peers.size())); ++n) {
-          const std::span message(reinterpret_cast<const int*>(buffer) + peers[n].receive_at * width, peers[n].receive * width);
+          const std::span message(
+              reinterpret_cast<const int*>(buffer) + peers[n].receive_at * width,
+              peers[n].receive * width);
           wrong += std::ssize(message) - std::ranges::count(message, 16 * round + peers[n].rank);
           seen += std::ssize(message);
         }

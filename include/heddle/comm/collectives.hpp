@@ -35,7 +35,8 @@ std::optional<std::string> first_text(const Comm& comm, const std::optional<std:
   if (from == comm.size()) return std::nullopt;
   std::vector<double> letters;
   if (text && comm.rank() == from) letters.assign(text->begin(), text->end());
-  letters.resize(static_cast<std::size_t>(all_reduce(comm, static_cast<double>(letters.size()), Op::max)));
+  letters.resize(
+      static_cast<std::size_t>(all_reduce(comm, static_cast<double>(letters.size()), Op::max)));
   comm.all_reduce(letters, Op::add);
   return std::string(letters.begin(), letters.end());
 }

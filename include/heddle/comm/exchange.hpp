@@ -76,7 +76,8 @@ class Exchange {
     State& s = *state_;
     const SettingsScope given(options.settings);
     const double item_bytes = all_reduce(s.comm, static_cast<double>(options.item_bytes), Op::max);
-    s.layout = detail::widened(detail::agree_on_layout(s.comm, neighbours), static_cast<std::int64_t>(item_bytes));
+    s.layout = detail::widened(detail::agree_on_layout(s.comm, neighbours),
+                               static_cast<std::int64_t>(item_bytes));
     s.selected.offer.candidate.formulation = s.selected.choice.name = "none";
     s.selected.choice.key = "comm/exchange/ranks1";
     if constexpr (!std::same_as<Comm, SingleProcess>) select(options);
@@ -106,7 +107,8 @@ class Exchange {
     const Layout layout = detail::widened(s.layout, item_bytes);
     if (s.selected.channel) {
       const SettingsScope agreed(s.settings);
-      s.selected.channel = std::make_unique<detail::Channel>(s.comm, layout, s.place, s.selected.offer);
+      s.selected.channel =
+          std::make_unique<detail::Channel>(s.comm, layout, s.place, s.selected.offer);
     }
     s.layout = layout;
   }

@@ -36,13 +36,16 @@ class GatherScatter {
   /// Collective, as all its calls are. The ids are in host memory, one for each local point.
   GatherScatter(const Space& space, std::span<const std::int64_t> ids, const Comm& comm = {},
                 const ExchangeOptions<Comm>& options = {})
-      : space_(space), points_(std::ssize(ids)), exchange_(space, comm, survey(ids, comm), options) {}
+      : space_(space),
+        points_(std::ssize(ids)),
+        exchange_(space, comm, survey(ids, comm), options) {}
 
   /// The same, with the ids in a contiguous view in any memory.
   template <AnyView View>
   GatherScatter(const Space& space, const View& ids, const Comm& comm = {},
                 const ExchangeOptions<Comm>& options = {})
-      : GatherScatter(space, together(comm, [&] { return to_vector(space, ids); }), comm, options) {}
+      : GatherScatter(space, together(comm, [&] { return to_vector(space, ids); }), comm, options) {
+  }
 
   const Space& space() const { return space_; }
   std::int64_t points() const { return points_; }
@@ -56,16 +59,16 @@ class GatherScatter {
   bool has_negative_ids() const { return has_negative_ids_; }
 
   /// In place, on a view of real numbers or integers. It holds one field, flat or contiguous of any
-  /// rank; or several, as u(component, point) in any layout or as u(component, e, k, j, i). Separate
-  /// fields of one layout go in one round too: `gs(std::array{u, v, w})`.
+  /// rank; or several, as u(component, point) in any layout or as u(component, e, k, j, i).
+  /// Separate fields of one layout go in one round too: `gs(std::array{u, v, w})`.
   template <detail::Fields U>
   void operator()(const U& u, const GatherScatterOptions& options = {}) const {
     const Round round = begin(detail::components_of<Space>(u, points_), options);
     round.end(*this, round);
   }
 
-  /// The same in two halves. This one reads only the points that other ranks hold too. Until `finish`,
-  /// those must stay as they are, and the other points may be written.
+  /// The same in two halves. This one reads only the points that other ranks hold too. Until
+  /// `finish`, those must stay as they are, and the other points may be written.
   template <detail::Fields U>
   void start(const U& u, const GatherScatterOptions& options = {}) const {
     *started_ = begin(detail::components_of<Space>(u, points_), options);
@@ -117,7 +120,8 @@ class GatherScatter {
     const Parcels links = detail::find_links(comm, ids, copies);
     return together(comm, [&] {
       const detail::SharedGroups shared(comm.rank(), ids, copies, links);
-      const detail::LocalGroups local(ids, copies, shared.is_shared, on_host ? 1024 : 4 * block_threads);
+      const detail::LocalGroups local(ids, copies, shared.is_shared,
+                                      on_host ? 1024 : 4 * block_threads);
       blocks_ = upload(local.blocks), pairs_ = upload(local.pairs), quads_ = upload(local.quads);
       plain_ = upload(local.plain), signs_ = upload(local.signs);
       shared_ = upload(shared.groups), slots_ = upload(shared.slots);
@@ -162,25 +166,30 @@ class GatherScatter {
     heddle::detail::fail("op must be add, mul, min or max");
   }
 
-  /// The entries for a range of peers, where the index after the last peer stands for the groups that
-  /// have several.
+  /// The entries for a range of peers, where the index after the last peer stands for the groups
+  /// that have several.
   detail::SharedRows<shared_run> rows(int first, int end) const {
     const Layout& layout = exchange_.layout();
     const auto at = [&](int n) {
       const auto peers = std::ssize(layout.peers);
-      return n < peers ? layout.peers[n].send_at : n == peers ? layout.send : static_cast<std::int64_t>(group_of_.size());
+      return n < peers    ? layout.peers[n].send_at
+             : n == peers ? layout.send
+                          : static_cast<std::int64_t>(group_of_.size());
     };
-    return {shared_, slots_, group_of_.data(), lone_.data(), layout.send, slots_below_, at(first), at(end)};
+    return {shared_,     slots_,       group_of_.data(), lone_.data(),
+            layout.send, slots_below_, at(first),        at(end)};
   }
 
   template <detail::AnyReducer R, detail::Number T>
   Round send(const detail::Components<T>& fields, bool transpose) const {
     if (started_->end) heddle::detail::fail("start needs the last round to have been finished");
     if constexpr (!alone) {
-      exchange_.start(std::max(fields.size(), 1) * sizeof(T), [&](std::byte* to, int first, int end) {
-        const detail::PackShared<R, Isa, shared_run> pack{fields, rows(first, end), transpose, reinterpret_cast<T*>(to)};
-        heddle::detail::launch("heddle::gs pack", space_, pack.rows.runs(), pack);
-      });
+      exchange_.start(std::max(fields.size(), 1) * sizeof(T),
+                      [&](std::byte* to, int first, int end) {
+                        const detail::PackShared<R, Isa, shared_run> pack{
+                            fields, rows(first, end), transpose, reinterpret_cast<T*>(to)};
+                        heddle::detail::launch("heddle::gs pack", space_, pack.rows.runs(), pack);
+                      });
     }
     return {std::bit_cast<detail::Components<char>>(fields), transpose, combine<R>};
   }
@@ -192,10 +201,12 @@ class GatherScatter {
     heddle::detail::launch(
         "heddle::gs", gs.space_, (static_cast<std::int64_t>(gs.blocks_.size()) - 1) * block_threads,
         detail::CombineLocal<R, Isa, block_threads>{fields, gs.blocks_.data(), gs.pairs_.data(),
-                                                    gs.quads_.data(), gs.plain_, gs.signs_, round.transpose});
+                                                    gs.quads_.data(), gs.plain_, gs.signs_,
+                                                    round.transpose});
     if constexpr (!alone) {
       gs.exchange_.finish([&](const std::byte* from, int first, int end) {
-        const detail::UnpackShared<R, Isa, shared_run> unpack{fields, gs.rows(first, end), round.transpose, reinterpret_cast<const T*>(from)};
+        const detail::UnpackShared<R, Isa, shared_run> unpack{
+            fields, gs.rows(first, end), round.transpose, reinterpret_cast<const T*>(from)};
         heddle::detail::launch("heddle::gs peer", gs.space_, unpack.rows.runs(), unpack);
       });
     }

@@ -8,8 +8,8 @@
 namespace heddle::detail {
 
 inline constexpr std::array<std::string_view, 14> transport_names{
-    "AUTO", "MPI", "NEIGHBOUR", "NEIGHBOR", "CRYSTAL", "MPIRMA", "RMA", "SHM", "SHMEM", "CAF",
-    "MPIGPU", "CRYSTALGPU", "NCCL", "NVSHMEM"};
+    "AUTO", "MPI",   "NEIGHBOUR", "NEIGHBOR", "CRYSTAL",    "MPIRMA", "RMA",
+    "SHM",  "SHMEM", "CAF",       "MPIGPU",   "CRYSTALGPU", "NCCL",   "NVSHMEM"};
 inline constexpr std::array<std::string_view, 5> strategies{"AUTO", "1", "2", "3", "4"};
 inline constexpr std::array<std::string_view, 4> signalings{"SYNC", "ATOMIC", "EVENT", "AUTO"};
 inline constexpr std::array<std::string_view, 3> gpu_awareness{"AUTO", "0", "1"};
@@ -29,14 +29,16 @@ inline constexpr Setting gs_tune{
     .name = "HEDDLE_GS_TUNE",
     .type = Setting::Type::text,
     .fallback = "",
-    .help = "The transports that are searched, as in MPI,SHM; or changes to them, as in +CAF,-MPIRMA"};
+    .help =
+        "The transports that are searched, as in MPI,SHM; or changes to them, as in +CAF,-MPIRMA"};
 
-inline constexpr Setting gs_strtgy{
-    .name = "HEDDLE_GS_STRTGY",
-    .type = Setting::Type::keyword,
-    .keywords = detail::strategies,
-    .fallback = "AUTO",
-    .help = "MPIGPU: 1 packs and unpacks all at once, 2 packs by peer, 3 unpacks on arrival, 4 does both"};
+inline constexpr Setting gs_strtgy{.name = "HEDDLE_GS_STRTGY",
+                                   .type = Setting::Type::keyword,
+                                   .keywords = detail::strategies,
+                                   .fallback = "AUTO",
+                                   .help =
+                                       "MPIGPU: 1 packs and unpacks all at once, 2 packs by peer, "
+                                       "3 unpacks on arrival, 4 does both"};
 
 inline constexpr Setting gs_rma_flush_all{
     .name = "HEDDLE_GS_RMA_FLUSH_ALL",
@@ -84,8 +86,8 @@ inline constexpr Setting node_ranks{
     .fallback = "0",
     .help = "The most ranks that share memory as one node; 0 for all of a real one"};
 
-inline constexpr std::array comm_table{gs_comm, gs_tune, gs_strtgy, gs_rma_flush_all,
-                                       gs_caf_signaling, mpi_gpu_aware, shared_heap_size,
-                                       node_local_mem, forcetouch, node_ranks};
+inline constexpr std::array comm_table{
+    gs_comm,       gs_tune,          gs_strtgy,      gs_rma_flush_all, gs_caf_signaling,
+    mpi_gpu_aware, shared_heap_size, node_local_mem, forcetouch,       node_ranks};
 
 }  // namespace heddle::settings

@@ -27,8 +27,8 @@ struct Neighbour {
 struct Layout {
   struct Peer : Neighbour {
     std::int64_t send_at = 0, receive_at = 0;
-    /// For transports that reach into the peer's memory: this rank's place in the peer's list and in
-    /// its buffers, and the length of its send buffer.
+    /// For transports that reach into the peer's memory: this rank's place in the peer's list and
+    /// in its buffers, and the length of its send buffer.
     std::int64_t their_index = 0, their_send_at = 0, their_receive_at = 0, their_send = 0;
   };
 
@@ -49,13 +49,15 @@ struct Memory {
   };
   /// Queues a copy within this memory.
   std::function<void(std::byte* to, const std::byte* from, std::int64_t bytes)> copy =
-      [](std::byte* to, const std::byte* from, std::int64_t bytes) { std::memcpy(to, from, bytes); };
+      [](std::byte* to, const std::byte* from, std::int64_t bytes) {
+        std::memcpy(to, from, bytes);
+      };
   std::function<void()> fence = [] {};
 };
 
 /// All ranks build one together, from (communicator, Layout, Memory), and it throws on all or none.
-/// In each round, all of them pack `send_buffer()`, call `start` and then `finish`. That returns the
-/// receive buffer, which must hold until the next `start`.
+/// In each round, all of them pack `send_buffer()`, call `start` and then `finish`. That returns
+/// the receive buffer, which must hold until the next `start`.
 template <class X>
 concept Transport = requires(X& x, std::int64_t item_bytes) {
   { x.send_buffer() } -> std::same_as<std::byte*>;
@@ -134,7 +136,8 @@ struct Offer {
   tune::Candidate candidate;  ///< its formulation is the name that settings use
   Buffers buffers = Buffers::host;
   bool usual = true;  ///< whether it is searched without being named
-  std::function<std::unique_ptr<detail::AnyTransport>(const Comm&, const Layout&, const Memory&)> make;
+  std::function<std::unique_ptr<detail::AnyTransport>(const Comm&, const Layout&, const Memory&)>
+      make;
 };
 
 /// `more` goes to the transport's constructor, after the usual three.

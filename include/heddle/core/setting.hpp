@@ -55,7 +55,6 @@ class Settings {
 
   void set(const Entry& entry) { values_[entry.name] = entry.value; }
 
-
   std::optional<std::string> find(const Setting& setting) const {
     const auto entry = values_.find(setting.name);
     return entry == values_.end() ? std::nullopt : std::optional(entry->second);

@@ -14,16 +14,20 @@ namespace heddle::comm::detail {
 
 inline std::int64_t shared_heap_bytes() {
   const Setting& setting = settings::shared_heap_size;
-  const std::string given = read(setting).text, text = heddle::detail::upper_case(heddle::detail::trim(given));
+  const std::string given = read(setting).text,
+                    text = heddle::detail::upper_case(heddle::detail::trim(given));
   double count = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   std::string_view suffix = heddle::detail::trim(std::string_view(stop));
   if (suffix.ends_with('B')) suffix.remove_suffix(suffix.size() == 3 && suffix[1] == 'I' ? 2 : 1);
-  const auto power = suffix.empty() ? 0 : suffix.size() == 1 ? std::string_view("KMGT").find(suffix) + 1 : 0;
+  const auto power = suffix.empty()       ? 0
+                     : suffix.size() == 1 ? std::string_view("KMGT").find(suffix) + 1
+                                          : 0;
   const double bytes = count * static_cast<double>(std::int64_t{1} << 10 * power);
   if (error != std::errc{} || (power == 0 && !suffix.empty()) || !(bytes >= 1 && bytes <= 0x1p46)) {
-    heddle::detail::fail(setting.name, " is \"", given,
-                         "\", but must be a size from 1 to 64T, in bytes or with a suffix K, M, G or T");
+    heddle::detail::fail(
+        setting.name, " is \"", given,
+        "\", but must be a size from 1 to 64T, in bytes or with a suffix K, M, G or T");
   }
   return static_cast<std::int64_t>(bytes);
 }
@@ -45,8 +49,8 @@ class Arena {
       at = (first + size + alignment - 1) / alignment * alignment, used += size;
     }
     if (bytes > bytes_ - at) {
-      heddle::detail::fail("the symmetric heap has no room for ", bytes, " bytes, with ", used, " of ", bytes_,
-                           " in use, so raise ", settings::shared_heap_size.name);
+      heddle::detail::fail("the symmetric heap has no room for ", bytes, " bytes, with ", used,
+                           " of ", bytes_, " in use, so raise ", settings::shared_heap_size.name);
     }
     taken_[at] = bytes;
     return at;

@@ -26,13 +26,15 @@ Place place_of(const Space& space) {
     using Device = typename Space::memory_space;
     const auto copier = [space]<class To, class From>(To, From) {
       return [space](std::byte* to, const std::byte* from, std::int64_t bytes) {
-        heddle::detail::copy_on(space, Kokkos::View<char*, To>(reinterpret_cast<char*>(to), bytes),
-                                Kokkos::View<const char*, From>(reinterpret_cast<const char*>(from), bytes));
+        heddle::detail::copy_on(
+            space, Kokkos::View<char*, To>(reinterpret_cast<char*>(to), bytes),
+            Kokkos::View<const char*, From>(reinterpret_cast<const char*>(from), bytes));
       };
     };
     place.memory.on_device = true;
     place.memory.allocate = [space](std::int64_t bytes) {
-      const auto array = heddle::detail::uninitialised<char>(space, "heddle::comm buffer", bytes + 1);
+      const auto array =
+          heddle::detail::uninitialised<char>(space, "heddle::comm buffer", bytes + 1);
       return Memory::Buffer(reinterpret_cast<std::byte*>(array.data()), [array](std::byte*) {});
     };
     place.memory.copy = copier(Device(), Device());
@@ -58,8 +60,8 @@ class Channel {
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
 
-  /// Freeing may be collective, and an exception may be this rank's alone. It then frees nothing, so
-  /// that the rank lives to report its error.
+  /// Freeing may be collective, and an exception may be this rank's alone. It then frees nothing,
+  /// so that the rank lives to report its error.
   ~Channel() {
     if (std::uncaught_exceptions() > exceptions_) {
       std::ignore = transport_.release();
@@ -93,7 +95,8 @@ class Channel {
   template <std::invocable<const std::byte*, int, int> Unpack>
   void finish(const Unpack& unpack) {
     const auto deliver = [&](const std::byte* from, int first, int end) {
-      if (staged_) stage(place_.upload, staged_->in.get(), from, first, std::min(end, peers()), false);
+      if (staged_)
+        stage(place_.upload, staged_->in.get(), from, first, std::min(end, peers()), false);
       unpack(staged_ ? staged_->in.get() : from, first, end);
     };
     const int singly = transport_->arrives_singly ? peers() : 0;
@@ -113,7 +116,8 @@ class Channel {
     if (first >= end) return;
     const Layout::Peer &a = layout_.peers[first], &b = layout_.peers[end - 1];
     const std::int64_t at = (sending ? a.send_at : a.receive_at) * item_bytes_;
-    const std::int64_t stop = (sending ? b.send_at + b.send : b.receive_at + b.receive) * item_bytes_;
+    const std::int64_t stop =
+        (sending ? b.send_at + b.send : b.receive_at + b.receive) * item_bytes_;
     copy(to + at, from + at, stop - at);
   }
 

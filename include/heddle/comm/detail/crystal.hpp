@@ -1,5 +1,5 @@
-// The crystal router's partners. It halves the range of ranks until one is left, and at each stage a
-// rank hands one partner all that is bound for the other half.
+// The crystal router's partners. It halves the range of ranks until one is left, and at each stage
+// a rank hands one partner all that is bound for the other half.
 #pragma once
 
 #include <algorithm>

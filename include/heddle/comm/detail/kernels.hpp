@@ -174,7 +174,8 @@ struct PackShared {
       for (std::int64_t slot = rows.begin_of(run); slot < end; ++slot) {
         const Local point = rows.lone[slot];
         to[slot * width] = point != none ? R::combine(R::identity, u[point * stride])
-                               : rows.groups.template gather<R>(rows.group_of[slot], u, stride, transpose);
+                                         : rows.groups.template gather<R>(rows.group_of[slot], u,
+                                                                          stride, transpose);
       }
     });
   }

@@ -23,8 +23,9 @@ inline Layout local_layout(std::span<const Neighbour> neighbours, int rank, int 
                            " in rising order, but hold ", one.rank);
     }
     if (std::min(one.send, one.receive) < 0 || std::max(one.send, one.receive) > max_buffer_bytes) {
-      heddle::detail::fail("a message must have from 0 to ", max_buffer_bytes, " items, but those of rank ",
-                           one.rank, " have ", one.send, " and ", one.receive);
+      heddle::detail::fail("a message must have from 0 to ", max_buffer_bytes,
+                           " items, but those of rank ", one.rank, " have ", one.send, " and ",
+                           one.receive);
     }
     layout.peers.push_back({one, layout.send, layout.receive});
     layout.send += one.send, layout.receive += one.receive;
@@ -35,10 +36,12 @@ inline Layout local_layout(std::span<const Neighbour> neighbours, int rank, int 
 /// Collective. It has no size of item yet.
 template <Communicator Comm>
 Layout agree_on_layout(const Comm& comm, std::span<const Neighbour> neighbours) {
-  Layout layout = together(comm, [&] { return local_layout(neighbours, comm.rank(), comm.size()); });
+  Layout layout =
+      together(comm, [&] { return local_layout(neighbours, comm.rank(), comm.size()); });
   Parcels cards;
   for (const Layout::Peer& peer : layout.peers) {
-    cards[peer.rank] = {peer.send, peer.receive, &peer - layout.peers.data(), peer.send_at, peer.receive_at, layout.send};
+    cards[peer.rank] = {peer.send,    peer.receive,    &peer - layout.peers.data(),
+                        peer.send_at, peer.receive_at, layout.send};
   }
   cards = comm.all_to_all(cards);
   together(comm, [&] {
@@ -46,7 +49,8 @@ Layout agree_on_layout(const Comm& comm, std::span<const Neighbour> neighbours) 
       const auto& card = cards[peer.rank];
       if (card.empty()) heddle::detail::fail("neighbour ", peer.rank, " does not list this rank");
       if (card[0] != peer.receive) {
-        heddle::detail::fail("neighbour ", peer.rank, " sends ", card[0], " items, but ", peer.receive, " are expected");
+        heddle::detail::fail("neighbour ", peer.rank, " sends ", card[0], " items, but ",
+                             peer.receive, " are expected");
       }
       peer.their_index = card[2], peer.their_send_at = card[3];
       peer.their_receive_at = card[4], peer.their_send = card[5];
@@ -62,9 +66,11 @@ Layout agree_on_layout(const Comm& comm, std::span<const Neighbour> neighbours) 
 
 /// For items of this size. It throws on all ranks or none.
 inline Layout widened(Layout layout, std::int64_t item_bytes) {
-  if (item_bytes < 1 || item_bytes + 7 > max_buffer_bytes / std::max<std::int64_t>(layout.most_items, 1)) {
+  if (item_bytes < 1 ||
+      item_bytes + 7 > max_buffer_bytes / std::max<std::int64_t>(layout.most_items, 1)) {
     heddle::detail::fail("a rank may exchange from 1 byte an item to ", max_buffer_bytes,
-                         " bytes a round, but one has ", layout.most_items, " items of ", item_bytes, " bytes");
+                         " bytes a round, but one has ", layout.most_items, " items of ",
+                         item_bytes, " bytes");
   }
   layout.item_bytes = (item_bytes + 7) / 8 * 8;
   return layout;

@@ -34,13 +34,16 @@ concept Mailboxes = requires(W& boxes, const Layout::Peer& peer, std::int64_t n,
 };
 
 /// Rounds take turns in the two halves of a mailbox, and so need no acknowledgement. A rank writes
-/// round r + 2 only after each peer's signal of round r + 1, whose start ended that peer's use of r.
+/// round r + 2 only after each peer's signal of round r + 1, whose start ended that peer's use of
+/// r.
 template <Mailboxes W>
 class OneSided {
  public:
   template <Communicator Comm, std::copy_constructible... More>
   OneSided(const Comm& comm, const Layout& layout, const Memory& memory, const More&... more)
-      : boxes_(comm, layout, memory, more...), peers_(layout.peers), half_(mailbox_bytes(layout) / 2) {}
+      : boxes_(comm, layout, memory, more...),
+        peers_(layout.peers),
+        half_(mailbox_bytes(layout) / 2) {}
 
   std::byte* send_buffer() { return boxes_.outbox(); }
 

@@ -25,7 +25,10 @@ template <Communicator Comm>
 class PlainTransport {
  public:
   PlainTransport(const Comm& comm, const Layout& layout, const Memory& memory)
-      : comm_(comm), peers_(layout.peers), buffers_(comm, layout, memory), messages_(peers_.size()) {}
+      : comm_(comm),
+        peers_(layout.peers),
+        buffers_(comm, layout, memory),
+        messages_(peers_.size()) {}
 
   std::byte* send_buffer() const { return buffers_.out.get(); }
 

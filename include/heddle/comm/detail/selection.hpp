@@ -17,14 +17,18 @@ class Trial {
  public:
   template <Communicator Comm>
   Trial(const Comm& comm, const Layout& layout, const Place& place)
-      : rank_(comm.rank()), layout_(layout), place_(place), on_host_(comm, layout, Memory()),
+      : rank_(comm.rank()),
+        layout_(layout),
+        place_(place),
+        on_host_(comm, layout, Memory()),
         in_space_(comm, layout, place.memory) {}
 
   void round(Channel& channel, std::int64_t size) const {
     const auto& peers = layout_.peers;
     channel.start(size, [&](std::byte* to, int first, int end) {
       for (const auto& peer : std::span(peers).subspan(first, end - first))
-        place_.memory.copy(to + peer.send_at * size, &in_space_.out[peer.send_at * size], peer.send * size);
+        place_.memory.copy(to + peer.send_at * size, &in_space_.out[peer.send_at * size],
+                           peer.send * size);
     });
     channel.finish([&](const std::byte* from, int first, int end) {
       for (int n = first; n < end && n < std::ssize(peers); ++n) {
@@ -85,10 +89,16 @@ class Selection {
  public:
   Selection(const Comm& comm, const Layout& layout, const Place& place,
             const std::vector<Offer<Comm>>& offers, const Wishes& wishes)
-      : comm_(comm), layout_(layout), place_(place), offers_(offers), wishes_(wishes),
-        trial_(comm, layout, place), channels_(offers.size()) {
-    search_.key = heddle::detail::concat("comm/exchange/ranks", comm.size(), "/peers", tune::size_bucket(layout.most_peers),
-                                         "/items", tune::size_bucket(layout.most_items), '/', place.name);
+      : comm_(comm),
+        layout_(layout),
+        place_(place),
+        offers_(offers),
+        wishes_(wishes),
+        trial_(comm, layout, place),
+        channels_(offers.size()) {
+    search_.key = heddle::detail::concat("comm/exchange/ranks", comm.size(), "/peers",
+                                         tune::size_bucket(layout.most_peers), "/items",
+                                         tune::size_bucket(layout.most_items), '/', place.name);
     for (const Offer<Comm>& one : offers) {
       int from = 0;
       search_.candidates.push_back(one.candidate);
@@ -155,17 +165,21 @@ class Selection {
     if (!field.empty()) return {field, Origin::pin};
     field = those([&](const std::string& name, bool usual) { return wishes_.lists(name, usual); });
     if (!field.empty()) return {field, Origin::only};
-    logging::warn(settings::gs_tune.name, " leaves no transport that can run, so the usual ones are searched");
+    logging::warn(settings::gs_tune.name,
+                  " leaves no transport that can run, so the usual ones are searched");
     field = those([](const std::string&, bool usual) { return usual; });
     if (!field.empty()) return {field, Origin::fallback};
-    heddle::detail::fail("no transport can run; ", heddle::detail::join(tune::detail::obstacles(search_), "; "));
+    heddle::detail::fail("no transport can run; ",
+                         heddle::detail::join(tune::detail::obstacles(search_), "; "));
   }
 
   void report_wishes() const {
     for (const std::string_view word : heddle::detail::transport_names) {
       const std::string name(word);
-      if (wishes_.names(name) && std::ranges::count(search_.candidates, name, &tune::Candidate::formulation) == 0)
-        logging::warn("the transport ", name, " cannot run, because this program was built without it");
+      if (wishes_.names(name) &&
+          std::ranges::count(search_.candidates, name, &tune::Candidate::formulation) == 0)
+        logging::warn("the transport ", name,
+                      " cannot run, because this program was built without it");
     }
     for (const tune::Candidate& one : search_.candidates) {
       if (one.obstacle && wishes_.names(one.formulation))
@@ -197,9 +211,11 @@ class Selection {
 
   static void log(const tune::Choice& choice) {
     const bool searched = choice.origin == Origin::search;
-    logging::write(searched ? logging::Level::information : logging::Level::verbose, choice.summary());
+    logging::write(searched ? logging::Level::information : logging::Level::verbose,
+                   choice.summary());
     const logging::Indent indent;
-    for (const tune::Score& score : choice.scores) logging::write(logging::Level::verbose, score.describe());
+    for (const tune::Score& score : choice.scores)
+      logging::write(logging::Level::verbose, score.describe());
   }
 
   const Comm& comm_;

@@ -26,7 +26,8 @@ inline Parcels claims_of(std::span<const std::int64_t> ids, const Copies& copies
     if (!copies.is_first[p]) continue;
     const std::int64_t id = std::abs(ids[p]);
     const std::uint64_t run = id >> 6;  // neighbouring ids meet at one rank
-    if (!parcel || run != last_run) parcel = &claims[static_cast<int>((run * 0x9E3779B97F4A7C15ULL >> 32) % ranks)];
+    if (!parcel || run != last_run)
+      parcel = &claims[static_cast<int>((run * 0x9E3779B97F4A7C15ULL >> 32) % ranks)];
     last_run = run;
     parcel->insert(parcel->end(), {id, p});
   }
@@ -37,7 +38,8 @@ inline Parcels claims_of(std::span<const std::int64_t> ids, const Copies& copies
 inline Parcels news_of(Parcels claims) {
   std::vector<Link> holders;
   for (auto& [rank, words] : claims) {
-    for (std::size_t n = 0; n < words.size(); n += 2) holders.push_back({words[n], words[n + 1], rank});
+    for (std::size_t n = 0; n < words.size(); n += 2)
+      holders.push_back({words[n], words[n + 1], rank});
     words = std::vector<std::int64_t>();
   }
   std::ranges::sort(holders, {}, &Link::id);
@@ -58,7 +60,8 @@ inline Parcels news_of(Parcels claims) {
 template <Communicator Comm>
 Parcels find_links(const Comm& comm, std::span<const std::int64_t> ids, const Copies& copies) {
   if (comm.size() == 1) return {};
-  Parcels claims = comm.all_to_all(together(comm, [&] { return claims_of(ids, copies, comm.size()); }));
+  Parcels claims =
+      comm.all_to_all(together(comm, [&] { return claims_of(ids, copies, comm.size()); }));
   return comm.all_to_all(together(comm, [&] { return news_of(std::move(claims)); }));
 }
 
@@ -77,11 +80,13 @@ struct SharedGroups {
   std::vector<Local> lone;
   Local slots_below = 0;  ///< those of lower ranks
 
-  SharedGroups(int rank, std::span<const std::int64_t> ids, const Copies& copies, const Parcels& news)
+  SharedGroups(int rank, std::span<const std::int64_t> ids, const Copies& copies,
+               const Parcels& news)
       : is_shared(ids.size()) {
     std::vector<Link> links;
     for (const auto& [from, words] : news) {
-      for (std::size_t n = 0; n < words.size(); n += 3) links.push_back({words[n], words[n + 1], words[n + 2]});
+      for (std::size_t n = 0; n < words.size(); n += 3)
+        links.push_back({words[n], words[n + 1], words[n + 2]});
     }
 
     // Both ends order a message by id.

@@ -31,8 +31,8 @@ Settings settings_of_first_rank(const Comm& comm, std::span<const Setting> table
 }
 
 struct Wishes {
-  std::string pin;                ///< or empty
-  std::set<std::string> only;     ///< in place of the usual ones
+  std::string pin;             ///< or empty
+  std::set<std::string> only;  ///< in place of the usual ones
   std::set<std::string> added, removed;
 
   /// `more` are the names of the transports that users have plugged in.
@@ -72,7 +72,8 @@ struct Wishes {
   }
 
   bool lists(const std::string& name, bool usual) const {
-    return only.empty() ? added.contains(name) || (usual && !removed.contains(name)) : only.contains(name);
+    return only.empty() ? added.contains(name) || (usual && !removed.contains(name))
+                        : only.contains(name);
   }
 
  private:
