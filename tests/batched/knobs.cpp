@@ -25,7 +25,8 @@ heddle::tune::Profile profile_with(const std::map<std::string, std::string>& val
   return profile;
 }
 
-constexpr Index order = 45;
+/// Wider than any band that heddle-tune picks, which would leave the first stage nothing to do.
+constexpr Index order = 61;
 
 /// The outputs of each driver, as numbers that are equal only if their bits are.
 std::map<std::string, std::vector<std::complex<double>>> outputs(const heddle::Settings& knobs) {
