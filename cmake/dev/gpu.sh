@@ -112,7 +112,7 @@ lane_gpu() {
 pack() {
   local folder=build/pack/heddle programs=(tests/test-simt tests/test-sem-gpu tests/test-sweep-lx8
     tests/test-blas-gpu tests/test-batched-gpu benchmarks/bench-sem benchmarks/bench-blas
-    benchmarks/bench-batched bin/heddle-poisson bin/heddle-info)
+    benchmarks/bench-batched bin/heddle-poisson bin/heddle-info bin/heddle-tune)
   build pack "${programs[@]##*/}"
   rm -rf "$folder"
   install -D cmake/dev/run-pack.sh "$folder/run"

@@ -34,7 +34,7 @@ struct Torn {
 template <Real T>
 HEDDLE_SIMT int place_of(int j, int n, const T* values, int least = -1) {
   const auto key = [&](int i) {  // a NaN must have a place too
-    return i == least ? -largest<T> : values[i] == values[i] ? values[i] : largest<T>;
+    return i == least ? -largest<T> : values[i] <= largest<T> ? values[i] : largest<T>;
   };
   const T mine = key(j);
   int place = 0;
