@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include <heddle/backends/mpi/two_sided.hpp>
@@ -80,10 +81,9 @@ class Crystal {
 
   /// Passes on the slabs' descriptions as a round will pass on their contents.
   Stage plan(const comm::detail::CrystalStage& partners, std::vector<Slab>& held) {
-    const auto leaving = std::ranges::stable_partition(
-        held, [&](const Slab& slab) { return !partners.forwards(static_cast<int>(slab.to)); });
-    const std::vector<Slab> out(leaving.begin(), leaving.end());
-    held.erase(leaving.begin(), leaving.end());
+    std::vector<Slab> out;
+    for (const Slab& slab : std::exchange(held, {}))
+      (partners.forwards(static_cast<int>(slab.to)) ? out : held).push_back(slab);
     Stage stage{merged(out), {0, 0, partners.to}};
     for (const Slab& slab : out) stage.out.items += slab.items;
 

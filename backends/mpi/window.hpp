@@ -17,9 +17,10 @@ class Window {
   Window(const Communicator& comm, std::int64_t bytes, std::byte* memory = nullptr)
       : data_(memory) {
     const WindowTurn turn(comm);
-    const int status =
-        memory ? MPI_Win_create(memory, bytes, 1, MPI_INFO_NULL, comm.get(), &window_)
-               : MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm.get(), &data_, &window_);
+    const int status = memory
+                           ? MPI_Win_create(memory, bytes, 1, MPI_INFO_NULL, comm.get(), &window_)
+                           : MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm.get(),
+                                              static_cast<void*>(&data_), &window_);
     comm::together(comm, [&] { succeed(status, "make a window"); });
     MPI_Win_set_errhandler(window_, MPI_ERRORS_RETURN);
     succeed(MPI_Win_lock_all(MPI_MODE_NOCHECK, window_), "lock a window");

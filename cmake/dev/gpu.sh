@@ -113,12 +113,13 @@ pack() {
   local folder=build/pack/heddle programs=(tests/test-simt tests/test-sem-gpu tests/test-sweep-lx8
     tests/test-blas-gpu tests/test-batched-gpu benchmarks/bench-sem benchmarks/bench-blas
     benchmarks/bench-batched bin/heddle-poisson bin/heddle-info bin/heddle-tune)
+  cmake_options+=(-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON)
   build pack "${programs[@]##*/}"
   rm -rf "$folder"
   install -D cmake/dev/run-pack.sh "$folder/run"
   install --strip -t "$folder" "${programs[@]/#/build/pack/}"
   ldd "${programs[@]/#/build/pack/}" |
-    awk '$1 ~ /^lib(benchmark|boost|cudart|gomp|kokkos|omp)/ { print $3 }' | sort -u |
+    awk '$1 ~ /^lib(benchmark|boost|cudart|gomp|kokkos|metis|omp)/ { print $3 }' | sort -u |
     xargs -r install --strip -D -t "$folder/lib"
   say "carry $folder ($(du -sh "$folder" | cut -f1)) to the machine, and start its script 'run'"
 }
