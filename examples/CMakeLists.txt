@@ -13,6 +13,10 @@ if(TARGET heddle_ranks)
   target_compile_definitions(heddle_program_on_ranks PUBLIC HEDDLE_WITH_MPI)
 endif()
 
+# They hold no arithmetic.
+target_compile_options(heddle_program PRIVATE -O0)
+target_compile_options(heddle_program_on_ranks PRIVATE -O0)
+
 add_custom_target(programs)
 
 # heddle_add_program(NAME SOURCE...): the program heddle-NAME.
@@ -35,7 +39,7 @@ if(TARGET heddle::mpi)
   heddle_add_program(custom-transport custom_transport/main.cpp)
   target_link_libraries(heddle-custom-transport PRIVATE heddle::mpi)
 endif()
-heddle_add_program(eig  eig/main.cpp eig/npy.cpp eig/matrix_market.cpp)
+heddle_add_program(eig eig/main.cpp eig/npy.cpp eig/matrix_market.cpp)
 target_link_libraries(heddle-eig PRIVATE heddle_dense)
 heddle_add_program(ukr ukr/main.cpp)
 if(TARGET heddle::kokkos_kernels)

@@ -50,13 +50,15 @@ lane_sanitize() {
   run_tests sanitize
 }
 
-# Every GPU kernel at every specialised order.
+# Every GPU kernel at every specialised order, and the solvers in every type.
 lane_emulated() {
   use_toolchain
   use_kokkos
   use_test_libraries
-  build emulated sweeps
-  ctest --test-dir build/emulated --output-on-failure --no-tests=error --parallel "$(nproc)" -R '^sweep'
+  cmake_options+=(-DHEDDLE_TEST_EVERY_TYPE=ON)
+  build emulated sweeps test-batched-gpu
+  ctest --test-dir build/emulated --output-on-failure --no-tests=error --parallel "$(nproc)" \
+    -R '^(sweep|batched-gpu)'
 }
 
 # Debian unstable's Kokkos needs a newer C library, so its programs get that suite's loader.

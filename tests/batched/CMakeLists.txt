@@ -9,3 +9,6 @@ heddle_add_gpu_test(batched-gpu support.cpp gpu.cpp gpu_plans.cpp accuracy.cpp s
   collection.cpp)
 target_compile_definitions(test-batched-gpu PRIVATE HEDDLE_TEST_ON_GPU)
 target_link_libraries(test-batched-gpu PRIVATE heddle_dense)
+if(HEDDLE_TEST_EVERY_TYPE)
+  target_compile_definitions(test-batched-gpu PRIVATE HEDDLE_TEST_EVERY_TYPE)
+endif()

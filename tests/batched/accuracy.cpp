@@ -193,8 +193,8 @@ TEMPLATE_TEST_CASE("the polar factors are unitary and positive", "", EACH_SCALAR
   }
 }
 
-TEMPLATE_TEST_CASE("proper signs give rotations, for singular and inverted matrices too", "", float,
-                   double) {
+TEMPLATE_TEST_CASE("proper signs give rotations, for singular and inverted matrices too", "",
+                   EACH_REAL) {
   constexpr Precision precision = precision_of<TestType>();
   const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
@@ -224,8 +224,8 @@ TEMPLATE_TEST_CASE("proper signs give rotations, for singular and inverted matri
   }
 }
 
-TEMPLATE_TEST_CASE("values that are equal but for rounding do not stall the iterations", "", float,
-                   double) {
+TEMPLATE_TEST_CASE("values that are equal but for rounding do not stall the iterations", "",
+                   EACH_REAL) {
   const auto space = EACH_SPACE();
   auto samples = Samples::of<TestType>();
   for (const Index n : {5, 8, 13}) {

@@ -51,7 +51,7 @@ void each_matrix(bool bidiagonal, Index most, const F& f) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("eigh solves the STCollection", "", float, double) {
+TEMPLATE_TEST_CASE("eigh solves the STCollection", "", EACH_REAL) {
   const auto space = EACH_SPACE();
   each_matrix<TestType>(false, largest, [&](const auto& a, const std::vector<double>& right) {
     const Index n = std::ssize(right);
@@ -73,7 +73,7 @@ TEMPLATE_TEST_CASE("eigh solves the STCollection", "", float, double) {
   });
 }
 
-TEMPLATE_TEST_CASE("steqr solves the STCollection", "", float, double) {
+TEMPLATE_TEST_CASE("steqr solves the STCollection", "", EACH_REAL) {
   const auto space = EACH_SPACE();
   each_matrix<TestType>(false, 700, [&](const auto& a, const std::vector<double>& right) {
     const Index n = std::ssize(right);
@@ -89,7 +89,7 @@ TEMPLATE_TEST_CASE("steqr solves the STCollection", "", float, double) {
   });
 }
 
-TEMPLATE_TEST_CASE("svd solves the STCollection", "", float, double) {
+TEMPLATE_TEST_CASE("svd solves the STCollection", "", EACH_REAL) {
   const auto space = EACH_SPACE();
   for (const bool bidiagonal : {true, false}) {
     each_matrix<TestType>(bidiagonal, 340, [&](const auto& a, std::vector<double> right) {

@@ -20,7 +20,7 @@ std::vector<Sample> random_samples(Index count, Index m, Index n) {
 
 TEMPLATE_TEST_CASE(
     "on a GPU, a matrix's bits depend on neither its neighbours, its chunk nor its layout", "",
-    float, Kokkos::complex<double>) {
+    EACH_SCALAR) {
   using S = TestType;
   const Gpu gpu = EACH_GPU();
   const heddle::Settings chunks{{settings::gpu_workspace_mib, 1}};

@@ -32,7 +32,14 @@ using OneThread = Kokkos::Serial;
 using OneThread = Host;
 #endif
 
+// The emulator is slow, so only its lane has all four types.
+#if defined(HEDDLE_TEST_EMULATED) && !defined(HEDDLE_TEST_EVERY_TYPE)
+#define EACH_REAL double
+#define EACH_SCALAR double, Kokkos::complex<float>
+#else
+#define EACH_REAL float, double
 #define EACH_SCALAR float, double, Kokkos::complex<float>, Kokkos::complex<double>
+#endif
 
 // The tests of accuracy and of the stages are built twice: for the host, and for the GPU.
 #if defined(HEDDLE_TEST_ON_GPU)

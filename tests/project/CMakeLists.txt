@@ -2,13 +2,16 @@
 set(include_root ${PROJECT_SOURCE_DIR}/include)
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${include_root}
   ${include_root}/heddle/*.hpp ${include_root}/heddle/*/*.hpp)
+if(NOT TARGET heddle::mpi)
+  list(REMOVE_ITEM headers heddle/backends/mpi.hpp)
+endif()
 foreach(header IN LISTS headers)
   string(MAKE_C_IDENTIFIER ${header} name)
   file(CONFIGURE OUTPUT alone/${name}.cpp CONTENT "#include <${header}>\n")
   list(APPEND alone ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
 endforeach()
 add_library(headers-alone OBJECT ${alone})
-target_link_libraries(headers-alone PRIVATE heddle_options)
+target_link_libraries(headers-alone PRIVATE heddle_options $<TARGET_NAME_IF_EXISTS:heddle::mpi>)
 add_dependencies(tests headers-alone)
 add_test(NAME "project: each public header compiles alone"
   COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target headers-alone)
