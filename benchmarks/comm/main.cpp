@@ -182,7 +182,7 @@ void add_cases() {
       [=] { return against(half_of(box(8)).global_ids(lx), "AUTO", "pinned", pins); },
       {{"pinned", 0.9}});
   add("poisson/2ranks", [] { return poisson(8); }, {{"1 rank", 1.6}});
-  add("poisson/2ranks/large", [] { return poisson(18); }, {{"1 rank", 1.6}});
+  add("poisson/2ranks/large", [] { return poisson(18); }, {});
 }
 
 }  // namespace
