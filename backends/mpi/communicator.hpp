@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <memory>
 #include <span>
 #include <vector>
@@ -98,24 +99,16 @@ class Communicator {
         held.insert(held.end(), words.begin(), words.end());
       }
     });
-    for (const auto& stage : comm::detail::crystal_stages(rank_, size_)) {
-      Words out;
-      auto kept = held.begin();
-      for (auto at = held.begin(), end = at; at != held.end(); at = end) {
-        end = at + 3 + at[2];
-        if (stage.forwards(static_cast<int>(at[0]))) {
-          out.insert(out.end(), at, end);
-        } else {
-          kept = kept == at ? end : std::copy(at, end, kept);
-        }
-      }
-      held.erase(kept, held.end());
-      pass_on(stage, out, held);
-    }
-    comm::Parcels arrived;
-    for (auto at = held.begin(); at != held.end(); at += 3 + at[2])
-      arrived[static_cast<int>(at[1])].assign(at + 3, at + 3 + at[2]);
-    return arrived;
+    // A rank that is done takes part in idle stages, which pass on any rank's lack of memory.
+    auto stages = comm::detail::crystal_stages(rank_, size_);
+    stages.resize(std::bit_width(size_ - 1U), {0, true, MPI_PROC_NULL, {}});
+    for (const auto& stage : stages) pass_on(stage, held);
+    return comm::together(*this, [&] {
+      comm::Parcels arrived;
+      for (auto at = held.begin(); at != held.end(); at += 3 + at[2])
+        arrived[static_cast<int>(at[1])].assign(at + 3, at + 3 + at[2]);
+      return arrived;
+    });
   }
 
   void exchange(std::span<const comm::Message> messages) const {
@@ -151,22 +144,37 @@ class Communicator {
     }
   }
 
-  void pass_on(const comm::detail::CrystalStage& stage, const Words& out, Words& held) const {
-    constexpr int tag = detail::Tag::parcels;
-    std::vector<MPI_Request> sends, receives;
-    const std::array length{std::ssize(out)};
-    post(MPI_Isend, std::span<const std::byte>(std::as_bytes(std::span(length))), stage.to, tag,
-         sends);
-    post(MPI_Isend, std::as_bytes(std::span(out)), stage.to, tag, sends);
-    for (const int from : stage.from) {
-      std::ptrdiff_t coming = 0;
-      post(MPI_Irecv, std::as_writable_bytes(std::span(&coming, 1)), from, tag, receives);
-      detail::wait_all(receives);
-      held.resize(held.size() + coming);
-      post(MPI_Irecv, std::as_writable_bytes(std::span(held).last(coming)), from, tag, receives);
-      detail::wait_all(receives);
+  /// Moves the parcels that the stage forwards out of `held`.
+  static Words take_leaving(const comm::detail::CrystalStage& stage, Words& held) {
+    Words out;
+    auto kept = held.begin();
+    for (auto at = held.begin(), end = at; at != held.end(); at = end) {
+      end = at + 3 + at[2];
+      if (stage.forwards(static_cast<int>(at[0]))) {
+        out.insert(out.end(), at, end);
+      } else {
+        kept = kept == at ? end : std::copy(at, end, kept);
+      }
     }
-    detail::wait_all(sends);
+    held.erase(kept, held.end());
+    return out;
+  }
+
+  void pass_on(const comm::detail::CrystalStage& stage, Words& held) const {
+    const Words out = comm::together(*this, [&] { return take_leaving(stage, held); });
+    const auto trade = [&](std::span<const std::int64_t> sent,
+                           std::array<std::span<std::int64_t>, 2> room) {
+      std::vector<MPI_Request> requests;
+      for (std::size_t n = 0; n < stage.from.size(); ++n)
+        post(MPI_Irecv, std::as_writable_bytes(room[n]), stage.from[n], detail::Tag::parcels,
+             requests);
+      post(MPI_Isend, std::as_bytes(sent), stage.to, detail::Tag::parcels, requests);
+      detail::wait_all(requests);
+    };
+    std::int64_t leaving = std::ssize(out), first = 0, second = 0;
+    trade({&leaving, 1}, {std::span(&first, 1), std::span(&second, 1)});
+    comm::together(*this, [&] { held.resize(held.size() + first + second); });
+    trade(out, {std::span(held).last(first + second).first(first), std::span(held).last(second)});
   }
 
   std::shared_ptr<MPI_Comm> comm_;

@@ -129,13 +129,24 @@ class Runtime {
   [[noreturn]] void fail(const std::string& cause) const { errors_.end_job(cause); }
 
  private:
+  /// Plans drop a transport whose runtime any rank lacks.
+  template <std::constructible_from<> Guard>
+  static void try_to_start(std::optional<Guard>& guard) {
+    try {
+      guard.emplace();
+    } catch (const Error& error) {
+      logging::warn(error.what());
+    }
+  }
+
   void start_transports() {
     const SettingsScope agreed(comm::detail::settings_of_first_rank(world_, settings::comm_table));
     [[maybe_unused]] const comm::detail::Wishes wishes = detail::any_wishes();
     if (world_.size() == 1) return;
 #ifdef HEDDLE_WITH_SHMEM
     if (wishes.names("SHMEM")) {
-      const bool has_level = shmem_.emplace().has_level_of_mpi();
+      try_to_start(shmem_);
+      const bool has_level = !shmem_ || shmem_->has_level_of_mpi();
       comm::together(world_, [&] {
         if (has_level || !detail::Session::demanded()) return;
         detail::fail(settings::mpi_thread_level.name, " is ", read(settings::mpi_thread_level).text,
@@ -144,10 +155,10 @@ class Runtime {
     }
 #endif
 #ifdef HEDDLE_WITH_COARRAY
-    if (wishes.names("CAF")) coarray_.emplace();
+    if (wishes.names("CAF")) try_to_start(coarray_);
 #endif
 #ifdef HEDDLE_WITH_NVSHMEM
-    if (wishes.names("NVSHMEM")) nvshmem_.emplace();
+    if (wishes.names("NVSHMEM")) try_to_start(nvshmem_);
 #endif
   }
 

@@ -64,6 +64,7 @@ class Mailboxes {
   void await(std::int64_t round) const {
     for (std::size_t n = 0; n < peers_.size(); ++n)
       nvshmemx_signal_wait_until_on_stream(signals() + n, NVSHMEM_CMP_GE, round, stream_);
+    nvshmemx_quiet_on_stream(stream_);  // or the next round's signal could overtake this one's
   }
 
  private:

@@ -122,6 +122,7 @@ TEST_CASE("gather-scatter refuses what does not fit") {
   CHECK_ERROR(gs(Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>("u", 2, 2, 2)),
               "last index fastest");
   CHECK_ERROR(gs(std::array{view_of(u), view_of(u)}), "given twice");
+  CHECK_ERROR(gs(view_of(u), {.components = 2}), "components is 2, but u holds 1");
   CHECK_ERROR(GatherScatter<Space>(Space{}, Ids{std::numeric_limits<std::int64_t>::min()}),
               "magnitude");
 }

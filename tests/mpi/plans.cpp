@@ -93,6 +93,10 @@ TEST_CASE("ranks that share nothing, or hold nothing, take part") {
     gs(wide);
     CHECK(gs.exchange().layout().item_bytes == 40);
     CHECK(std::count(wide.data(), wide.data() + wide.size(), 2.0) == 5 * gs.points());
+    const Kokkos::View<double***, Kokkos::HostSpace> one("one", 2, gs.points() / 2, 1);
+    gs(one, {.components = 1});
+    gs(gs.points() > 0 ? wide : decltype(wide)(), {.components = 5});
+    CHECK(std::count(wide.data(), wide.data() + wide.size(), 4.0) == 5 * gs.points());
     check_name(gs.exchange(), pinned.name);
   }
 }
@@ -161,6 +165,19 @@ TEST_CASE("a transport that fails on one rank is dropped on all") {
   }
   options.settings = {{settings::gs_comm, "wrong"}, {settings::gs_tune, "crystal"}};
   CHECK(common(world(), options).exchange().transport() == "CRYSTAL");
+}
+
+TEST_CASE("a transport that cannot grow for a wider call makes way for another") {
+  NEEDS_RANKS();
+  const CapturedLog quiet;
+  const auto fits = heddle::detail::concat(256 + 2 * 24 * 50 * world().size());
+  const Plan gs = common(
+      world(), {.settings = {{settings::gs_comm, "SHM"}, {settings::shared_heap_size, fits}}});
+  CHECK(gs.exchange().transport() == "SHM");
+  const Kokkos::View<double**, Kokkos::HostSpace> u("u", 20, 50);
+  Kokkos::deep_copy(u, 1.0);
+  gs(u);
+  CHECK((gs.exchange().transport() != "SHM" && u(19, 49) == world().size()));
 }
 
 TEST_CASE("a profile, or a plan without a search, times nothing") {

@@ -63,11 +63,14 @@ class Exchange {
   }
 
  private:
+  static constexpr bool alone = std::same_as<Comm, SingleProcess>;
+
   struct State {
     Comm comm;
     detail::Place place;
     Layout layout = {};
     Settings settings = {};
+    ExchangeOptions<Comm> options = {};
     detail::Selected<Comm> selected = {};
     bool started = false;
   };
@@ -80,35 +83,42 @@ class Exchange {
                                static_cast<std::int64_t>(item_bytes));
     s.selected.offer.candidate.formulation = s.selected.choice.name = "none";
     s.selected.choice.key = "comm/exchange/ranks1";
-    if constexpr (!std::same_as<Comm, SingleProcess>) select(options);
+    if constexpr (!alone) {
+      std::vector<Setting> table(settings::comm_table.begin(), settings::comm_table.end());
+      table.insert(table.end(), {settings::tune_rounds, settings::tune_iters});
+      s.settings = detail::settings_of_first_rank(s.comm, table);
+      if (s.comm.rank() > 0) s.settings.set({settings::log_level, 0});
+      s.options = options;
+      select(s.layout);
+    }
   }
 
-  void select(const ExchangeOptions<Comm>& options) const {
+  void select(const Layout& layout) const {
     State& s = *state_;
-    std::vector<Setting> table(settings::comm_table.begin(), settings::comm_table.end());
-    table.insert(table.end(), {settings::tune_rounds, settings::tune_iters});
-    s.settings = detail::settings_of_first_rank(s.comm, table);
-    if (s.comm.rank() > 0) s.settings.set({settings::log_level, 0});
     const SettingsScope agreed(s.settings);
-
     std::vector<Offer<Comm>> offers = detail::transports_of(s.comm, s.place.memory);
-    offers.insert(offers.end(), options.transports.begin(), options.transports.end());
+    offers.insert(offers.end(), s.options.transports.begin(), s.options.transports.end());
     std::vector<std::string> names;
     names.reserve(offers.size());
     for (const Offer<Comm>& one : offers) names.push_back(one.candidate.formulation);
     const detail::Wishes wishes(names);
     if (s.comm.size() == 1) return;
-    const bool may_time = all_reduce(s.comm, options.search ? 0 : 1, Op::max) == 0;
-    s.selected = detail::Selection<Comm>(s.comm, s.layout, s.place, offers, wishes).run(may_time);
+    const bool may_time = all_reduce(s.comm, s.options.search ? 0 : 1, Op::max) == 0;
+    s.selected = detail::Selection<Comm>(s.comm, layout, s.place, offers, wishes).run(may_time);
   }
 
+  /// If the transport cannot grow, another is chosen.
   void widen(std::int64_t item_bytes) const {
     State& s = *state_;
     const Layout layout = detail::widened(s.layout, item_bytes);
     if (s.selected.channel) {
-      const SettingsScope agreed(s.settings);
-      s.selected.channel =
-          std::make_unique<detail::Channel>(s.comm, layout, s.place, s.selected.offer);
+      try {
+        const SettingsScope agreed(s.settings);
+        s.selected.channel =
+            std::make_unique<detail::Channel>(s.comm, layout, s.place, s.selected.offer);
+      } catch (const Error&) {
+        if constexpr (!alone) select(layout);
+      }
     }
     s.layout = layout;
   }

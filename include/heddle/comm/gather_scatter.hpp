@@ -22,6 +22,8 @@ inline constexpr std::int64_t max_local_points = 4'000'000'000;
 struct GatherScatterOptions {
   Op op = Op::add;
   bool transpose = false;  ///< negative ids contribute and do not receive, instead of the reverse
+  int components =
+      0;  ///< in all; 0 takes them from the views, which a rank without points may misjudge
 };
 
 /// Replaces each copy of a point by the sum, product, minimum or maximum of all its copies.
@@ -152,7 +154,11 @@ class GatherScatter {
   }
 
   template <detail::Number T>
-  Round begin(const detail::Components<T>& fields, const GatherScatterOptions& options) const {
+  Round begin(detail::Components<T> fields, const GatherScatterOptions& options) const {
+    if (options.components > 0 && points_ == 0)
+      fields.arrays = 1, fields.per_array = options.components;
+    if (options.components != 0 && options.components != fields.size())
+      heddle::detail::fail("components is ", options.components, ", but u holds ", fields.size());
     switch (options.op) {
       case Op::add:
         return send<detail::Reducer<Op::add, T>>(fields, options.transpose);
