@@ -27,7 +27,7 @@ lane_lint() {
     xargs -0 clang-format-19 --dry-run -Werror
   quietly cmake --preset lint "${cmake_options[@]}"
   # clang-tidy also reports the compiler's warnings, and the preset makes those errors.
-  quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" '^(?!.*/alone/)'
+  quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" '^(?!.*/alone/).*\.c(pp|xx)$'
   # The back ends that this CPU's flags leave out.
   local target
   for target in -march=x86-64-v3 -march=x86-64-v4 '--target=riscv64-linux-gnu -march=rv64gcv' \

@@ -45,7 +45,7 @@ struct Memory {
   bool on_device = false;
   void* stream = nullptr;  ///< of CUDA or HIP
   std::function<Buffer(std::int64_t bytes)> allocate = [](std::int64_t bytes) {
-    return Buffer(new std::byte[bytes]);
+    return Buffer(std::make_unique_for_overwrite<std::byte[]>(bytes));
   };
   /// Queues a copy within this memory.
   std::function<void(std::byte* to, const std::byte* from, std::int64_t bytes)> copy =
