@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <iostream>
 #include <string>
 
@@ -10,7 +11,8 @@ namespace examples {
 /// One line of a terminal that is rewritten as the work goes on, and cleared at the end.
 class ProgressLine {
  public:
-  explicit ProgressLine(bool wanted = true) : terminal_(wanted && isatty(STDERR_FILENO) != 0) {}
+  explicit ProgressLine(bool wanted = true)
+      : wanted_(wanted), terminal_(wanted && isatty(STDERR_FILENO) != 0) {}
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { (*this)(""); }
@@ -19,10 +21,18 @@ class ProgressLine {
     if (terminal_) std::cerr << "\r\033[K" << text << std::flush;
   }
 
-  bool visible() const { return terminal_; }
+  /// The same on a terminal. A file gets a new line instead, if the last is this many seconds old.
+  void show(const std::string& text, int seconds) {
+    if (terminal_ || !wanted_) return (*this)(text.substr(0, 79));
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_) return;
+    std::cerr << text + '\n';
+    next_ = now + std::chrono::seconds(seconds);
+  }
 
  private:
-  bool terminal_;
+  bool wanted_, terminal_;
+  std::chrono::steady_clock::time_point next_;
 };
 
 }  // namespace examples

@@ -1,6 +1,4 @@
 // heddle-poisson: solves a Poisson problem with a known solution, and reports error and speed.
-#include <unistd.h>
-
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <cstdint>
@@ -13,6 +11,7 @@
 #include <heddle/mesh.hpp>
 #include <heddle/sem/basis.hpp>
 
+#include "common/memory.hpp"
 #include "common/partitioner.hpp"
 #include "common/progress.hpp"
 #include "common/ranks.hpp"
@@ -20,18 +19,10 @@
 
 namespace {
 
+using examples::check_fit;
 using heddle::detail::concat;
 using heddle::detail::fail;
 
-void check_fit(double bytes, const std::string& things) {
-  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (bytes > present) {
-    fail(std::fixed, std::setprecision(0), things, " need about ", bytes / 1e9,
-         " GB of memory, but this machine has ", present / 1e9, " GB");
-  }
-}
-
-/// Refuses a problem that cannot fit, before the system has to end the program for it.
 void check_memory(const examples::Ranks& ranks, double own_elements, int lx) {
   constexpr double bytes_per_point = 170;
   constexpr double bytes_per_element = 800;

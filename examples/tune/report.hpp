@@ -18,19 +18,14 @@ inline double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-/// A terminal gets one line that changes, and a file a new one every few seconds.
 class Progress {
  public:
-  explicit Progress(bool speaks) : speaks_(speaks) {}
+  explicit Progress(bool speaks) : speaks_(speaks), line_(speaks) {}
 
   void show(const std::string& title, std::size_t done, std::size_t all, double seconds_left) {
-    if (!speaks_) return;
-    const std::string text = heddle::detail::concat(
-        done + 1, '/', all, ", up to ", std::lround(std::ceil(seconds_left)), " s left: ", title);
-    line_(text.substr(0, 79));
-    if (line_.visible() || (done > 0 && seconds_now() < next_)) return;
-    std::cerr << text << '\n';
-    next_ = seconds_now() + 5;
+    line_.show(heddle::detail::concat(done + 1, '/', all, ", up to ",
+                                      std::lround(std::ceil(seconds_left)), " s left: ", title),
+               5);
   }
 
   void warn(const std::string& text) const {
@@ -42,7 +37,6 @@ class Progress {
  private:
   bool speaks_;
   examples::ProgressLine line_;
-  double next_ = 0;
 };
 
 struct Outcome {

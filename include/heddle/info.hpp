@@ -2,12 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <heddle/batched/gpu/settings.hpp>
@@ -29,25 +26,6 @@ inline std::vector<Setting> all_settings() {
   for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
   return all;
 }
-
-namespace detail {
-
-/// The fewest insertions, deletions and replacements that turn a into b.
-inline std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t best =
-          std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
-      diagonal = std::exchange(row[j], best);
-    }
-  }
-  return row.back();
-}
-
-}  // namespace detail
 
 /// The setting whose name is most like this one, in any letter case.
 inline Setting nearest_setting(std::string_view name, std::span<const Setting> known) {

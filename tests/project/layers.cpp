@@ -22,8 +22,9 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"comm", {"core", "simd", "tune"}},
     {"mesh", {"core", "comm"}},
     {"sem", {"core", "simd", "simt", "tune", "comm", "mesh"}},
+    {"flow", {"core", "simd", "simt", "tune", "comm"}},
     {"info", {"core", "tune", "batched", "comm", "sem"}},
-    {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh"}}};
+    {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh", "flow"}}};
 
 const std::set<std::string> selection_headers{"blas/target.hpp", "core/host_memory.hpp",
                                               "simd/target.hpp", "simt/target.hpp"};

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <concepts>
 #include <locale>
+#include <numeric>
 #include <ostream>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace heddle::detail {
 
@@ -65,5 +68,20 @@ struct AnyCase {
     return std::ranges::lexicographical_compare(a, b, {}, small_letter, small_letter);
   }
 };
+
+/// The fewest insertions, deletions and replacements that turn a into b.
+inline std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t best =
+          std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
 
 }  // namespace heddle::detail

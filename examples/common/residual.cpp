@@ -1,0 +1,3 @@
+#include "common/residual.hpp"
+
+template class heddle::flow::Residual<Kokkos::DefaultExecutionSpace, double>;

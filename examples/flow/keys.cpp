@@ -1,0 +1,120 @@
+#include "flow/keys.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+#include <heddle/core/log.hpp>
+
+namespace solver {
+namespace {
+
+using heddle::detail::lower_case;
+
+/// In a name, # stands for a number and * for each of x, y and z.
+struct Known {
+  const char* section;
+  const char* keys;
+  const char* count_section = "";
+  const char* count_key = "";
+};
+
+constexpr Known known[] = {
+    {"IO",
+     "output_basename it_save restart_save residuals_save restart restart_basename "
+     "save_memory_status"},
+    {"time", "it_max time_max CFL"},
+    {"runge_kutta", "scheme"},
+    {"weno",
+     "S scheme ror_number ror_scheme_# ror_threshold ror_vars_number ror_ivar_# enable_ror_stats "
+     "ib_reduction_extent ib_reduced_order"},
+    {"grid", "ni nj nk ngc emin_* emax_* null_*"},
+    {"initial_conditions", "type regions_number amr_iterations"},
+    {"initial_conditions_region_#", "r u v w p s emin_* emax_* r_amplitude r_wavenumber",
+     "initial_conditions", "regions_number"},
+    {"physics", "ns"},
+    {"physics_specie_#", "cp cv mu kd dha", "physics", "ns"},
+    {"amr",
+     "max_level iu_ref_levels i_prune j_prune k_prune l_prune frequency iters markers_number"},
+    {"amr_marker_#", "mode delta_fine delta_coarse delta_type solid field var tol", "amr",
+     "markers_number"},
+    {"bc_*_min", "type r u v w p s"},
+    {"bc_*_max", "type r u v w p s"},
+    {"solids", "number n_eikonal"},
+    {"solid_#",
+     "name bc_type definition velocity_* sphere_center_* sphere_radius circle_center_* "
+     "circle_radius circle_axis rectangle_center_* rectangle_edge_1 rectangle_edge_2 "
+     "rectangle_axis",
+     "solids", "number"},
+    {"slices", "slices_number"},
+    {"slice_#", "itype n_save ni nj nk emin_* emax_*", "slices", "slices_number"},
+    {"cuda", "block_*"}};
+
+/// The number at the end of a name, or 1.
+long number_in(const std::string& name) {
+  const auto digits = name.find_last_not_of("0123456789") + 1;
+  return digits < name.size() ? std::max(1L, std::strtol(&name[digits], nullptr, 10)) : 1;
+}
+
+struct Match {
+  std::size_t distance = std::string::npos;
+  std::string name;
+};
+
+/// Among the names that the patterns stand for.
+Match nearest(const std::string& name, const char* patterns) {
+  const std::string wanted = lower_case(name.substr(0, 100));
+  Match best;
+  std::istringstream words(patterns);
+  for (std::string pattern; words >> pattern;) {
+    if (pattern.ends_with('#'))
+      pattern.replace(pattern.size() - 1, 1, std::to_string(number_in(name)));
+    for (const char axis : {'x', 'y', 'z'}) {
+      std::string word = pattern;
+      std::ranges::replace(word, '*', axis);
+      const std::size_t distance = heddle::detail::edit_distance(wanted, lower_case(word));
+      if (distance < best.distance) best = {distance, word};
+    }
+  }
+  return best;
+}
+
+bool is_beyond_count(const Ini& ini, const std::string& section, const Known& kind) {
+  if (*kind.count_key == '\0') return false;
+  const Key count(ini, kind.count_section, kind.count_key);
+  return count.given() && number_in(section) > std::strtol(count.text().c_str(), nullptr, 10);
+}
+
+}  // namespace
+
+void warn_of_unknown_keys(const Ini& ini) {
+  using heddle::logging::warn;
+  for (const auto& [name, keys] : ini.sections()) {
+    const std::string& section = name;
+    const Known& kind = *std::ranges::min_element(
+        known, {}, [&](const Known& one) { return nearest(section, one.section).distance; });
+    if (const Match match = nearest(section, kind.section); match.distance > 0) {
+      warn(ini.name(), ": [", section, "] is not a section, and is ignored; the nearest is [",
+           match.name, ']');
+      continue;
+    }
+    const bool skipped = is_beyond_count(ini, section, kind);
+    for (const auto& entry : keys) {
+      const std::string& key = entry.first;
+      const std::string where = Key(ini, section, key).where();
+      if (skipped && entry.second.from_command)
+        warn(where, " is ignored, since [", kind.count_section, "] ", kind.count_key,
+             " does not reach that section");
+      const Match match = nearest(key, kind.keys);
+      if (skipped || match.distance == 0) continue;
+      const auto elsewhere = std::ranges::find_if(
+          known, [&](const Known& one) { return nearest(key, one.keys).distance == 0; });
+      warn(where, " is not a key, and is ignored; the nearest is ", match.name,
+           elsewhere == std::end(known)
+               ? ""
+               : ", and [" + nearest(section, elsewhere->section).name + "] has one of that name");
+    }
+  }
+}
+
+}  // namespace solver

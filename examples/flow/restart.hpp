@@ -1,0 +1,29 @@
+// Restart files, whose format docs/flow-output.md gives.
+#pragma once
+
+#include <filesystem>
+
+#include "flow/snapshots.hpp"
+
+namespace solver {
+
+/// Of the files that this release writes. It reads all up to this one.
+inline constexpr int restart_version = 1;
+
+struct Restart {
+  Saved state;
+  int first_level;
+  std::vector<Frame> frames;  ///< the snapshots so far
+};
+
+/// Collective. A hash of the leaves and of q, which does not depend on the ranks.
+std::uint64_t checksum(const Ranks& ranks, const flow::Octree& tree, const std::vector<double>& q);
+
+/// Collective. The file at `path` is replaced only by a whole one.
+void write_restart(const Ranks& ranks, const std::filesystem::path& path, const Restart& restart);
+
+/// Collective. The state is shared among the ranks as a Forest shares it. Throws if the file's grid
+/// is not the case's.
+Restart read_restart(const Case& c, const Setup& setup, const std::filesystem::path& path);
+
+}  // namespace solver

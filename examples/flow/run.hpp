@@ -1,0 +1,24 @@
+// A run from its start or its restart to its end, with all of its output.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "flow/solver.hpp"
+
+namespace solver {
+
+struct Outcome {
+  std::unique_ptr<Solver> solver;
+  bool finished;  ///< or else it was stopped, and has left a restart file
+  std::filesystem::path restart;
+  double seconds;  ///< of its steps, without the output
+};
+
+/// Collective. The run stops after a step on which `must_stop` is true for any rank.
+Outcome run(const Case& c, const Setup& setup, const std::filesystem::path& folder,
+            const std::function<bool()>& must_stop);
+
+}  // namespace solver

@@ -1,0 +1,215 @@
+// The solver on one execution space. Its fields stay in that space's memory.
+#pragma once
+
+#include <limits>
+
+#include "flow/markers.hpp"
+#include "flow/stage.hpp"
+#include "flow/start.hpp"
+
+namespace solver {
+
+template <heddle::ExecutionSpace Space>
+class SolverOn final : public Solver {
+ public:
+  SolverOn(const Case& c, const Setup& setup, const Saved* saved = nullptr)
+      : case_(c),
+        setup_(setup),
+        watch_(setup.timed),
+        steps_(saved ? saved->step : 0),
+        time_(saved ? saved->time : 0),
+        forest_(saved ? heddle::p4est::Forest(setup.ranks, saved->tree) : plant(c, setup)),
+        grid_(make_grid()) {
+    if (saved) {
+      start_from(saved->q);
+      return;
+    }
+    for (int round = 0;; ++round) {
+      start_from(heddle::comm::together(
+          ranks(), [&] { return initial_state(case_, tree(), ranks().rank()); }));
+      if (round == c.start.adaptations || !adapt_forest()) break;
+      q_ = Field(), grid_ = make_grid();
+    }
+  }
+
+  const flow::Octree& tree() const override { return forest_.tree(); }
+  std::int64_t steps() const override { return steps_; }
+  double time() const override { return time_; }
+
+  /// A moving wall adds twice its speed to that of the mirrored gas.
+  double time_step() const override {
+    const std::vector<double> steps = flow::time_steps(grid_, case_.scheme.gas, q_);
+    double least = std::numeric_limits<double>::infinity();
+    for (int b = 0; b < grid_.blocks(); ++b) {
+      const flow::Placement& block = grid_.placement(b);
+      double walls = 0;
+      for (const flow::Solid& solid : case_.solids) {
+        if (!flow::touches({&solid, 1}, grid_.shape(), block, time_)) continue;
+        double rate = 0;
+        for (int d = 0; d < 3; ++d)
+          rate += grid_.shape().ghosts(d, 4) * std::abs(solid.velocity[d]) / block.spacing[d];
+        walls = std::max(walls, rate);
+      }
+      least = std::min(least, steps[b] / (1 + walls * steps[b]));
+    }
+    return case_.cfl * heddle::comm::all_reduce(ranks(), least, heddle::comm::Op::min);
+  }
+
+  flow::State<double> advance(double until, bool measure) override {
+    flow::State<double> norms{};
+    watch_.start();
+    (*stepper_)(q_, until - time_, [&](const Field& rates, int stage, double) {
+      watch_.lap(Phase::update);
+      (*stage_)(q_, rates, watch_);
+      if (stage == 0 && measure) norms = norms_of(rates);
+    });
+    watch_.lap(Phase::update);
+    cell_stages_ +=
+        1.0 * stepper_->stages() * tree().size() * static_cast<double>(grid_.shape().size());
+    ++steps_, time_ = until;
+    stage_->move_solids(time_, watch_);
+    return norms;
+  }
+
+  void adapt() override {
+    watch_.start();
+    for (int round = 0; round < case_.adaptation.rounds; ++round) {
+      const flow::Octree before = tree();
+      if (!adapt_forest()) break;
+      grid_ = make_grid();
+      const Field next = grid_.make_field(flow::reach(case_.scheme.order));
+      flow::regrid(grid_, before, tree(), q_, next, ranks());
+      q_ = next;
+      make_plans();
+    }
+    watch_.lap(Phase::adaptation);
+  }
+
+  std::vector<double> state() const override { return to_host(q_); }
+  std::vector<double> earlier_state() const override { return to_host(stepper_->start()); }
+  std::vector<double> distance() const override { return to_host(stage_->distance()); }
+  std::vector<double> orders() const override { return to_host(stage_->orders()); }
+
+  std::vector<double> auxiliaries() const override {
+    const Field all = grid_.make_field(0, flow::auxiliary_variables);
+    flow::auxiliaries(grid_, case_.scheme.gas, q_, all);
+    return copied(all);
+  }
+
+  flow::Totals totals() const override {
+    const auto blocks = flow::gather(ranks(), tree(),
+                                     flow::totals(grid_, case_.scheme.gas, q_, stage_->distance()));
+    flow::Totals all = blocks[0];
+    for (const flow::Totals& one : std::span(blocks).subspan(1)) all += one;
+    return all;
+  }
+
+  std::vector<flow::State<double>> sample(const std::vector<Triple<double>>& points) override {
+    const int rank = ranks().rank();
+    std::vector<flow::Probe> probes;
+    std::vector<std::size_t> places;
+    for (std::size_t n = 0; n < points.size(); ++n) {
+      const int leaf = tree().locate(points[n]);
+      if (tree().owner(leaf) == rank)
+        probes.push_back({leaf - tree().first(rank), points[n]}), places.push_back(n);
+    }
+    stage_->ghosts()(q_);
+    const auto found = flow::sample(grid_, q_, probes);
+    std::vector<flow::State<double>> all(points.size());
+    for (std::size_t n = 0; n < found.size(); ++n) all[places[n]] = found[n];
+    ranks().all_reduce({all[0].at, flow::variables * all.size()}, heddle::comm::Op::add);
+    return all;
+  }
+
+  const Seconds& seconds() const override { return watch_.seconds(); }
+  double cell_stages() const override { return cell_stages_; }
+  std::string kernel() const override { return stage_->residual().choice().name; }
+  std::string transport() const override { return stage_->ghosts().transport(); }
+
+ private:
+  using Grid = flow::Grid<Space, double>;
+  using Field = typename Grid::Field;
+
+  const Ranks& ranks() const { return setup_.ranks; }
+
+  static heddle::p4est::Forest plant(const Case& c, const Setup& setup) {
+    const Triple<int> roots = c.domain.roots;
+    check_memory(c, setup,
+                 std::ldexp(1.0 * roots[0] * roots[1] * roots[2], 3 * c.adaptation.first_level));
+    return {setup.ranks, c.domain, c.adaptation.first_level};
+  }
+
+  Grid make_grid() const {
+    return {Space(), case_.domain.block, tree().placements(ranks().rank())};
+  }
+
+  void make_plans() {
+    stage_ = std::make_unique<Stage<Space>>(case_, ranks(), tree(), grid_, time_);
+    stepper_ = std::make_unique<flow::Stepper<Space, double>>(grid_, case_.method);
+  }
+
+  void start_from(const std::vector<double>& values) {
+    q_ = grid_.make_field(flow::reach(case_.scheme.order));
+    {
+      const Field plain = grid_.make_field();
+      heddle::detail::copy_on(
+          Space(), plain,
+          Kokkos::View<const double*****, Kokkos::LayoutRight, Kokkos::HostSpace>(values.data(),
+                                                                                  plain.layout()));
+      flow::transpose(grid_, plain, q_);
+      Space().fence();
+    }
+    make_plans();
+  }
+
+  /// If the leaves change, the old plans are gone.
+  bool adapt_forest() {
+    if (case_.adaptation.markers.empty()) return false;
+    stage_->ghosts()(q_);
+    if (!forest_.adapt(
+            wishes(case_, grid_, tree().leaves().data() + tree().first(ranks().rank()), q_, time_)))
+      return false;
+    stage_.reset(), stepper_.reset();
+    check_memory(case_, setup_, tree().size());
+    return true;
+  }
+
+  flow::State<double> norms_of(const Field& rates) const {
+    flow::State<double> norms{};
+    for (const auto& block : flow::gather(ranks(), tree(), flow::sums_of_squares(grid_, rates))) {
+      for (int v = 0; v < flow::variables; ++v) norms[v] += block[v];
+    }
+    for (double& norm : norms.at) norm = std::sqrt(norm);
+    return norms;
+  }
+
+  static std::vector<double> copied(const Field& field) {
+    std::vector<double> values(field.size());
+    heddle::detail::copy_on(Space(),
+                            Kokkos::View<double*****, Kokkos::LayoutRight, Kokkos::HostSpace>(
+                                values.data(), field.layout()),
+                            field);
+    Space().fence();
+    return values;
+  }
+
+  std::vector<double> to_host(const typename Grid::Input& field) const {
+    if (field.rank == 0) return {};
+    const Field plain = grid_.make_field(0, static_cast<int>(field.extent[1]));
+    flow::transpose(grid_, field, plain);
+    return copied(plain);
+  }
+
+  Case case_;
+  Setup setup_;
+  Stopwatch<Space> watch_;
+  std::int64_t steps_;
+  double time_, cell_stages_ = 0;
+  heddle::p4est::Forest forest_;
+  Grid grid_;
+  Field q_;
+  std::unique_ptr<Stage<Space>> stage_;
+  std::unique_ptr<flow::Stepper<Space, double>> stepper_;
+};
+
+}  // namespace solver

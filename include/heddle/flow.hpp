@@ -1,0 +1,12 @@
+// The kernels of a high-order solver for compressible flow, on blocks of cells.
+#pragma once
+
+#include <heddle/flow/ghosts.hpp>
+#include <heddle/flow/immersed.hpp>
+#include <heddle/flow/reductions.hpp>
+#include <heddle/flow/reflux.hpp>
+#include <heddle/flow/regrid.hpp>
+#include <heddle/flow/residual.hpp>
+#include <heddle/flow/runge_kutta.hpp>
+#include <heddle/flow/sample.hpp>
+#include <heddle/flow/variables.hpp>

@@ -1,0 +1,117 @@
+// The fluxes through a row of faces, from cells that a CPU has prepared in its cache.
+#pragma once
+
+#include <utility>
+
+#include <heddle/flow/detail/job.hpp>
+
+namespace heddle::flow::detail::inline HEDDLE_BUILD {
+
+/// A row holds each of its values for up to `widest` cells, `pitch` apart. The margins take the
+/// ghosts and the idle lanes of the last pack.
+template <Lanes V>
+struct Rows {
+  using T = NumberOf<V>;
+
+  static constexpr int lanes = simd::lanes_of<V>, widest = 64;
+  static constexpr int margin = 64 / sizeof(T), pitch = widest + 3 * margin;
+  static constexpr int cell_row = 11 * pitch, face_row = face_values * pitch;
+  static constexpr int most_reach = reach(max_order);
+  static_assert(lanes <= margin, "Heddle: flow kernels take packs of up to 64 bytes");
+
+  /// The rows n steps above the faces are at [most_reach + n].
+  using Stencil = Values<const T*, 2 * most_reach>;
+
+  template <Lanes U>
+  HEDDLE_CPU_INLINE static void put(T* row, const Cell<U>& cell) {
+    HEDDLE_UNROLL
+    for (int v = 0; v < variables; ++v) store(row + v * pitch, cell.q[v]);
+    HEDDLE_UNROLL
+    for (int d = 0; d < 3; ++d) store(row + (5 + d) * pitch, cell.velocity[d]);
+    store(row + 8 * pitch, cell.pressure), store(row + 9 * pitch, cell.sound);
+    store(row + 10 * pitch, cell.root_density);
+  }
+
+  /// Turns cells and fluxes by the choice of their addresses, so one kernel serves all axes.
+  struct Frame {
+    std::ptrdiff_t x, y, z;
+
+    explicit Frame(int axis)
+        : x(axis * pitch), y(after(axis, 1) * pitch), z(after(axis, 2) * pitch) {}
+
+    HEDDLE_INLINE Cell<V> cell(const T* row) const {
+      const auto at = [row](std::ptrdiff_t offset)
+                          HEDDLE_LAMBDA_INLINE { return load<V>(row + offset); };
+      return {{at(0), at(pitch + x), at(pitch + y), at(pitch + z), at(4 * pitch)},
+              {at(5 * pitch + x), at(5 * pitch + y), at(5 * pitch + z)},
+              at(8 * pitch),
+              at(9 * pitch),
+              at(10 * pitch)};
+    }
+
+    HEDDLE_INLINE Values<T*, variables> places(T* row) const {
+      return {row, row + pitch + x, row + pitch + y, row + pitch + z, row + 4 * pitch};
+    }
+  };
+
+  /// If the orders are `mixed`, it takes only the faces that are waiting for this one.
+  template <int Order>
+  static void convect_row(const Rules& rules, const Stencil& stencil, int axis, int count,
+                          bool mixed, T* faces) {
+    const Gas gas = rules.gas;
+    const Watch watch = rules.watch_at(Order);
+    const Frame frame(axis);
+    for (int i = 0; i < count; i += lanes) {
+      T* const order = faces + variables * pitch + i;
+      if (mixed && !simd::any(load<V>(order) == V(Order))) continue;
+      const auto cells = [&](int n) HEDDLE_LAMBDA_INLINE {
+        return frame.cell(stencil[most_reach + n] + i);
+      };
+      FaceFlux<V> found = convect<Order, V>(gas, cells, watch);
+      const Values<T*, variables> to = frame.places(faces + i);
+      V next = V(Order);
+      if (mixed) {
+        const auto mine = load<V>(order) == next;
+        next = select(mine, select(found.excess > V(0), V(T(rules.next[Order])), next),
+                      load<V>(order));
+        HEDDLE_UNROLL
+        for (int v = 0; v < variables; ++v)
+          found.flux[v] = select(mine, found.flux[v], load<V>(to[v]));
+      }
+      HEDDLE_UNROLL
+      for (int v = 0; v < variables; ++v) store(to[v], found.flux[v]);
+      store(order, next);
+    }
+  }
+
+  using ConvectRow = void (*)(const Rules&, const Stencil&, int, int, bool, T*);
+
+  /// By order, from 1.
+  template <int... Below>
+  static const ConvectRow* convect_rows(std::integer_sequence<int, Below...>) {
+    static constexpr ConvectRow table[] = {&convect_row<Below + 1>...};
+    return table;
+  }
+
+  /// For the rows below and above the faces: that row, its neighbours below and above along the
+  /// turned y, and those along the turned z.
+  using Cross = Values<Values<const T*, 5>, 2>;
+
+  static void diffuse_row(const Gas& given, const Cross& cross, int axis, int count,
+                          const Triple<T>& inverse_spacing, T* faces) {
+    const Gas gas = given;
+    const Frame frame(axis);
+    const Triple<T> h = turned(inverse_spacing, axis);
+    for (int i = 0; i < count; i += lanes) {
+      const auto cells = [&](int x, int y, int z) HEDDLE_LAMBDA_INLINE {
+        return frame.cell(cross[x + 1][y != 0 ? 1 + (y > 0) : z != 0 ? 3 + (z > 0) : 0] + i);
+      };
+      const State<V> flux = diffuse(gas, cells, Triple<V>{V(h[0]), V(h[1]), V(h[2])});
+      const Values<T*, variables> to = frame.places(faces + i);
+      HEDDLE_UNROLL
+      for (int v = 1; v < variables; ++v) store(to[v], load<V>(to[v]) + flux[v]);
+    }
+  }
+};
+
+}  // namespace heddle::flow::detail::inline HEDDLE_BUILD

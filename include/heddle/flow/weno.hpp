@@ -1,0 +1,110 @@
+// WENO reconstruction of one value at one face.
+#pragma once
+
+#include <limits>
+
+#include <heddle/flow/detail/weno_tables.hpp>
+#include <heddle/flow/values.hpp>
+
+namespace heddle::flow {
+
+inline constexpr int max_order = 9;
+
+/// The cells on each side of a face that an order reads, and so the ghost layers that it needs.
+HEDDLE_INLINE constexpr int reach(int order) { return order == 2 ? 2 : (order + 1) / 2; }
+
+namespace detail {
+
+inline constexpr double weno_epsilon = 1e-6;
+
+/// Numbers in proportion to 1 / beta. Clearing the denominators spares S divisions, and is done
+/// where the weights then stay finite for every beta up to 1e20.
+template <int S, Lanes V>
+HEDDLE_INLINE Values<V, S> inverses(const Values<V, S>& beta) {
+  Values<V, S> result;
+  if constexpr (20 * S * (S - 1) < std::numeric_limits<NumberOf<V>>::max_exponent10) {
+    HEDDLE_UNROLL
+    for (int r = 0; r < S; ++r) {
+      result[r] = V(1);
+      HEDDLE_UNROLL
+      for (int s = 0; s < S; ++s) result[r] = s == r ? result[r] : result[r] * beta[s];
+    }
+  } else {
+    V least = beta[0];
+    HEDDLE_UNROLL
+    for (int r = 1; r < S; ++r) least = simd::min(least, beta[r]);
+    HEDDLE_UNROLL
+    for (int r = 0; r < S; ++r) result[r] = least / beta[r];
+  }
+  return result;
+}
+
+/// The upwind value less the centre cell's, from the jumps of 2 S - 1 cells.
+template <int S, Lanes V>
+HEDDLE_INLINE V upwind_change(const V* jump, double epsilon) {
+  constexpr WenoTables<S> t = weno_tables<S>;
+  Values<V, S> beta;
+  HEDDLE_UNROLL
+  for (int r = 0; r < S; ++r) {
+    beta[r] = constant<V>(epsilon / t.unit);
+    HEDDLE_UNROLL
+    for (int a = S - 2; a >= 0; --a) {
+      V x = jump[t.jump(r, a)];
+      HEDDLE_UNROLL
+      for (int m = a + 1; m < S - 1; ++m)
+        x = mad(constant<V>(t.form[r][a][m]), jump[t.jump(r, m)], x);
+      beta[r] = mad(constant<V>(t.square[r][a]) * x, x, beta[r]);
+    }
+  }
+  const Values<V, S> inverse = inverses(beta);
+  V above = V(0), below = V(0);
+  HEDDLE_UNROLL
+  for (int r = 0; r < S; ++r) {
+    const V squared = inverse[r] * inverse[r];
+    const V even = S < 4 ? squared : squared * squared;
+    const V weight = S % 2 == 0 ? even : even * inverse[r];
+    V change = constant<V>(t.value[r][0]) * jump[r];
+    HEDDLE_UNROLL
+    for (int m = 1; m < S - 1; ++m) change = mad(constant<V>(t.value[r][m]), jump[r + m], change);
+    above = r == 0 ? weight * change : mad(weight, change, above);
+    below = r == 0 ? weight : mad(constant<V>(t.linear[r]), weight, below);
+  }
+  return above / below;
+}
+
+/// Near 0 where the three jumps around a face are alike, and near 1 at a shock.
+template <Lanes V>
+HEDDLE_INLINE V roughness(const V* jump, double epsilon) {
+  const V e = constant<V>(epsilon);
+  const V a = mad(jump[0], jump[0], e), b = mad(jump[1], jump[1], e), c = mad(jump[2], jump[2], e);
+  return simd::max(simd::abs(b - a) / (b + a), simd::abs(c - b) / (c + b));
+}
+
+}  // namespace detail
+
+/// The value at the face in the middle of 2 reach(Order) cells, with the wind from the lower side.
+///
+/// An odd order 2 S - 1 is Jiang and Shu's, with the weights d / (epsilon + beta)^S. An even order
+/// is the centred value, which gives way to the odd order below it where the data is rough.
+template <int Order, simd::Lanes V>
+HEDDLE_INLINE V weno(const V* cells, double epsilon = detail::weno_epsilon) {
+  static_assert(Order >= 1 && Order <= max_order, "Heddle: WENO has the orders from 1 to 9");
+  using namespace detail;
+  constexpr int r = reach(Order), s = (Order + 1) / 2;
+  [[maybe_unused]] V jump[2 * r - 1];
+  HEDDLE_UNROLL
+  for (int m = 0; m < 2 * r - 1; ++m) jump[m] = cells[m + 1] - cells[m];
+  V change = V(0);
+  if constexpr (s > 1) change = upwind_change<s>(jump, epsilon);
+  if constexpr (Order % 2 == 0) {
+    constexpr WenoTables<s> t = weno_tables<s>;
+    V centred = V(0);
+    HEDDLE_UNROLL
+    for (int m = 0; m < 2 * s - 1; ++m)
+      centred = mad(constant<V>(t.centred[m]), jump[r - s + m], centred);
+    change = mad(roughness(jump + r - 2, epsilon), change - centred, centred);
+  }
+  return cells[r - 1] + change;
+}
+
+}  // namespace heddle::flow
