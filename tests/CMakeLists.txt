@@ -56,6 +56,13 @@ function(heddle_add_mpi_test name ranks)
     ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} SKIP_RETURN_CODE 4 TIMEOUT 600)
 endfunction()
 
+# For ranks/launch.hpp.
+list(JOIN mpi_environment " " environment)
+add_library(heddle_launch INTERFACE)
+target_link_libraries(heddle_launch INTERFACE nlohmann_json::nlohmann_json)
+target_compile_definitions(heddle_launch INTERFACE "HEDDLE_PROGRAM_DIR=\"${PROJECT_BINARY_DIR}/bin\""
+  "HEDDLE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"" "HEDDLE_MPI_ENVIRONMENT=\"${environment}\"")
+
 # The slowest to compile comes first.
 add_subdirectory(sem)
 add_subdirectory(blas)
@@ -81,6 +88,7 @@ add_subdirectory(mesh)
 add_subdirectory(machine_code)
 add_subdirectory(project)
 if(HEDDLE_BUILD_EXAMPLES)
+  add_subdirectory(flow)
   add_subdirectory(programs)
   if(TARGET heddle::mpi)
     add_subdirectory(ranks)

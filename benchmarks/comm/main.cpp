@@ -1,15 +1,11 @@
-// Gather-scatter and the solver on two ranks of one thread each. Rank 0 holds the contests, and has
-// the other do its part of each turn.
-#include <chrono>
-#include <iostream>
+// Gather-scatter and the solver on two ranks of one thread each.
 #include <numeric>
-#include <thread>
 
 #include <heddle/backends/mpi.hpp>
 #include <heddle/mesh.hpp>
 #include <heddle/sem.hpp>
 
-#include "harness/contest.hpp"
+#include "harness/ranks.hpp"
 #include "harness/spaces.hpp"
 
 namespace bench {
@@ -19,45 +15,7 @@ namespace comm = heddle::comm;
 namespace sem = heddle::sem;
 using Ranks = heddle::mpi::Communicator;
 using Ids = std::vector<std::int64_t>;
-using Work = std::function<void()>;
 
-/// What both ranks do on rank 0's word. Both list the same work in the same order.
-class Orders {
- public:
-  Work both(const Work& work) {
-    listed_.push_back(work);
-    return [this, n = static_cast<int>(listed_.size()) - 1] { tell(n), run(n); };
-  }
-
-  std::size_t size() const { return listed_.size(); }
-  void keep(std::size_t count) { listed_.resize(count); }
-  static void dismiss() { tell(-1); }
-
-  void follow() {
-    for (int n = 0; (n = tell(0)) >= 0;) run(n);
-  }
-
- private:
-  void run(int n) const {
-    const Work copy = listed_[n];  // it may change the list
-    copy();
-  }
-
-  /// A rank that waits sleeps, so that it does not slow a turn of the other alone. A barrier then
-  /// puts them in step, at a cost to every side that is small beside a turn.
-  static int tell(int n) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ibcast(&n, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
-    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
-      std::this_thread::sleep_for(std::chrono::microseconds(20));
-    MPI_Barrier(MPI_COMM_WORLD);
-    return n;
-  }
-
-  std::vector<Work> listed_;
-};
-
-Orders orders;
 constexpr int calls = 1000;
 
 /// Finds the minimum, which can be repeated.
@@ -153,59 +111,27 @@ Contest poisson(std::int64_t side) {
   return {iterations, two, {{"1 rank", {one}}}};
 }
 
-/// Both ranks make the contest, and free it when rank 0 lets go of it.
-void add(const std::string& name, const std::function<Contest()>& make,
-         const std::map<std::string, double>& targets) {
-  static Contest made;
-  static std::size_t lasting;
-  const Work make_both = orders.both([=] { lasting = orders.size(), made = make(); });
-  const Work free_both = orders.both([] { made = {}, orders.keep(lasting); });
-  const auto lead = [=] {
-    make_both();
-    Contest contest = made;
-    const std::shared_ptr<void> end(nullptr, [=](void*) { free_both(); });
-    contest.heddle.check = [end, check = contest.heddle.check] { check(); };
-    return contest;
-  };
-  add_case(name, lead, targets);
-}
-
 void add_cases() {
   const std::vector<std::string> pins{"MPI", "NEIGHBOUR", "CRYSTAL", "MPIRMA", "SHM"};
-  add("gs/shm", [] { return against(all_shared(4000), "SHM", "mpi", {"MPI"}); }, {{"mpi", 1.2}});
+  add_on_both("gs/shm", [] { return against(all_shared(4000), "SHM", "mpi", {"MPI"}); },
+              {{"mpi", 1.2}});
   for (const int count : {100, 40000})
-    add(concat("gs/shm/", count), [=] { return against(all_shared(count), "SHM", "mpi", {"MPI"}); },
-        {});
-  add("gs/auto", [=] { return against(all_shared(4000), "AUTO", "pinned", pins); },
-      {{"pinned", 0.9}});
-  add("gs/auto/mesh",
-      [=] { return against(half_of(box(8)).global_ids(lx), "AUTO", "pinned", pins); },
-      {{"pinned", 0.9}});
-  add("poisson/2ranks", [] { return poisson(8); }, {{"1 rank", 1.6}});
-  add("poisson/2ranks/large", [] { return poisson(18); }, {});
+    add_on_both(concat("gs/shm/", count),
+                [=] { return against(all_shared(count), "SHM", "mpi", {"MPI"}); }, {});
+  add_on_both("gs/auto", [=] { return against(all_shared(4000), "AUTO", "pinned", pins); },
+              {{"pinned", 0.9}});
+  add_on_both("gs/auto/mesh",
+              [=] { return against(half_of(box(8)).global_ids(lx), "AUTO", "pinned", pins); },
+              {{"pinned", 0.9}});
+  add_on_both("poisson/2ranks", [] { return poisson(8); }, {{"1 rank", 1.6}});
+  add_on_both("poisson/2ranks/large", [] { return poisson(18); }, {});
 }
 
 }  // namespace
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  int rank = 0, ranks = 0, status = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank), MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  bench::add_cases();
-  if (ranks != 2) {
-    if (rank == 0) std::cerr << "bench-comm needs 2 ranks, but has " << ranks << '\n';
-    status = 1;
-  } else if (rank == 0) {
-    status = bench::run_cases(
-        argc, argv, 1, {.name = "microseconds a call or an iteration", .size = 1e-6, .time = true});
-    bench::orders.dismiss();
-  } else {
-    setenv("KOKKOS_NUM_THREADS", "1", 1), setenv("HEDDLE_LOG_LEVEL", "0", 1);
-    int program_name_only = 1;
-    const Kokkos::ScopeGuard kokkos(program_name_only, argv);
-    bench::orders.follow();
-  }
-  MPI_Finalize();
-  return status;
+  return bench::run_on_two_ranks(
+      argc, argv, 1, {.name = "microseconds a call or an iteration", .size = 1e-6, .time = true},
+      bench::add_cases);
 }

@@ -125,3 +125,10 @@ use_comm_peers() {
   # shellcheck disable=SC2034  # read by ./dev
   runner=(env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpiexec -n 2)
 }
+
+# Its first rank has two threads.
+use_flow_peers() {
+  use_comm_peers
+  runner+=(--bind-to none)
+  export OMP_PROC_BIND=false
+}

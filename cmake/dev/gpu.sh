@@ -111,8 +111,9 @@ lane_gpu() {
 # Stripped programs, the libraries that a bare machine lacks, and a script that runs them all.
 pack() {
   local folder=build/pack/heddle programs=(tests/test-simt tests/test-sem-gpu tests/test-sweep-lx8
-    tests/test-blas-gpu tests/test-batched-gpu benchmarks/bench-sem benchmarks/bench-blas
-    benchmarks/bench-batched bin/heddle-poisson bin/heddle-info bin/heddle-tune)
+    tests/test-blas-gpu tests/test-batched-gpu tests/test-flow benchmarks/bench-sem benchmarks/bench-blas
+    benchmarks/bench-batched benchmarks/bench-flow
+    bin/heddle-poisson bin/heddle-info bin/heddle-tune)
   cmake_options+=(-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON)
   build pack "${programs[@]##*/}"
   rm -rf "$folder"

@@ -2,7 +2,7 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint clang sanitize kokkos5 isa lapack emulated cuda hip gpu)
+lanes=(lint clang sanitize kokkos5 isa lapack validation emulated cuda hip gpu)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
@@ -20,9 +20,10 @@ lane_lint() {
   stop_if_lacking
   once ruff unpack_ruff
   shellcheck --external-sources dev .ci/run cmake/dev/*.sh
-  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests
-  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests
-  mypy --strict --cache-dir build/lint/mypy tests/machine_code/report.py
+  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples
+  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples
+  mypy --strict --no-site-packages --ignore-missing-imports --cache-dir build/lint/mypy \
+    tests/machine_code/report.py examples/flow/plot.py
   find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
     xargs -0 clang-format-19 --dry-run -Werror
   quietly cmake --preset lint "${cmake_options[@]}"
@@ -119,4 +120,14 @@ lane_lapack() {
   cd build/lapack || exit
   printf '%s\n' z c d s | xargs -I {} -P "$(nproc)" cmake -DTYPE={} "-DFOLDER=$folder" \
     "-DLIBRARY=$root/build/release/lib/libheddle-netlib.so" -P "$root/tests/batched/lapack.cmake"
+}
+
+# The flow solver against known solutions. Its figures and plots stay in build/validation.
+lane_validation() {
+  use_toolchain
+  use_kokkos
+  use_mpi
+  need python3-matplotlib python3-h5py
+  build release heddle-flow
+  /usr/bin/python3 tests/flow/validate.py build/release/bin/heddle-flow build/validation
 }

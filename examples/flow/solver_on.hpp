@@ -124,7 +124,7 @@ class SolverOn final : public Solver {
   const Seconds& seconds() const override { return watch_.seconds(); }
   double cell_stages() const override { return cell_stages_; }
   std::string kernel() const override { return stage_->residual().choice().name; }
-  std::string transport() const override { return stage_->ghosts().transport(); }
+  std::string transport() const override { return transport_; }
 
  private:
   using Grid = flow::Grid<Space, double>;
@@ -143,8 +143,13 @@ class SolverOn final : public Solver {
     return {Space(), case_.domain.block, tree().placements(ranks().rank())};
   }
 
+  /// The search for a transport is repeated once the grid has grown or shrunk fourfold.
   void make_plans() {
-    stage_ = std::make_unique<Stage<Space>>(case_, ranks(), tree(), grid_, time_);
+    const int size = tree().size();
+    if (size >= 4 * searched_size_ || 4 * size <= searched_size_)
+      transport_.clear(), searched_size_ = size;
+    stage_ = std::make_unique<Stage<Space>>(case_, ranks(), tree(), grid_, time_, transport_);
+    transport_ = stage_->ghosts().transport();
     stepper_ = std::make_unique<flow::Stepper<Space, double>>(grid_, case_.method);
   }
 
@@ -208,6 +213,8 @@ class SolverOn final : public Solver {
   heddle::p4est::Forest forest_;
   Grid grid_;
   Field q_;
+  std::string transport_;
+  int searched_size_ = 0;
   std::unique_ptr<Stage<Space>> stage_;
   std::unique_ptr<flow::Stepper<Space, double>> stepper_;
 };

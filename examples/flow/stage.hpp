@@ -44,7 +44,9 @@ class Stage {
   using Field = typename Grid::Field;
   using Ghosts = flow::Ghosts<Space, double, Ranks>;
 
-  Stage(const Case& c, const Ranks& ranks, const flow::Octree& tree, const Grid& grid, double time)
+  /// Without a transport's name, it searches for one.
+  Stage(const Case& c, const Ranks& ranks, const flow::Octree& tree, const Grid& grid, double time,
+        const std::string& transport)
       : case_(c),
         ranks_(ranks),
         tree_(tree),
@@ -53,10 +55,11 @@ class Stage {
         ghosts_(grid, tree, ranks,
                 {.depth = flow::reach(c.scheme.order),
                  .diagonal = c.scheme.gas.diffuses() || !c.output.slices.empty(),
-                 .boundaries = c.boundaries}) {
+                 .boundaries = c.boundaries,
+                 .exchange = on(transport)}) {
     const auto [coarsest, finest] = std::ranges::minmax(tree.leaves(), {}, &flow::Leaf::level);
     if (coarsest.level != finest.level) {
-      reflux_.emplace(grid, tree, ranks, same_transport());
+      reflux_.emplace(grid, tree, ranks, on(ghosts_.transport()));
       sides_ = grid.make_sides(), options_.sides = sides_;
     }
     if (c.output.orders) {
@@ -99,9 +102,9 @@ class Stage {
   typename Grid::Input orders() const { return options_.orders.as_const(); }
 
  private:
-  heddle::comm::ExchangeOptions<Ranks> same_transport() const {
-    if (ranks_.size() == 1) return {};
-    return {.search = false, .settings = {{heddle::settings::gs_comm, ghosts_.transport()}}};
+  heddle::comm::ExchangeOptions<Ranks> on(const std::string& transport) const {
+    if (transport.empty() || ranks_.size() == 1) return {};
+    return {.search = false, .settings = {{heddle::settings::gs_comm, transport}}};
   }
 
   /// The sweeps exchange one layer, and only for the blocks that a solid touches.
@@ -111,8 +114,9 @@ class Stage {
       near[leaf] = flow::touches(case_.solids, grid_.shape(), tree_.placement(leaf), time);
     if (near == near_) return;
     near_ = near;
-    near_ghosts_.emplace(grid_, tree_, ranks_,
-                         flow::GhostOptions<Ranks>{1, 0, case_.boundaries, near, same_transport()});
+    near_ghosts_.emplace(
+        grid_, tree_, ranks_,
+        flow::GhostOptions<Ranks>{1, 0, case_.boundaries, near, on(ghosts_.transport())});
   }
 
   const Case& case_;

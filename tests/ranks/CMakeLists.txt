@@ -6,8 +6,5 @@ set_target_properties(guarded PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 
 heddle_add_test(ranks poisson.cpp runtime.cpp tune.cpp)
 add_dependencies(test-ranks guarded heddle-poisson heddle-info heddle-tune)
-target_link_libraries(test-ranks PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(test-ranks PRIVATE heddle_launch)
 target_compile_options(test-ranks PRIVATE -O0)
-list(JOIN mpi_environment " " environment)
-target_compile_definitions(test-ranks PRIVATE "HEDDLE_PROGRAM_DIR=\"${PROJECT_BINARY_DIR}/bin\""
-  "HEDDLE_MPIEXEC=\"${MPIEXEC_EXECUTABLE}\"" "HEDDLE_MPI_ENVIRONMENT=\"${environment}\"")

@@ -1,0 +1,14 @@
+heddle_add_gpu_test(flow formulas.cpp residual.cpp fields.cpp levels.cpp immersed.cpp)
+target_link_libraries(test-flow PRIVATE heddle_residual)
+
+if(NOT TARGET heddle-flow)
+  add_test(NAME "heddle-flow: skipped, since it was not built" COMMAND sh -c "exit 4")
+  set_tests_properties("heddle-flow: skipped, since it was not built" PROPERTIES SKIP_RETURN_CODE 4)
+  return()
+endif()
+
+heddle_add_test(solver solver/cases.cpp solver/physics.cpp solver/output.cpp solver/restarts.cpp)
+add_dependencies(test-solver heddle-flow)
+target_link_libraries(test-solver PRIVATE heddle_flow_case heddle_launch)
+target_compile_options(test-solver PRIVATE -O0)
+target_compile_definitions(test-solver PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
