@@ -127,7 +127,7 @@ lane_validation() {
   use_toolchain
   use_kokkos
   use_mpi
-  need python3-matplotlib python3-h5py
+  need python3-matplotlib
   build release heddle-flow
   /usr/bin/python3 tests/flow/validate.py build/release/bin/heddle-flow build/validation
 }

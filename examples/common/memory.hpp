@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <fstream>
 #include <iomanip>
 #include <string>
 
@@ -10,8 +12,17 @@
 
 namespace examples {
 
+/// Or what a container or a batch system allows, by the control groups of version 2.
 inline double machine_bytes() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  auto bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  std::string group;
+  std::getline(std::ifstream("/proc/self/cgroup"), group);
+  for (group = group.starts_with("0::/") ? group.substr(3) + '/' : ""; !group.empty();) {
+    group.resize(group.rfind('/'));
+    if (double limit = 0; std::ifstream("/sys/fs/cgroup" + group + "/memory.max") >> limit)
+      bytes = std::min(bytes, limit);
+  }
+  return bytes;
 }
 
 /// What `ulimit -v` allows this process.

@@ -1,7 +1,7 @@
 find_package(Boost 1.69 CONFIG QUIET)
 # FindHDF5 needs C, which this project does not enable.
 find_package(PkgConfig QUIET)
-pkg_search_module(ParallelHDF5 QUIET IMPORTED_TARGET hdf5-openmpi hdf5-mpich hdf5-mpi hdf5)
+pkg_search_module(ParallelHDF5 QUIET IMPORTED_TARGET GLOBAL hdf5-openmpi hdf5-mpich hdf5-mpi hdf5)
 if(ParallelHDF5_FOUND)
   include(CheckCXXSymbolExists)
   set(CMAKE_REQUIRED_INCLUDES ${ParallelHDF5_INCLUDE_DIRS})
@@ -16,7 +16,7 @@ endif()
 add_library(heddle_flow_case STATIC ini.cpp keys.cpp case.cpp)
 target_link_libraries(heddle_flow_case PUBLIC heddle_program PRIVATE Boost::headers)
 target_compile_options(heddle_flow_case PRIVATE -O0)
-add_library(heddle_flow_solver STATIC solver.cpp start.cpp)
+add_library(heddle_flow_solver STATIC solver.cpp start.cpp limits.cpp)
 target_link_libraries(heddle_flow_solver PUBLIC heddle_flow_case heddle_residual heddle_ranks heddle::p4est)
 
 add_library(heddle_flow_files STATIC hdf5.cpp restart.cpp snapshots.cpp tables.cpp run.cpp)

@@ -25,6 +25,14 @@ Section numbered(const Ini& ini, const char* name, int n) {
   return {ini, concat(name, '_', n + 1)};
 }
 
+/// Without its key, the count is that of the sections that are there.
+int count_of(const Ini& ini, const char* name, const Key& key, int least = 0) {
+  int present = 0;
+  while (present < most_sections && ini.sections().contains(numbered(ini, name, present).name))
+    ++present;
+  return key.integer(least, most_sections, std::max(least, present));
+}
+
 Triple<double> point(const Section& section, const std::string& stem,
                      std::optional<double> fallback = {}) {
   return {section[stem + 'x'].real(fallback), section[stem + 'y'].real(fallback),
@@ -47,7 +55,9 @@ Region primitive(const Section& s) {
 }
 
 flow::Gas read_gas(const Ini& ini) {
-  Key(ini, "physics", "ns").integer(1, 1, 1);
+  const Key species(ini, "physics", "ns");
+  if (count_of(ini, "physics_specie", species, 1) > 1)
+    species.refuse("must be 1, since mixtures are not supported");
   const Section s = numbered(ini, "physics_specie", 0);
   const double cp = s["cp"].positive(), cv = s["cv"].positive();
   if (cp <= cv) s["cp"].refuse("must be more than cv");
@@ -140,11 +150,12 @@ Start read_start(const Ini& ini, const Case& c) {
       Kind(all["type"].choice({"riemann-problem", "uniform", "isentropic-vortex", "taylor-green"})),
       {},
       all["amr_iterations"].integer(0, any, 0)};
-  const int count = all["regions_number"].integer(1, most_sections, 1);
+  const int count = count_of(ini, "initial_conditions_region", all["regions_number"], 1);
   for (int n = 0; n < (start.kind == Kind::riemann_problem ? count : 1); ++n) {
     const Section s = numbered(ini, "initial_conditions_region", n);
     Region& region = start.regions.emplace_back(primitive(s));
     if (start.kind == Kind::uniform) region.s = s["s"].real(0);
+    if (start.kind == Kind::taylor_green) region.s = s["s"].positive(1);
     if (start.kind == Kind::isentropic_vortex)
       region.s = s["s"].positive(), region.box.lower = {s["emin_x"].real(), s["emin_y"].real(), 0};
     if (start.kind != Kind::riemann_problem) continue;
@@ -204,10 +215,13 @@ void read_adaptation(const Ini& ini, Case& c) {
   const Section amr{ini, "amr"};
   Adaptation& a = c.adaptation;
   a.interval = interval(amr["frequency"]), a.rounds = amr["iters"].integer(0, any, 1);
-  for (int n = 0; n < amr["markers_number"].integer(0, most_sections, 0); ++n)
+  for (int n = 0, count = count_of(ini, "amr_marker", amr["markers_number"]); n < count; ++n)
     a.markers.push_back(
         read_marker(numbered(ini, "amr_marker", n), static_cast<int>(c.solids.size())));
-  if (std::max(a.first_level, a.max_level) == 0) a.markers.clear();
+  if (!a.markers.empty() && std::max(a.first_level, a.max_level) == 0) {
+    heddle::logging::warn(amr["max_level"].where(), " leaves the markers no level to refine to");
+    a.markers.clear();
+  }
 
   const bool adapts = !a.markers.empty();
   for (int d = 0; d < 3; ++d) {
@@ -249,10 +263,14 @@ Output read_output(const Ini& ini, const Case& c) {
                 io["save_memory_status"].flag(false),
                 Key(ini, "weno", "enable_ror_stats").flag(false),
                 {}};
+  if ((output.memory || output.orders) && output.history_interval == 0)
+    heddle::logging::warn(io["residuals_save"].where(),
+                          " is off, and so are the histories of memory and of orders");
   if (output.snapshot_interval > 0 &&
       std::filesystem::path(name).filename().string().find(':') != std::string::npos)
     io["output_basename"].refuse("XDMF needs a name without a colon");
-  for (int n = 0; n < Key(ini, "slices", "slices_number").integer(0, most_sections, 0); ++n)
+  for (int n = 0, count = count_of(ini, "slice", Key(ini, "slices", "slices_number")); n < count;
+       ++n)
     output.slices.push_back(read_slice(numbered(ini, "slice", n), c.domain));
   return output;
 }
@@ -283,7 +301,7 @@ Case parse_case(const std::string& name, const std::string& text,
       c.max_steps > 0 ? std::numeric_limits<double>::infinity() : time["time_max"].not_negative();
   read_boundaries(ini, c);
   c.start = read_start(ini, c);
-  for (int n = 0; n < solids["number"].integer(0, most_sections, 0); ++n)
+  for (int n = 0, count = count_of(ini, "solid", solids["number"]); n < count; ++n)
     c.solids.push_back(read_solid(numbered(ini, "solid", n), c.domain));
   if (!c.solids.empty()) c.sweeps = solids["n_eikonal"].integer(1, 1000, 2);
   read_adaptation(ini, c);

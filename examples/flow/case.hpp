@@ -24,7 +24,7 @@ struct Region {
   double density;
   Triple<double> velocity;
   double pressure;
-  double s = 0;  ///< the noise of a uniform flow, or the radius of a vortex
+  double s = 0;  ///< the noise of a uniform flow, or the length of a vortex
   Box box = {};
   double amplitude = 0, wavenumber = 0;  ///< of a sine along x in the density
 };

@@ -20,17 +20,20 @@ def draw(axes: Any, path: Path, name: str) -> None:
     columns = table.dtype.names or ()
     if name not in columns:
         raise ValueError(f"it has no column {name}, but only {', '.join(columns)}")
+    values = table[name]
+    if "phi" in columns and name != "phi":
+        values = np.ma.masked_where(table["phi"] > 0, values)
     if "step" in columns:
         spans = ["time" if "time" in columns else "step"]
     else:
         spans = [axis for axis in "xyz" if np.ptp(table[axis]) > 0]
     if len(spans) == 1:
-        axes.plot(table[spans[0]], table[name], label=path.stem)
-        axes.set(xlabel=spans[0], ylabel=name)
+        axes.plot(table[spans[0]], values, label=path.stem)
+        axes.set(xlabel=spans[0], ylabel=name, shrink=0.8)
         axes.legend()
     elif len(spans) == 2:
         across, up = (np.unique(table[axis]) for axis in spans)
-        image = axes.pcolormesh(across, up, table[name].reshape(len(up), len(across)))
+        image = axes.pcolormesh(across, up, values.reshape(len(up), len(across)))
         axes.set(xlabel=spans[0], ylabel=spans[1], aspect="equal")
         axes.figure.colorbar(image, ax=axes, label=name)
     else:

@@ -172,9 +172,10 @@ Outcome run(const Case& c, const Setup& setup, const fs::path& folder,
   heddle::comm::together(ranks, [&] {
     if (ranks.rank() > 0) return;
     make_folder(folder / out.name), make_folder(outcome.restart);
-    if (!out.resume && out.restart_interval > 0 && fs::exists(outcome.restart))
+    if (!out.resume && fs::exists(outcome.restart))
       heddle::logging::warn(outcome.restart.string(),
-                            " will be replaced; to go on from it, set [IO] restart");
+                            " is from an earlier run, whose files this one replaces; to go on from "
+                            "it, set [IO] restart");
   });
   Recorder recorder(c, ranks, folder, from);
   from.reset();

@@ -29,11 +29,10 @@ void check_memory(const Case& c, const Setup& setup, double blocks) {
   };
   const double cells = with_ghosts(0),
                state = flow::variables * with_ghosts(flow::reach(c.scheme.order));
-  const double copies = cells * (c.output.snapshot_interval > 0 ? 2 * flow::auxiliary_variables
-                                                                : 2 * flow::variables);
-  double values = state +
-                  cells * (flow::variables * flow::Stepper<Space, double>::fields(c.method) +
-                           3 * c.output.orders) +
+  const double copies = std::max(
+      2 * cells * (c.output.snapshot_interval > 0 ? flow::auxiliary_variables : flow::variables),
+      state + 11 * cells * c.output.orders);
+  double values = state + cells * flow::variables * flow::Stepper<Space, double>::fields(c.method) +
                   10 * cells / shape.cells[1];
   if (!c.solids.empty()) values += with_ghosts(std::max(1, c.scheme.solid_reach));
   if (!c.adaptation.markers.empty()) values += 60 * cells / std::ranges::min(shape.cells.at);
@@ -53,7 +52,10 @@ void check_memory(const Case& c, const Setup& setup, double blocks) {
   heddle::comm::together(setup.ranks, [&] {
     examples::check_fit(host * neighbours, things);
     examples::check_fit(host, things, examples::process_bytes(), "this process may have");
-    examples::check_fit(fields, things, device_bytes(Space()), "the device has");
+    const double faces = 18.0 * sizeof(double) *
+                         std::max(1.0 * (1 << 22), (shape.cells[0] + 1.0) * (shape.cells[1] + 1) *
+                                                       (shape.cells[2] + 1));
+    examples::check_fit(fields + faces, things, device_bytes(Space()), "the device has");
   });
 }
 

@@ -53,7 +53,7 @@ class Solver {
   virtual std::vector<double> auxiliaries() const = 0;
   /// Empty without solids.
   virtual std::vector<double> distance() const = 0;
-  /// At each cell's three upper faces in the last stage, if the case asks for them.
+  /// At each cell's three upper faces, in a stage from the present state.
   virtual std::vector<double> orders() const = 0;
 
   virtual flow::Totals totals() const = 0;

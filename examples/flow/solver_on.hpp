@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "flow/limits.hpp"
 #include "flow/markers.hpp"
 #include "flow/stage.hpp"
 #include "flow/start.hpp"
@@ -22,6 +23,7 @@ class SolverOn final : public Solver {
         grid_(make_grid()) {
     if (saved) {
       start_from(saved->q);
+      warn_of_thin_solids(c, tree(), time_);
       return;
     }
     for (int round = 0;; ++round) {
@@ -30,27 +32,20 @@ class SolverOn final : public Solver {
       if (round == c.start.adaptations || !adapt_forest()) break;
       q_ = Field(), grid_ = make_grid();
     }
+    warn_of_thin_solids(c, tree(), time_);
   }
 
   const flow::Octree& tree() const override { return forest_.tree(); }
   std::int64_t steps() const override { return steps_; }
   double time() const override { return time_; }
 
-  /// A moving wall adds twice its speed to that of the mirrored gas.
   double time_step() const override {
     const std::vector<double> steps = flow::time_steps(grid_, case_.scheme.gas, q_);
     double least = std::numeric_limits<double>::infinity();
     for (int b = 0; b < grid_.blocks(); ++b) {
-      const flow::Placement& block = grid_.placement(b);
-      double walls = 0;
-      for (const flow::Solid& solid : case_.solids) {
-        if (!flow::touches({&solid, 1}, grid_.shape(), block, time_)) continue;
-        double rate = 0;
-        for (int d = 0; d < 3; ++d)
-          rate += grid_.shape().ghosts(d, 4) * std::abs(solid.velocity[d]) / block.spacing[d];
-        walls = std::max(walls, rate);
-      }
-      least = std::min(least, steps[b] / (1 + walls * steps[b]));
+      const flow::Leaf& leaf = tree().leaves()[tree().first(ranks().rank()) + b];
+      least = std::min(least, 1 / (std::max(1 / steps[b], inflow_rate(case_, leaf)) +
+                                   wall_rate(case_, grid_.placement(b), time_)));
     }
     return case_.cfl * heddle::comm::all_reduce(ranks(), least, heddle::comm::Op::min);
   }
@@ -82,13 +77,23 @@ class SolverOn final : public Solver {
       q_ = next;
       make_plans();
     }
+    warn_of_thin_solids(case_, tree(), time_);
     watch_.lap(Phase::adaptation);
   }
 
   std::vector<double> state() const override { return to_host(q_); }
   std::vector<double> earlier_state() const override { return to_host(stepper_->start()); }
   std::vector<double> distance() const override { return to_host(stage_->distance()); }
-  std::vector<double> orders() const override { return to_host(stage_->orders()); }
+
+  /// A stage changes the solid cells, so it gets a copy.
+  std::vector<double> orders() const override {
+    const Field q = grid_.make_field(flow::reach(case_.scheme.order)),
+                orders = grid_.make_field(0, 3), rates = grid_.make_field();
+    flow::transpose(grid_, q_, q);
+    Stopwatch<Space> unread(false);
+    (*stage_)(q, rates, unread, orders);
+    return copied(orders);
+  }
 
   std::vector<double> auxiliaries() const override {
     const Field all = grid_.make_field(0, flow::auxiliary_variables);

@@ -62,10 +62,7 @@ class Stage {
       reflux_.emplace(grid, tree, ranks, on(ghosts_.transport()));
       sides_ = grid.make_sides(), options_.sides = sides_;
     }
-    if (c.output.orders) {
-      orders_ = grid.make_field(0, 3), options_.orders = orders_;
-      heddle::detail::copy_on(grid.space(), orders_, 1.0 * c.scheme.order);
-    }
+
     if (c.solids.empty()) return;
     immersed_.emplace(grid, c.solids, time, c.scheme.solid_reach);
     options_.solid = immersed_->distance();
@@ -80,7 +77,9 @@ class Stage {
   }
 
   /// Messages travel while the blocks that need none are computed.
-  void operator()(const Field& q, const Field& rates, Stopwatch<Space>& watch) {
+  void operator()(const Field& q, const Field& rates, Stopwatch<Space>& watch,
+                  const typename Grid::Output& orders = {}) {
+    options_.orders = orders;
     if (immersed_ && near_ghosts_) {
       for (int sweep = 0; sweep < case_.sweeps; ++sweep) (*near_ghosts_)(q), immersed_->sweep(q);
       immersed_->mirror(q), watch.lap(Phase::immersed);
@@ -97,9 +96,8 @@ class Stage {
 
   const Ghosts& ghosts() const { return ghosts_; }
   const flow::Residual<Space, double>& residual() const { return residual_; }
-  /// These are of rank 0 where the case has none.
+  /// Of rank 0 if there is no solid.
   typename Grid::Input distance() const { return options_.solid; }
-  typename Grid::Input orders() const { return options_.orders.as_const(); }
 
  private:
   heddle::comm::ExchangeOptions<Ranks> on(const std::string& transport) const {
@@ -127,7 +125,7 @@ class Stage {
   flow::ResidualOptions<Space, double> options_;
   Ghosts ghosts_;
   std::optional<flow::Reflux<Space, double, Ranks>> reflux_;
-  Field sides_, orders_;
+  Field sides_;
   std::optional<flow::Immersed<Space, double>> immersed_;
   std::vector<bool> near_;
   std::optional<Ghosts> near_ghosts_;

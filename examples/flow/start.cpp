@@ -1,7 +1,6 @@
 #include "flow/start.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "flow/hash.hpp"
 
@@ -46,12 +45,10 @@ Region vortex(const Case& c, const Point& x) {
           far.pressure * std::pow(ratio, gamma)};
 }
 
-/// One period along each side of the domain, at a uniform temperature.
+/// At a uniform temperature.
 Region taylor_green(const Case& c, Point x) {
   const Region& mean = c.start.regions[0];
-  for (int d = 0; d < 3; ++d)
-    x[d] =
-        2 * std::numbers::pi * (x[d] - c.domain.lower[d]) / (c.domain.upper[d] - c.domain.lower[d]);
+  for (double& coordinate : x.at) coordinate /= mean.s;
   const double speed = mean.velocity[0];
   const double pressure = mean.pressure + mean.density * speed * speed / 16 *
                                               (std::cos(2 * x[0]) + std::cos(2 * x[1])) *

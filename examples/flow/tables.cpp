@@ -66,12 +66,21 @@ void write_slice(const Ranks& ranks, const Case& c, const Slice& slice, Solver& 
     const auto states = solver.sample(points);
     heddle::comm::together(ranks, [&] {
       if (ranks.rank() > 0) return;
-      if (first == 0) write_text(path, "x,y,z,rho,rhu,rhv,rhw,rhe,u,v,w,p\n");
+      if (first == 0)
+        write_text(path, std::string("x,y,z,rho,rhu,rhv,rhw,rhe,u,v,w,p") +
+                             (c.solids.empty() ? "\n" : ",phi\n"));
       std::string text;
       for (std::size_t n = 0; n < points.size(); ++n) {
         const Triple<double>& x = points[n];
         const auto [q, u, p, sound, root] = flow::cell_of(c.scheme.gas, states[n]);
-        text += row({x[0], x[1], x[2], q[0], q[1], q[2], q[3], q[4], u[0], u[1], u[2], p});
+        std::vector<double> values{x[0], x[1], x[2], q[0], q[1], q[2],
+                                   q[3], q[4], u[0], u[1], u[2], p};
+        const auto distance = [&](const flow::Solid& solid) {
+          return solid.distance(x, solver.time());
+        };
+        if (!c.solids.empty())
+          values.push_back(distance(*std::ranges::max_element(c.solids, {}, distance)));
+        text += row(values);
       }
       append_text(path, text);
     });

@@ -32,6 +32,26 @@ HEDDLE_INLINE auto is_physical(const Cell<V>& cell) {
   return simd::select(most - most == V(0), least, V(0)) > V(0);
 }
 
+/// The inverse of a cell's time step at a CFL number of 1: the sum over the axes that are not flat
+/// of
+/// (|u| + c) / h + 2 nu / h^2, where h is half of the spacing. nu is the kinematic viscosity, or a
+/// quarter of the diffusivity at constant volume if that is more.
+template <simd::Lanes V>
+HEDDLE_INLINE V step_rate(const Gas& gas, const Cell<V>& cell, const Triple<double>& spacing,
+                          const Triple<bool>& flat) {
+  using namespace detail;
+  const double diffusion =
+      simd::max(gas.viscosity, gas.conductivity * (gas.gamma - 1) / gas.constant / 4);
+  const V spread = constant<V>(2 * diffusion) * (V(1) / cell.q[0]);
+  V rate = V(0);
+  HEDDLE_UNROLL
+  for (int d = 0; d < 3; ++d) {
+    const V inverse = constant<V>((flat[d] ? 0 : 2) / spacing[d]);
+    rate = mad(mad(spread, inverse, simd::abs(cell.velocity[d]) + cell.sound), inverse, rate);
+  }
+  return rate;
+}
+
 namespace detail::inline HEDDLE_BUILD {
 
 template <Real T>
@@ -42,7 +62,6 @@ struct Speed {
   using Number = T;
   static constexpr int count = 1, sums = 0;
   Gas gas;
-  double diffusion;
   Triple<bool> flat;
   const Placement* placements;
   Field<const T> q;
@@ -50,13 +69,7 @@ struct Speed {
   template <Lanes V>
   HEDDLE_INLINE Values<V, 1> of(const At& at) const {
     const Cell<V> cell = cell_of(gas, q.template state<V>(at));
-    const V spread = constant<V>(2 * diffusion) * (V(1) / cell.q[0]);
-    V rate = V(0);
-    HEDDLE_UNROLL
-    for (int d = 0; d < 3; ++d) {
-      const V inverse = constant<V>((flat[d] ? 0 : 2) / placements[at.block].spacing[d]);
-      rate = mad(mad(spread, inverse, simd::abs(cell.velocity[d]) + cell.sound), inverse, rate);
-    }
+    const V rate = step_rate(gas, cell, placements[at.block].spacing, flat);
     return {select(is_physical(cell), rate, V(T(infinity<T>)))};
   }
 };
@@ -128,17 +141,13 @@ struct Steepness {
 
 inline namespace HEDDLE_BUILD {
 
-/// The time step at a CFL number of 1, or 0 for a block with a cell that is not physical. It is the
-/// least 1 / sum over axes of (|u| + c) / h + 2 nu / h^2, where h is half of the spacing. nu is the
-/// kinematic viscosity, or a quarter of the diffusivity at constant volume if that is more.
+/// The least 1 / step_rate, or 0 for a block with a cell that is not physical.
 template <ExecutionSpace Space, Real T>
 std::vector<double> time_steps(const Grid<Space, T>& grid, const Gas& gas,
                                const typename Grid<Space, T>::Input& q) {
   using namespace detail;
-  const double diffusion =
-      std::max(gas.viscosity, gas.conductivity * (gas.gamma - 1) / gas.constant / 4);
-  const Speed<T> speed{checked(gas), diffusion, grid.shape().flat, grid.placements(),
-                       field_of(grid, q, "q")};
+
+  const Speed<T> speed{checked(gas), grid.shape().flat, grid.placements(), field_of(grid, q, "q")};
   std::vector<double> steps;
   for (const auto& rate : reduce(grid, access(speed.q), speed)) steps.push_back(1 / rate[0]);
   return steps;

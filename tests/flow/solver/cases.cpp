@@ -145,3 +145,21 @@ TEST_CASE("NASTO's own cases run unchanged") {
   const double inflow = 5.1432014 * 2.0451067615658363 * 400 * later["time"].get<double>();
   CHECK(std::abs((later["mass"].get<double>() - start["mass"].get<double>()) / inflow - 1) < 1e-6);
 }
+
+TEST_CASE("nothing that a case asks for is dropped in silence") {
+  const std::string uncounted =
+      replaced(replaced(contents(example("sod")), "regions_number", ";"), "slices_number", ";");
+  const solver::Case c = solver::parse_case("sod.ini", uncounted);
+  CHECK((c.start.regions.size() == 2 && c.output.slices.size() == 1));
+
+  const Job job{example("vortex"),
+                "time.it_max=1 IO.it_save=0 amr.max_level=0 IO.residuals_save=0 "
+                "IO.save_memory_status=T solid_1.definition=analytical_circle solid_1.bc_type=1 "
+                "solid_1.circle_axis=z solid_1.circle_radius=0.01 solid_1.circle_center_x=0.8 "
+                "solid_1.circle_center_y=0.8"};
+  job("IO.restart_save=1");
+  const std::string warnings = job.start().err;
+  for (const char* part : {"leaves the markers no level", "histories of memory",
+                           "[solid_1] is under two cells thick", "is from an earlier run"})
+    CHECK(occurrences(warnings, part) == 1);
+}

@@ -1,4 +1,46 @@
+#include <hdf5.h>
+
 #include "flow/solver/support.hpp"
+
+namespace {
+
+std::vector<double> dataset(const fs::path& path, const char* name) {
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT),
+              array = H5Dopen2(file, name, H5P_DEFAULT), space = H5Dget_space(array);
+  REQUIRE(space >= 0);
+  std::vector<double> values(H5Sget_simple_extent_npoints(space));
+  REQUIRE(H5Dread(array, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) >= 0);
+  H5Sclose(space), H5Dclose(array), H5Fclose(file);
+  return values;
+}
+
+}  // namespace
+
+TEST_CASE("a snapshot of several ranks has each cell's values at its place") {
+  const Job job{
+      example("sphere"),
+      "time.time_max=0 amr.max_level=3 amr.iu_ref_levels=1 initial_conditions.amr_iterations=2 "
+      "weno.enable_ror_stats=T slices.slices_number=0"};
+  const Json report = job("", 3);
+  const auto read = std::bind_front(dataset, job.folder() / "sphere-000000000.h5");
+  const auto points = read("points"), corners = read("hexahedra"), density = read("rho"),
+             pressure = read("p"), phi = read("phi"), order = read("order_y");
+  REQUIRE(density.size() == report["cells"]);
+  double volume = 0, wrong = 0;
+  for (std::size_t n = 0; n < density.size(); ++n) {
+    const auto at = [&](int corner, int d) {
+      return points.at(3 * static_cast<std::size_t>(corners.at(8 * n + corner)) + d);
+    };
+    const auto middle = [&](int d) { return (at(0, d) + at(6, d)) / 2; };
+    volume += (at(1, 0) - at(0, 0)) * (at(3, 1) - at(0, 1)) * (at(4, 2) - at(0, 2));
+    const bool behind = middle(0) <= -1.5;
+    wrong += density[n] != (behind ? 5.1432 : 1.4) ||
+             std::abs(pressure[n] - (behind ? 9.04545 : 1)) > 1e-12;
+    wrong += std::abs(phi[n] - 1 + std::hypot(middle(0), middle(1), middle(2))) > 1e-12;
+    wrong += (phi[n] > 0 && order[n] != 3) || (phi[n] < -1 && order[n] != 5);
+  }
+  CHECK((volume == 8 * 4 * 4 && wrong == 0));
+}
 
 TEST_CASE("the result does not depend on the ranks, the threads or the transport") {
   const Job job{example("sphere"),

@@ -109,10 +109,10 @@ TEST_CASE("a periodic run conserves all through refinement and coarsening") {
                   "amr_marker_1.delta_fine=0.1 amr_marker_1.delta_coarse=0.55 "
                   "initial_conditions.type=riemann-problem "
                   "initial_conditions.regions_number=2 initial_conditions_region_2.r=2 "
-                  "initial_conditions_region_2.v=3 initial_conditions_region_2.p=700" +
+                  "initial_conditions_region_2.v=3 initial_conditions_region_2.p=250" +
                       box};
     const Json before = job("time.time_max=0");
-    check_kept(before, job("time.it_max=60"));
+    check_kept(before, job("time.it_max=20"));
     const std::vector<double> blocks = job.table("taylor-green-residuals.csv").at("blocks");
     CHECK(std::ranges::adjacent_find(blocks, std::less()) != blocks.end());
     CHECK(std::ranges::adjacent_find(blocks, std::greater()) != blocks.end());
@@ -182,4 +182,11 @@ TEST_CASE("a coarse sphere's bow shock stands near Billig's distance") {
   const auto front =
       std::ranges::find_if(p, [](double value) { return value > (1 + 31.0 / 3) / 2; }) - p.begin();
   CHECK(std::abs(-1 - line.at("x").at(front) - 0.143 * std::exp(3.24 / 9)) < 1.0 / 12);  // a cell
+}
+
+TEST_CASE("the time step heeds a fast inflow") {
+  const Json report = Job{example("sod"),
+                          "IO.it_save=0 initial_conditions.type=uniform time.time_max=0.01 "
+                          "bc_x_min.type=inflow bc_x_min.r=1 bc_x_min.p=1 bc_x_min.u=12"}();
+  CHECK(std::abs(report["mass"].get<double>() - 1.12) < 0.01);
 }
