@@ -4,18 +4,18 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 
-def read(path: Path) -> Any:
+def read(path: Path) -> np.ndarray:
     """The file's columns, by name."""
     return np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True, encoding="utf-8-sig"))
 
 
-def draw(axes: Any, path: Path, name: str) -> None:
+def draw(axes: Axes, path: Path, name: str) -> None:
     table = read(path)
     columns = table.dtype.names or ()
     if name not in columns:

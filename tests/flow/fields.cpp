@@ -127,3 +127,23 @@ TEMPLATE_TEST_CASE("each Runge-Kutta method has its design order", "", Host, Gpu
     CHECK(std::abs(std::log2(error(80) / error(160)) - entry.second) < 0.1);
   }
 }
+
+TEST_CASE("the manual's step carries a wave along") {
+  using Space = Main;
+  const flow::Domain domain{.block = {{16, 16, 16}}, .periodic = {true, true, true}};
+  const flow::Octree tree(domain, {{0, {0, 0, 0}}});
+  const flow::Grid<Space, double> grid(Space{}, domain.block, tree.placements());
+  const auto wave = [](double t) -> Formula {
+    return [=](const Point& x) { return flow::conserved(air, 1 + 0.1 * std::sin(2 * pi * (x[1] - t)), Point{0, 1, 0}, 1.0); };
+  };
+  const auto q = field_from(grid, wave(0), 3, 0);
+
+  const flow::Scheme scheme{.gas = {.viscosity = 1e-3}, .order = 5};
+  const flow::Residual<Space, double> residual(grid, scheme);
+  const flow::Ghosts<Space, double> ghosts(grid, tree);
+  const flow::Stepper<Space, double> step(grid, flow::RungeKutta::order3);
+  const double dt = 0.5 * std::ranges::min(flow::time_steps(grid, scheme.gas, q));
+  step(q, dt, [&](const auto& rates, int, double) { ghosts(q), residual(q, rates); });
+  CHECK(error_of(grid, q, wave(dt)) < 1e-5);
+  CHECK(error_of(grid, q, wave(0)) > 1e-3);
+}

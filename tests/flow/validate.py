@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 EXAMPLES = Path(__file__).parents[2] / "examples/flow"
@@ -29,7 +30,7 @@ def run(case: str, *changes: str) -> dict[str, Any]:
     return report | {"slice": FOLDER / f"{case}/{case}-slice1-{report['steps']:09}.csv"}
 
 
-def table(path: Path) -> Any:
+def table(path: Path) -> np.ndarray:
     return np.genfromtxt(path, delimiter=",", names=True)
 
 
@@ -44,7 +45,7 @@ def check(name: str, value: float, least: float, most: float) -> None:
         failures.append(name)
 
 
-def panels(name: str, *labels: tuple[str, str]) -> Any:
+def panels(name: str, *labels: tuple[str, str]) -> np.ndarray:
     figure = Figure(figsize=(4.5 * len(labels), 3.2), layout="constrained", dpi=100)
     figure.set_label(name)
     all_axes = np.atleast_1d(figure.subplots(1, len(labels)))
@@ -53,7 +54,7 @@ def panels(name: str, *labels: tuple[str, str]) -> Any:
     return all_axes
 
 
-def save(*all_axes: Any) -> None:
+def save(*all_axes: Axes) -> None:
     for axes in all_axes:
         axes.legend(fontsize="small")
     figure = all_axes[0].figure
