@@ -42,6 +42,7 @@ lane_clang() {
   use_toolchain
   use_clang
   use_kokkos
+  cmake_options+=(-DHEDDLE_TEST_EVERY_HEADER=ON)
   run_tests clang
 }
 

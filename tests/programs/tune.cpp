@@ -63,6 +63,12 @@ TEST_CASE("heddle-tune keeps the entries that it does not search, and ignores pi
                  ContainsSubstring("sem/helmholtz/f64/lx3/stored/points1024/"));
 }
 
+TEST_CASE("heddle-tune saves the flow kernel's shape") {
+  const ScratchFile file(".json");
+  REQUIRE(tune("flow --block 16 --weno 3", file).status == 0);
+  CHECK_THAT(contents(file.path), ContainsSubstring("flow/residual/f64/order3/viscous/16x16x16/"));
+}
+
 TEST_CASE("the programs refuse a damaged or newer profile, and leave it alone") {
   const ScratchFile file(".json");
   const Variable variable("HEDDLE_PROFILE", file.path.c_str());
@@ -80,7 +86,7 @@ TEST_CASE("heddle-tune refuses wrong arguments before it searches") {
   check_refusal(run("heddle-tune sem"), "--output must name");
   check_refusal(run("heddle-tune --output /no/such/folder/p.json"), "cannot be written: No such");
   check_refusal(tune("--gemm 8,8", file), "--gemm takes M,N,K");
-  CHECK_THAT(tune("flow", file).err, ContainsSubstring("sem,blas,batched"));
+  CHECK_THAT(tune("fluid", file).err, ContainsSubstring("sem,blas,batched,flow"));
   CHECK(!std::filesystem::exists(file.path));
 }
 

@@ -1,7 +1,11 @@
 # Each public header must compile alone. Headers of another CPU's back end are left to the isa lane.
 set(include_root ${PROJECT_SOURCE_DIR}/include)
-file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${include_root}
-  ${include_root}/heddle/*.hpp ${include_root}/heddle/*/*.hpp)
+option(HEDDLE_TEST_EVERY_HEADER "Compile the headers within each family alone too" OFF)
+set(patterns ${include_root}/heddle/*.hpp)
+if(HEDDLE_TEST_EVERY_HEADER)
+  list(APPEND patterns ${include_root}/heddle/*/*.hpp)
+endif()
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${include_root} ${patterns})
 if(NOT TARGET heddle::mpi)
   list(REMOVE_ITEM headers heddle/backends/mpi.hpp)
 endif()
@@ -12,6 +16,7 @@ foreach(header IN LISTS headers)
 endforeach()
 add_library(headers-alone OBJECT ${alone})
 target_link_libraries(headers-alone PRIVATE heddle_options $<TARGET_NAME_IF_EXISTS:heddle::mpi>)
+target_compile_options(headers-alone PRIVATE -O0)
 add_dependencies(tests headers-alone)
 add_test(NAME "project: each public header compiles alone"
   COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target headers-alone)
