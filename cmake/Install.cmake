@@ -4,7 +4,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/Heddle)
 
 install(DIRECTORY include/heddle TYPE INCLUDE PATTERN backends EXCLUDE)
 install(DIRECTORY backends DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/heddle PATTERN netlib EXCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE CITATION.cff TYPE DOC)
 install(TARGETS heddle EXPORT HeddleTargets)
 install(EXPORT HeddleTargets NAMESPACE heddle:: DESTINATION ${package_dir})
 
@@ -14,3 +14,11 @@ write_basic_package_version_file(HeddleConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/HeddleConfig.cmake ${PROJECT_BINARY_DIR}/HeddleConfigVersion.cmake
   cmake/Components.cmake DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME heddle-${PROJECT_VERSION})
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES ${PROJECT_SOURCE_DIR}/build/ /[.]git/)
+  include(CPack)
+endif()

@@ -2,7 +2,7 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint clang sanitize kokkos5 isa lapack validation emulated cuda hip gpu)
+lanes=(lint install fuzz clang sanitize kokkos5 isa lapack validation emulated cuda hip gpu)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
@@ -19,9 +19,9 @@ lane_lint() {
   need mypy:mypy
   stop_if_lacking
   once ruff unpack_ruff
-  shellcheck --external-sources dev .ci/run cmake/dev/*.sh
-  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples
-  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples
+  shellcheck --external-sources dev .ci/run cmake/dev/*.sh tests/*/*.sh
+  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples cmake
+  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples cmake
   mypy --strict --no-site-packages --ignore-missing-imports --cache-dir build/lint/mypy \
     tests/machine_code/report.py examples/flow/plot.py
   find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
@@ -131,4 +131,23 @@ lane_validation() {
   need python3-matplotlib
   build release heddle-flow
   /usr/bin/python3 tests/flow/validate.py build/release/bin/heddle-flow build/validation
+}
+
+lane_install() {
+  use_toolchain
+  use_kokkos
+  use_mpi
+  need git:git
+  stop_if_lacking
+  tests/project/routes.sh "${Kokkos_ROOT:-$deps/kokkos}"
+}
+
+# Each parser for FUZZ_SECONDS. Inputs that fail stay in build/fuzz.
+lane_fuzz() {
+  use_toolchain
+  use_clang
+  use_kokkos
+  need libclang-rt-19-dev libboost-dev
+  build fuzz fuzzers
+  tests/fuzz/run.sh build/fuzz "${FUZZ_SECONDS:-600}"
 }

@@ -1,4 +1,10 @@
 find_package(Boost 1.69 CONFIG QUIET)
+if(Boost_FOUND)
+  add_library(heddle_flow_case STATIC EXCLUDE_FROM_ALL ini.cpp keys.cpp case.cpp)
+  target_link_libraries(heddle_flow_case PUBLIC heddle_program PRIVATE Boost::headers)
+  target_compile_options(heddle_flow_case PRIVATE -O0)
+endif()
+
 # FindHDF5 needs C, which this project does not enable.
 find_package(PkgConfig QUIET)
 pkg_search_module(ParallelHDF5 QUIET IMPORTED_TARGET GLOBAL hdf5-openmpi hdf5-mpich hdf5-mpi hdf5)
@@ -12,10 +18,7 @@ if(NOT TARGET heddle::p4est OR NOT HEDDLE_HDF5_IS_PARALLEL OR NOT Boost_FOUND)
   return()
 endif()
 
-# A case, and the solver without its files.
-add_library(heddle_flow_case STATIC ini.cpp keys.cpp case.cpp)
-target_link_libraries(heddle_flow_case PUBLIC heddle_program PRIVATE Boost::headers)
-target_compile_options(heddle_flow_case PRIVATE -O0)
+# The solver without its files.
 add_library(heddle_flow_solver STATIC solver.cpp start.cpp limits.cpp)
 target_link_libraries(heddle_flow_solver PUBLIC heddle_flow_case heddle_residual heddle_ranks heddle::p4est)
 

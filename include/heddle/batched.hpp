@@ -4,5 +4,6 @@
 #include <heddle/batched/calls.hpp>
 #include <heddle/batched/in_kernel.hpp>
 #include <heddle/batched/instances.hpp>
+#include <heddle/batched/packs.hpp>
 #include <heddle/batched/plans.hpp>
 #include <heddle/batched/stages.hpp>

@@ -43,6 +43,24 @@ heddle_add_rejection(HUGE_ORDER "specialised orders run from 2 to 24")
 heddle_add_rejection(GPU_POLICY_ON_HOST "Dmma needs a CUDA space, double")
 heddle_add_rejection(TILE_PAST_REGISTERS "this tile needs more registers than the instruction set has")
 heddle_add_rejection(TENSOR_CORES_ON_HOST "this policy of Gemm cannot run on this space")
+heddle_add_rejection(FLOW_POLICY_ON_HOST "this policy of Residual cannot run on this space")
+heddle_add_rejection(FAST_MATH "-ffast-math breaks")
+target_compile_options(rejected-FAST_MATH PRIVATE -ffast-math -Wfatal-errors)
+
+# Mistakes that show when the program runs. It is built as by someone who forgot -march.
+add_executable(mistakes mistakes.cpp)
+add_dependencies(tests mistakes)
+target_link_libraries(mistakes PRIVATE heddle::heddle)
+target_compile_options(mistakes PRIVATE -O0)
+set_target_properties(mistakes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+function(heddle_add_mistake name message)
+  add_test(NAME "project: the mistake '${name}' is named" COMMAND mistakes ${name})
+  set_tests_properties("project: the mistake '${name}' is named" PROPERTIES
+    PASS_REGULAR_EXPRESSION "${message}" SKIP_REGULAR_EXPRESSION "skipped")
+endfunction()
+heddle_add_mistake(early "Kokkos is not running; start main with")
+heddle_add_mistake(late "outlives Kokkos; declare it after")
+heddle_add_mistake(flags "add -march=native")
 
 if(HEDDLE_INSTALL)
   add_test(NAME "project: an installed copy is found, after a move, and solves"

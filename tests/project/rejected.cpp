@@ -1,5 +1,6 @@
 // Mistakes that must not compile, one for each macro.
 #include <heddle/blas/plan.hpp>
+#include <heddle/flow/residual.hpp>
 #include <heddle/sem/helmholtz.hpp>
 
 using Space = Kokkos::DefaultHostExecutionSpace;
@@ -20,5 +21,7 @@ void mistake(const heddle::sem::Helmholtz<Space, double>& plan,
   Microkernel<isa::Portable, double, Tile<4, 4>>::any();
 #elif defined(TENSOR_CORES_ON_HOST)
   static_cast<void>(sizeof(heddle::blas::Gemm<Space, double, 8, heddle::blas::Dmma<1>>));
+#elif defined(FLOW_POLICY_ON_HOST)
+  static_cast<void>(sizeof(heddle::flow::Residual<Space, double, 5, heddle::flow::Faces<>>));
 #endif
 }

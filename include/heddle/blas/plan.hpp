@@ -5,6 +5,7 @@
 #include <heddle/blas/detail/offers.hpp>
 #include <heddle/blas/detail/trial.hpp>
 #include <heddle/blas/detail/views.hpp>
+#include <heddle/tune/guard.hpp>
 
 namespace heddle::blas {
 
@@ -66,6 +67,7 @@ class Gemm {
  private:
   using Scalar = heddle::detail::StdScalar<S>;
 
+  tune::detail::Guard<Space> guard_;
   Extents extents_;
   experimental::Kernel<Scalar> kernel_;
   tune::Choice choice_;

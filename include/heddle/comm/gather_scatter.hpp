@@ -13,6 +13,7 @@
 #include <heddle/comm/detail/fields.hpp>
 #include <heddle/comm/detail/shared_groups.hpp>
 #include <heddle/comm/exchange.hpp>
+#include <heddle/tune/guard.hpp>
 
 namespace heddle::comm {
 
@@ -218,6 +219,7 @@ class GatherScatter {
     }
   }
 
+  tune::detail::Guard<Space> guard_;
   Space space_;
   std::int64_t points_;
   bool has_negative_ids_ = false;

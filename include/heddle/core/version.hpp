@@ -2,6 +2,12 @@
 
 #include <string_view>
 
+#define HEDDLE_VERSION_MAJOR 0
+#define HEDDLE_VERSION_MINOR 1
+#define HEDDLE_VERSION_PATCH 0
+/// As in `#if HEDDLE_VERSION >= 10203`, for 1.2.3.
+#define HEDDLE_VERSION (HEDDLE_VERSION_MAJOR * 10000 + HEDDLE_VERSION_MINOR * 100 + HEDDLE_VERSION_PATCH)
+
 namespace heddle {
 
 inline constexpr std::string_view version = "0.1.0";

@@ -9,6 +9,7 @@
 
 #include <heddle/core/view_ref.hpp>
 #include <heddle/flow/block.hpp>
+#include <heddle/tune/guard.hpp>
 
 namespace heddle::flow {
 namespace detail {
@@ -80,6 +81,7 @@ class Grid {
 
   static constexpr int most_reduced = 10;
 
+  tune::detail::Guard<Space> guard_;
   Space space_;
   BlockShape shape_;
   std::shared_ptr<const std::vector<Placement>> on_host_;

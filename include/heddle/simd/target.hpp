@@ -3,6 +3,10 @@
 
 #include <heddle/simd/isa.hpp>
 
+#if !defined(HEDDLE_ALLOW_FAST_MATH) && (defined(__FAST_MATH__) || __FINITE_MATH_ONLY__)
+#error "Heddle: -ffast-math breaks the checks for NaN and overflow; add -fno-fast-math for this file"
+#endif
+
 // SIMDe, where it was included first, stands in for AVX-512.
 #if (defined(__AVX512F__) && defined(__AVX512VL__) && defined(__FMA__)) || \
     defined(SIMDE_X86_AVX512F_ENABLE_NATIVE_ALIASES)
@@ -21,6 +25,12 @@
 #define HEDDLE_DETAIL_NATIVE Portable<16, true>
 #else
 #define HEDDLE_DETAIL_NATIVE Portable<>
+#endif
+
+#if defined(__x86_64__) && !defined(__AVX2__) && !defined(HEDDLE_DETAIL_AVX512)
+#define HEDDLE_DETAIL_CPU_IS_UNDERUSED __builtin_cpu_supports("avx2")
+#else
+#define HEDDLE_DETAIL_CPU_IS_UNDERUSED false
 #endif
 
 // HEDDLE_BUILD names an inline namespace, for kernels that have no instruction set among their

@@ -6,6 +6,7 @@
 
 #include <heddle/batched/detail/runner.hpp>
 #include <heddle/batched/gpu/runner.hpp>
+#include <heddle/tune/guard.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -40,6 +41,7 @@ class Plan {
   }
 
  private:
+  tune::detail::Guard<Space> guard_;
   Shape limits_;
   Tuning tuning_;
   Runner<Space, S, Task, General> runner_;

@@ -13,6 +13,7 @@
 #include <heddle/sem/cpu/tangents.hpp>
 #include <heddle/sem/detail/forms.hpp>
 #include <heddle/sem/detail/geometry_kernels.hpp>
+#include <heddle/tune/guard.hpp>
 
 namespace heddle::sem::detail {
 
@@ -232,6 +233,7 @@ class GeometryState {
     store_nodal<Isa>(targets);
   }
 
+  tune::detail::Guard<Space> guard_;
   Space space_;
   Basis basis_;
   Array<Space, T> tables_;

@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Brings Heddle into projects outside the checkout in each usual way, and runs what they build.
+# usage: routes.sh KOKKOS_PREFIX
+set -euo pipefail
+kokkos=$(realpath "$1")
+checkout=$(realpath "$(dirname "$0")/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export OMP_PROC_BIND=false OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+
+# The working tree as it is, in a repository of its own.
+mkdir heddle
+tar -C "$checkout" --exclude=./build --exclude=./.git -cf - . | tar -xf - -C heddle
+git -C heddle init -q -b main
+git -C heddle add -A
+git -C heddle -c user.name=test -c user.email=test@example.invalid commit -qm "The working tree"
+
+# configure SOURCE BUILD OPTION...
+configure() { cmake -S "$1" -B "$2" -G Ninja --log-level=WARNING "-DKokkos_ROOT=$kokkos" "${@:3}" >/dev/null; }
+
+# project SOURCE BUILD OPTION...
+project() {
+  echo "== $2"
+  configure "$@" "-DCMAKE_CXX_FLAGS=-O2 -march=native"
+  cmake --build "$2"
+}
+
+configure heddle library -DHEDDLE_BUILD_EXAMPLES=OFF
+cmake --install library --prefix first >/dev/null
+mv first moved
+(cd library && cpack >/dev/null)
+mkdir archive
+tar -xf library/heddle-*.tar.gz -C archive --strip-components=1
+rm -r library
+
+project heddle/examples/bands installed "-DHeddle_ROOT=$work/moved"
+for n in 1 3 17 70; do installed/bands "$n"; done
+project heddle/examples/deformation also-installed "-DHeddle_ROOT=$work/moved"
+also-installed/deformation
+
+project heddle/examples/fortran from-archive "-DHeddle_ROOT=$work/archive"
+for lx in 5 12; do OMP_NUM_THREADS=1 mpiexec -n 3 from-archive/from-fortran "$lx"; done
+
+echo "== a missing component"
+if configure heddle/examples/fortran lacking "-DHeddle_ROOT=$work/moved" -DMPI_CXX_COMPILER=none -DMPI_SKIP_GUESSING=ON 2>lacking.txt; then exit 1; fi
+grep "component 'mpi' needs MPI 3" lacking.txt
+
+project heddle/tests/project/parent fetched "-DURL=file://$work/heddle"
+fetched/solve
+project heddle/tests/project/parent as-subdirectory "-DFOLDER=$work/heddle"
+as-subdirectory/solve
+
+echo "== a plain -I, and two instruction sets in one program"
+compile=("${CXX:-c++}" -std=c++20 -O2 -fopenmp -Imoved/include "-I$kokkos/include")
+"${compile[@]}" -c heddle/tests/project/mixed/part.cpp -DPART=baseline -o baseline.o &
+"${compile[@]}" -c heddle/tests/project/mixed/part.cpp -DPART=native -march=native -o native.o
+wait $!
+# The linker keeps the first copy of what both have, such as the standard library's functions.
+"${compile[@]}" heddle/tests/project/mixed/main.cpp baseline.o native.o "-L$kokkos/lib" -lkokkoscore -ldl -o mixed
+./mixed both
