@@ -32,7 +32,9 @@ namespace detail {
 inline bool takes_device_buffers() {
   const std::string said = read(settings::mpi_gpu_aware).text;
   if (said != "AUTO") return said == "1";
-#if defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)
+  return false;  // CUDA's IPC fails on memory from its pools, and older UCX crashes
+#elif defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
   return MPIX_Query_cuda_support() == 1;
 #elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
   return MPIX_Query_rocm_support() == 1;

@@ -12,6 +12,10 @@
 #include <heddle/backends/mpi/communicator.hpp>
 #include <heddle/flow/octree.hpp>
 
+#ifndef P4EST_ENABLE_MPI
+#error "Heddle: this p4est was built without MPI"
+#endif
+
 namespace heddle::p4est {
 
 enum class Wish { coarsen = -1, keep = 0, refine = 1 };

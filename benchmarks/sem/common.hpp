@@ -51,8 +51,8 @@ sem::Field<Space, T> random_field(std::int64_t elements, int lx, unsigned seed) 
 template <std::size_t Count, sem::AnyGeometry G>
 auto stored_arrays(const G& geometry, int first_slot) {
   const auto slots = sem::detail::slot_range(first_slot, Count);
-  state_of(geometry)->template require<heddle::simd::Native>(slots);
-  const auto all = state_of(geometry)->bind(slots, "the roof");
+  heddle::sem::detail::Inside::state_of(geometry)->template require<heddle::simd::Native>(slots);
+  const auto all = heddle::sem::detail::Inside::state_of(geometry)->bind(slots, "the roof");
   std::array<const typename G::value_type*, Count> arrays{};
   for (std::size_t n = 0; n < Count; ++n) arrays[n] = all.pointwise[first_slot + n].data;
   return arrays;

@@ -40,7 +40,8 @@ double largest_error(int n) {
     for (int band = 0; band < n; ++band) exact[band] = 18 / (2 + std::cos(phase(b, band, n))) - 6;
     std::ranges::sort(exact);
     // A matrix that fails has NaN for its values, which this keeps.
-    for (int band = 0; band < n; ++band) error = std::isnan(error) ? error : std::max(std::abs(w(b, band) - exact[band]), error);
+    for (int band = 0; band < n; ++band)
+      error = std::isnan(error) ? error : std::max(std::abs(w(b, band) - exact[band]), error);
   }
   return error;
 }

@@ -15,7 +15,8 @@ using Tensors = Kokkos::View<double* [3][3]>;
 void find_rotations(const Tensors& gradients, const Tensors& rotations) {
   using V = batched::LanesFor<Space, double>;
   constexpr int lanes = heddle::simd::lanes_of<V>;
-  Kokkos::parallel_for("polar", (gradients.extent(0) + lanes - 1) / lanes, KOKKOS_LAMBDA(std::int64_t n) {
+  Kokkos::parallel_for(
+      "polar", (gradients.extent(0) + lanes - 1) / lanes, KOKKOS_LAMBDA(std::int64_t n) {
         V f[3][3], r[3][3], u[3][3];
         batched::load_lanes(gradients, n * lanes, f);
         batched::SerialPolar<heddle::Signs::proper>::invoke(f, r, u);
@@ -32,7 +33,8 @@ int main(int argc, char** argv) {
   const auto shear = [](int p) { return 4.0 * p / points - 2; };
   const Tensors gradients("F", points), rotations("R", points);
   const auto f = Kokkos::create_mirror_view(gradients);
-  for (int p = 0; p < points; ++p) f(p, 0, 0) = f(p, 1, 1) = 1, f(p, 2, 2) = 0.7, f(p, 0, 1) = shear(p);
+  for (int p = 0; p < points; ++p)
+    f(p, 0, 0) = f(p, 1, 1) = 1, f(p, 2, 2) = 0.7, f(p, 0, 1) = shear(p);
   Kokkos::deep_copy(gradients, f);
 
   const Kokkos::Timer timer;
@@ -42,7 +44,8 @@ int main(int argc, char** argv) {
   // A simple shear by g turns through atan(g / 2).
   const auto r = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), rotations);
   int wrong = 0;
-  for (int p = 0; p < points; ++p) wrong += !(std::abs(std::atan2(r(p, 0, 1), r(p, 0, 0)) - std::atan(shear(p) / 2)) < 1e-14);
+  for (int p = 0; p < points; ++p)
+    wrong += !(std::abs(std::atan2(r(p, 0, 1), r(p, 0, 0)) - std::atan(shear(p) / 2)) < 1e-14);
   std::cout << points << " rotations in " << seconds << " s, of which " << wrong << " are wrong\n";
   return wrong == 0 ? 0 : 1;
 }

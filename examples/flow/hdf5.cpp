@@ -19,7 +19,12 @@ struct Handle {
   Handle(hid_t given) : id(given) {}
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
-  ~Handle() { H5Idec_ref(id); }
+  /// Any call clears HDF5's account of a failure, so that is put aside.
+  ~Handle() {
+    const hid_t errors = H5Eget_current_stack();
+    H5Idec_ref(id);
+    H5Eset_current_stack(errors);
+  }
   operator hid_t() const { return id; }
 };
 
@@ -43,7 +48,8 @@ std::string cause() {
   return text.substr(0, text.find('\n'));
 }
 
-/// Calls move(array, memory, file, done) for some rows of an array at a time, since MPI counts in an int.
+/// Calls move(array, memory, file, done) for some rows of an array at a time, since MPI counts in
+/// an int.
 template <std::invocable<hid_t, hid_t, hid_t, std::int64_t> Move>
 herr_t in_parts(hid_t array, std::int64_t columns, std::int64_t first, std::int64_t count,
                 const Move& move) {
@@ -80,8 +86,7 @@ Hdf5File::Hdf5File(const heddle::mpi::Communicator& ranks, fs::path path, bool c
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const Handle access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_fapl_mpio(access, ranks.get(), MPI_INFO_NULL);
-  // With a folder before it, MPI cannot take a colon in the name for that of a file system.
-  const std::string name = fs::absolute(path_);
+  const std::string name = path_;
   file_ = checked(create ? H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
                          : H5Fopen(name.c_str(), H5F_ACC_RDONLY, access));
 }
@@ -186,9 +191,10 @@ std::vector<T> Hdf5File::read(const char* name, std::int64_t columns, std::int64
     return std::vector<T>(count * columns);
   });
   const Handle array = checked(H5Dopen2(file_, name, H5P_DEFAULT));
-  checked(in_parts(array, columns, first, count, [&](hid_t id, hid_t memory, hid_t file, std::int64_t done) {
-    return H5Dread(id, type_of<T>(), memory, file, H5P_DEFAULT, &values[done]);
-  }));
+  checked(in_parts(array, columns, first, count,
+                   [&](hid_t id, hid_t memory, hid_t file, std::int64_t done) {
+                     return H5Dread(id, type_of<T>(), memory, file, H5P_DEFAULT, &values[done]);
+                   }));
   return values;
 }
 

@@ -32,7 +32,8 @@ void check_memory(const Case& c, const Setup& setup, double blocks) {
   const double copies = std::max(
       2 * cells * (c.output.snapshot_interval > 0 ? flow::auxiliary_variables : flow::variables),
       state + 11 * cells * c.output.orders);
-  double values = state + cells * flow::variables * flow::Stepper<Space, double>::fields(c.method) +
+  double values = state +
+                  cells * flow::variables * flow::Stepper<Space, double>::field_count(c.method) +
                   10 * cells / shape.cells[1];
   if (!c.solids.empty()) values += with_ghosts(std::max(1, c.scheme.solid_reach));
   if (!c.adaptation.markers.empty()) values += 60 * cells / std::ranges::min(shape.cells.at);

@@ -82,14 +82,14 @@ class SolverOn final : public Solver {
   }
 
   std::vector<double> state() const override { return to_host(q_); }
-  std::vector<double> earlier_state() const override { return to_host(stepper_->start()); }
+  std::vector<double> earlier_state() const override { return to_host(stepper_->initial()); }
   std::vector<double> distance() const override { return to_host(stage_->distance()); }
 
   /// A stage changes the solid cells, so it gets a copy.
   std::vector<double> orders() const override {
     const Field q = grid_.make_field(flow::reach(case_.scheme.order)),
                 orders = grid_.make_field(0, 3), rates = grid_.make_field();
-    flow::transpose(grid_, q_, q);
+    flow::copy(grid_, q_, q);
     Stopwatch<Space> unread(false);
     (*stage_)(q, rates, unread, orders);
     return copied(orders);
@@ -166,7 +166,7 @@ class SolverOn final : public Solver {
           Space(), plain,
           Kokkos::View<const double*****, Kokkos::LayoutRight, Kokkos::HostSpace>(values.data(),
                                                                                   plain.layout()));
-      flow::transpose(grid_, plain, q_);
+      flow::copy(grid_, plain, q_);
       Space().fence();
     }
     make_plans();
@@ -206,7 +206,7 @@ class SolverOn final : public Solver {
   std::vector<double> to_host(const typename Grid::Input& field) const {
     if (field.rank == 0) return {};
     const Field plain = grid_.make_field(0, static_cast<int>(field.extent[1]));
-    flow::transpose(grid_, field, plain);
+    flow::copy(grid_, field, plain);
     return copied(plain);
   }
 

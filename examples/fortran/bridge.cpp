@@ -37,14 +37,20 @@ int guarded(const Work& work) {
 
 extern "C" {
 
-void heddle_start() { Kokkos::initialize(); }
+int heddle_start() {
+  return guarded([] { Kokkos::initialize(); });
+}
+
 void heddle_stop() { Kokkos::finalize(); }
 
-int heddle_create(Operator** made, int lx, int elements, const double* x, const double* y, const double* z, const std::int64_t* ids, MPI_Fint ranks) {
+int heddle_create(Operator** made, int lx, int elements, const double* x, const double* y,
+                  const double* z, const std::int64_t* ids, MPI_Fint ranks) {
   return guarded([&] {
     const std::size_t n = std::size_t(elements) * lx * lx * lx;
     const heddle::mpi::Communicator comm(MPI_Comm_f2c(ranks));
-    const auto geometry = heddle::comm::together(comm, [&] { return sem::Geometry<Space, double>(Space(), lx, In(x, n), In(y, n), In(z, n)); });
+    const auto geometry = heddle::comm::together(comm, [&] {
+      return sem::Geometry<Space, double>(Space(), lx, In(x, n), In(y, n), In(z, n));
+    });
     *made = new Operator{geometry, {Space(), geometry}, {Space(), std::span(ids, n), comm}};
   });
 }

@@ -5,8 +5,9 @@ module heddle
   implicit none
 
   interface
-    subroutine heddle_start() bind(c)
-    end subroutine
+    integer(c_int) function heddle_start() bind(c)
+      import
+    end function
 
     ! Destroy every operator first, and finalise MPI afterwards.
     subroutine heddle_stop() bind(c)

@@ -6,7 +6,7 @@ program from_fortran
   implicit none
 
   integer, parameter :: elements = 4
-  integer :: lx = 8, rank, ranks, error, i, j, k, e, along
+  integer :: lx = 8, rank, ranks, granted, error, i, j, k, e, along
   character(16) :: argument
   real(c_double), allocatable :: nodes(:)
   real(c_double), allocatable, target, dimension(:, :, :, :) :: x, y, z, u, w, copies
@@ -14,10 +14,10 @@ program from_fortran
   real(c_double) :: found, length, exact
   type(c_ptr) :: op
 
-  call mpi_init(error)
+  call mpi_init_thread(mpi_thread_funneled, granted, error)
   call mpi_comm_rank(mpi_comm_world, rank, error)
   call mpi_comm_size(mpi_comm_world, ranks, error)
-  call heddle_start()
+  call check(heddle_start())
   call get_command_argument(1, argument)
   if (argument /= '') read (argument, *) lx
 

@@ -61,7 +61,7 @@ template <class Space, class T, class Layout>
 auto in_layout(const flow::Grid<Space, T>& grid, const typename flow::Grid<Space, T>::Field& field,
                const Layout& layout) {
   const Kokkos::View<T*****, Layout, typename Space::memory_space> other("other", layout);
-  flow::transpose(grid, field, other);
+  flow::copy(grid, field, other);
   return other;
 }
 
@@ -107,7 +107,7 @@ std::vector<T> outputs(const flow::Grid<Space, T>& grid, const Setting& s, const
   const auto run_in = [&](const auto& make_layout) {
     const auto other = in_layout(grid, rates, make_layout(rates));
     plan(in_layout(grid, q, make_layout(q)), other, options);
-    flow::transpose(grid, other, rates);
+    flow::copy(grid, other, rates);
     Kokkos::fence();
   };
   if (layout == 0) plan(q, rates, options);

@@ -91,7 +91,7 @@ TEST_CASE("no buffer is reused early, though one rank lags") {
   }
   for (const Pinned& pinned : each_transport()) {
     CAPTURE(pinned.name, pinned.mode);
-    const comm::Exchange exchange(Host(), all, neighbours, pinned.options);
+    const comm::Exchange exchange(Host(), neighbours, all, pinned.options);
     check_name(exchange, pinned.name);
     const auto& peers = exchange.layout().peers;
     std::int64_t wrong = 0, seen = 0, expected = 0;

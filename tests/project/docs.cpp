@@ -33,6 +33,8 @@ TEST_CASE("the manual's table of settings is the code's") {
 TEST_CASE("the header and the build agree on the version") {
   CHECK_THAT(source("CMakeLists.txt"),
              ContainsSubstring(concat("Heddle VERSION ", heddle::version, ' ')));
-  CHECK(concat(HEDDLE_VERSION_MAJOR, '.', HEDDLE_VERSION_MINOR, '.', HEDDLE_VERSION_PATCH) == heddle::version);
-  CHECK_THAT(source("CITATION.cff"), ContainsSubstring(concat("\nversion: ", heddle::version, '\n')));
+  CHECK(concat(HEDDLE_VERSION_MAJOR, '.', HEDDLE_VERSION_MINOR, '.', HEDDLE_VERSION_PATCH) ==
+        heddle::version);
+  CHECK_THAT(source("CITATION.cff"),
+             ContainsSubstring(concat("\nversion: ", heddle::version, '\n')));
 }

@@ -16,7 +16,7 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"core", {}},
     {"simd", {}},
     {"simt", {"core", "simd"}},
-    {"tune", {"core", "simd"}},
+    {"tune", {"core", "simd", "simt"}},
     {"blas", {"core", "simd", "simt", "tune"}},
     {"batched", {"core", "simd", "simt", "tune", "blas"}},
     {"comm", {"core", "simd", "tune"}},

@@ -47,7 +47,7 @@ TEST_CASE("dealiased convection converges to v . grad u, and follows a moving me
   const auto mesh = cube(Kind::affine);
   const GatherScatter gs(Space{}, mesh.global_ids(lx));
   Geometry geometry(Space{}, mesh, lx);
-  sem::ConvectScalar<Space, double, lx> convect(Space{}, geometry, gs, 0, {.search = false});
+  sem::ConvectScalar<Space, double, lx> convect(Space{}, geometry, gs, {.search = false});
   const Field out = geometry.make_field();
 
   for (const Kind kind : {Kind::stored, Kind::trilinear, Kind::affine}) {
@@ -73,12 +73,13 @@ TEMPLATE_TEST_CASE("tuned convection agrees with the reference, from either grid
   const auto v = random_vector(geometry, 1);
   const auto u = random_field(geometry, 2), expected = geometry.make_field(),
              out = geometry.make_field();
-  sem::ConvectScalar<Space, TestType, any_size, Reference> oracle(Space{}, geometry, gs, fine_lx);
+  sem::ConvectScalar<Space, TestType, any_size, Reference> oracle(Space{}, geometry, gs, {fine_lx});
   oracle.set_velocity(v);
   oracle(u, expected);
 
   const heddle::Settings quiet{{heddle::settings::log_level, 0}};
-  sem::ConvectScalar<Space, TestType, 4> tuned(Space{}, geometry, gs, fine_lx, {.settings = quiet});
+  sem::ConvectScalar<Space, TestType, 4> tuned(Space{}, geometry, gs,
+                                               {.fine_lx = fine_lx, .settings = quiet});
   for (const auto& score : tuned.choice().scores) CHECK_FALSE(score.fault);
   const int n = tuned.fine_basis().size();
   CHECK(n == (fine_lx ? fine_lx : 6));

@@ -5,7 +5,7 @@
 
 namespace {
 
-using Factors = sem::Factors<Space, double>;
+using Factors = sem::GeometricFactors<Space, double>;
 
 /// A few operators that between them read every factor.
 template <class G>

@@ -4,6 +4,7 @@
 
 #include "sem/support.hpp"
 #include "support/environment.hpp"
+#include "support/threads.hpp"
 
 namespace {
 
@@ -143,8 +144,7 @@ TEST_CASE("Serial gives the same bits as the default host space") {
 #endif
 
 TEST_CASE("distinct plans run at the same time") {
-  if (!heddle::detail::launches_from_any_thread)
-    SKIP("Kokkos 3 launches from one host thread only");
+  if (!launches_from_any_thread()) SKIP("Kokkos 3 launches from one host thread only");
   const Geometry geometry = skewed(Kind::stored, 6);
   const Field u = random_field(geometry, 1);
   const Vector out = random_vector(geometry, 2);

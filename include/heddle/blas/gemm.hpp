@@ -8,8 +8,7 @@
 namespace heddle {
 namespace blas::detail {
 
-template <AnyView View>
-using ScalarOf = heddle::detail::KokkosScalar<typename View::value_type>;
+using heddle::detail::ScalarOf;
 
 /// A view's last extent (1) or the one before (2), if its type fixes that at a specialised size.
 template <AnyView View>

@@ -25,7 +25,7 @@ class Exchange {
  public:
   /// The neighbours are in rising order of rank. The buffers are in the space's memory.
   template <ExecutionSpace Space>
-  Exchange(const Space& space, const Comm& comm, std::span<const Neighbour> neighbours,
+  Exchange(const Space& space, std::span<const Neighbour> neighbours, const Comm& comm,
            const ExchangeOptions<Comm>& options = {})
       : state_(std::make_shared<State>(State{detail::duplicate(comm), detail::place_of(space)})) {
     build(neighbours, options);

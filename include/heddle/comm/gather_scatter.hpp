@@ -41,7 +41,7 @@ class GatherScatter {
                 const ExchangeOptions<Comm>& options = {})
       : space_(space),
         points_(std::ssize(ids)),
-        exchange_(space, comm, survey(ids, comm), options) {}
+        exchange_(space, survey(ids, comm), comm, options) {}
 
   /// The same, with the ids in a contiguous view in any memory.
   template <AnyView View>
@@ -56,6 +56,7 @@ class GatherScatter {
 
   /// It tells the transport, why that was chosen, and the messages.
   const Exchange<Comm>& exchange() const { return exchange_; }
+  const tune::Choice& choice() const { return exchange_.choice(); }
   std::string describe() const { return exchange_.describe(); }
 
   /// Whether any rank has one.

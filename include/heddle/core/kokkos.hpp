@@ -106,15 +106,14 @@ Kokkos::RangePolicy<KokkosSpace<Space>, Kokkos::IndexType<std::int64_t>> range(c
 template <ExecutionSpace Space, std::invocable<std::int64_t> Body>
 void launch(const char* short_label, const Space& space, std::int64_t size, const Body& body) {
   if (size > 0) Kokkos::parallel_for(short_label, range(space, size), body);
+  // Host kernels refer to their caller's variables, and only HPX would return before they are done.
+  if (on_host<Space> && std::string_view(Space::name()) == "HPX") space.fence();
 }
 
 inline std::string kokkos_version() {
   return std::to_string(KOKKOS_VERSION / 10000) + '.' + std::to_string(KOKKOS_VERSION / 100 % 100) +
          '.' + std::to_string(KOKKOS_VERSION % 100);
 }
-
-/// Whether several host threads may launch kernels at the same time.
-inline constexpr bool launches_from_any_thread = KOKKOS_VERSION >= 40000;
 
 }  // namespace detail
 }  // namespace heddle

@@ -12,6 +12,12 @@
 #include <heddle/core/host_memory.hpp>
 
 namespace heddle {
+namespace detail {
+
+template <AnyView View>
+using ScalarOf = KokkosScalar<typename View::value_type>;
+
+}  // namespace detail
 
 /// An argument that any view of T converts to, whatever its rank, layout, traits and memory
 /// space. It does not own the data. Routines take it so that they are compiled once.

@@ -53,7 +53,7 @@ class Grid {
   int blocks() const { return static_cast<int>(placements_.size()); }
   const Placement& placement(int block) const { return on_host_->at(block); }
   /// All of them, in the space's memory.
-  const Placement* placements() const { return placements_.data(); }
+  const Placement* device_placements() const { return placements_.data(); }
 
   /// Zeros, with no ghosts along a flat axis.
   Field make_field(int ghosts = 0, int components = variables) const {

@@ -144,6 +144,13 @@ class Immersed {
     move_to(time);
   }
 
+  // A copy would share the distance, but not the time.
+  Immersed(const Immersed&) = delete;
+  Immersed& operator=(const Immersed&) = delete;
+  Immersed(Immersed&&) noexcept = default;
+  Immersed& operator=(Immersed&&) noexcept = default;
+  ~Immersed() = default;
+
   /// Puts the solids where they are at this time. It allocates if they come to other blocks.
   void move_to(double time) {
     using namespace detail;
@@ -195,7 +202,7 @@ class Immersed {
             static_cast<int>(solids_.size()),
             time_,
             grid_.shape().flat,
-            grid_.placements(),
+            grid_.device_placements(),
             detail::field_of(grid_, ViewRef<Space, T>(distance_), "distance", 1)};
   }
 

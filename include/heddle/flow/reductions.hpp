@@ -147,7 +147,8 @@ std::vector<double> time_steps(const Grid<Space, T>& grid, const Gas& gas,
                                const typename Grid<Space, T>::Input& q) {
   using namespace detail;
 
-  const Speed<T> speed{checked(gas), grid.shape().flat, grid.placements(), field_of(grid, q, "q")};
+  const Speed<T> speed{checked(gas), grid.shape().flat, grid.device_placements(),
+                       field_of(grid, q, "q")};
   std::vector<double> steps;
   for (const auto& rate : reduce(grid, access(speed.q), speed)) steps.push_back(1 / rate[0]);
   return steps;
@@ -184,7 +185,7 @@ template <ExecutionSpace Space, Real T>
 std::vector<double> steepness(const Grid<Space, T>& grid, const Gas& gas,
                               const typename Grid<Space, T>::Input& q, Quantity f) {
   using namespace detail;
-  const Steepness<T> measure{checked(gas), f, grid.shape().flat, grid.placements(),
+  const Steepness<T> measure{checked(gas), f, grid.shape().flat, grid.device_placements(),
                              field_of(grid, q, "q", variables, 1)};
   std::vector<double> all;
   for (const auto& value : reduce(grid, access(measure.q), measure)) all.push_back(value[0]);

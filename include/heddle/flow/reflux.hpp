@@ -48,7 +48,7 @@ class Reflux {
     using namespace detail;
     const Field<T> fine = sides_of(grid_, ViewRef<Space, T>(fine_));
     Correct<T> body{grid_.shape(),
-                    grid_.placements(),
+                    grid_.device_placements(),
                     sides_of(grid_, sides),
                     fine.as_const(),
                     optional_field(grid_, solid, "solid", 1, 1),

@@ -35,7 +35,7 @@ class Residual {
     using namespace detail;
     Job<T> job{rules_,
                grid_.shape(),
-               grid_.placements(),
+               grid_.device_placements(),
                interior(grid_),
                field_of(grid_, q, "q", variables, reach(rules_.order)),
                field_of(grid_, rates, "rates"),

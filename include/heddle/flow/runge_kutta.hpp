@@ -88,7 +88,7 @@ struct Advance {
 
 inline namespace HEDDLE_BUILD {
 
-/// Holds the fields of a method. A step allocates nothing and does not fence.
+/// Holds the fields of a method. A step allocates nothing and does not fence. Copies share them.
 template <ExecutionSpace Space, Real T>
 class Stepper {
  public:
@@ -102,7 +102,7 @@ class Stepper {
   int stages() const { return static_cast<int>(stages_.size()); }
 
   /// The fields that it holds, each without ghosts.
-  static int fields(RungeKutta method) {
+  static int field_count(RungeKutta method) {
     return 1 + static_cast<int>(detail::stages_of(method).back().weights.size());
   }
 
@@ -131,7 +131,7 @@ class Stepper {
   }
 
   /// q as the last step found it.
-  const Field& start() const { return start_; }
+  const Field& initial() const { return start_; }
 
  private:
   Grid<Space, T> grid_;

@@ -65,7 +65,7 @@ std::vector<State<double>> sample(const Grid<Space, T>& grid,
   const auto results = heddle::detail::uninitialised<State<double>>(
       grid.space(), "heddle::flow samples", std::ssize(probes));
   launch("heddle::flow", grid.space(), std::ssize(probes),
-         Sample<T>{grid.shape(), grid.placements(), field_of(grid, q, "q", variables, 1),
+         Sample<T>{grid.shape(), grid.device_placements(), field_of(grid, q, "q", variables, 1),
                    list.data(), results.data()});
   const auto found = heddle::detail::download(grid.space(), results);
   return {found.data(), found.data() + found.size()};

@@ -90,10 +90,11 @@ void conserved(const Grid<Space, T>& grid, const Gas& gas,
   for_cells(grid.space(), shared_cells(grid, primitive, q), access(body.q, body.primitive), body);
 }
 
-/// Copies a field into another layout, such as that of a host code. Both are in the space's memory.
+/// Transposes a field into another layout, such as that of a host code. Both are in the space's
+/// memory.
 template <ExecutionSpace Space, Real T>
-void transpose(const Grid<Space, T>& grid, const typename Grid<Space, T>::Input& from,
-               const typename Grid<Space, T>::Output& to) {
+void copy(const Grid<Space, T>& grid, const typename Grid<Space, T>::Input& from,
+          const typename Grid<Space, T>::Output& to) {
   using namespace detail;
   const auto components = static_cast<int>(from.extent[1]);
   const Copy<T> body{field_of(grid, from, "from", components), field_of(grid, to, "to", components),

@@ -13,7 +13,7 @@
 namespace heddle::sem {
 
 template <class G>
-concept AnyGeometry = requires(const G& geometry) { state_of(geometry); };
+concept AnyGeometry = requires(const G& geometry) { detail::Inside::state_of(geometry); };
 
 namespace detail {
 
@@ -109,7 +109,7 @@ detail::FieldOf<G> convect_scalar(const G& geometry,
                                   const comm::GatherScatter<typename G::execution_space, Comm>& gs,
                                   const detail::VectorInOf<G>& velocity, const detail::InOf<G>& u) {
   ConvectScalar<typename G::execution_space, typename G::value_type, Lx> plan(
-      geometry.space(), geometry, gs, 0, {.search = false});
+      geometry.space(), geometry, gs, {.search = false});
   const auto out = geometry.make_field();
   plan.set_velocity(velocity);
   plan(u, out);

@@ -32,6 +32,12 @@ struct OpenPlan : Plan<F, Space, T, Lx, Tag> {
 
 }  // namespace detail
 
+struct ConvectOptions {
+  int fine_lx = 0;  ///< 0 takes dealiased_lx(lx)
+  bool search = true;
+  Settings settings = {};
+};
+
 /// Dealiased convection: the continuous field that is the projection of velocity . grad u.
 ///
 /// It forms sum_a c_a Da u on a finer Gauss grid, where c_a = W sum_m C[a, m] velocity_m, applies
@@ -42,15 +48,14 @@ class ConvectScalar {
  public:
   using In = ViewRef<Space, const T>;
 
-  /// `fine_lx` is dealiased_lx(lx), unless it is given. This and set_velocity are collective.
+  /// This and set_velocity are collective.
   template <GeometryPolicy Kinds, simd::InstructionSet Isa, comm::Communicator Comm>
   ConvectScalar(const Space& space, const Geometry<Space, T, Kinds, Isa>& geometry,
-                const comm::GatherScatter<Space, Comm, Isa>& gs, int fine_lx = 0,
-                const PlanOptions& options = {})
+                const comm::GatherScatter<Space, Comm, Isa>& gs, const ConvectOptions& options = {})
       : space_(space),
         settings_(options.settings),
-        coarse_(state_of(geometry)),
-        fine_(std::make_shared<State>(space, fine_basis(geometry.lx(), fine_lx),
+        coarse_(detail::Inside::state_of(geometry)),
+        fine_(std::make_shared<State>(space, fine_basis(geometry.lx(), options.fine_lx),
                                       geometry.elements())),
         interpolate_(space, geometry.elements(), coarse_->basis(), fine_->basis()),
         assemble_([gs](const Array& u) { detail::assemble(gs, u.data()); }),
@@ -59,8 +64,9 @@ class ConvectScalar {
         weak_(allocate(*coarse_)),
         contravariant_{allocate(*fine_), allocate(*fine_), allocate(*fine_)},
         scratch_{allocate(*fine_), allocate(*fine_), allocate(*fine_)},
-        transform_(space, follow_geometry(points_of(gs)), Kinds{}, Isa{}, options),
-        convect_(space, fine_, Kinds{}, Isa{}, options) {}
+        transform_(space, follow_geometry(points_of(gs)), Kinds{}, Isa{},
+                   {options.search, options.settings}),
+        convect_(space, fine_, Kinds{}, Isa{}, {options.search, options.settings}) {}
 
   const Basis& fine_basis() const { return fine_->basis(); }
   const tune::Choice& choice() const { return convect_.choice(); }

@@ -13,6 +13,16 @@
 #include <heddle/sem/detail/geometry_state.hpp>
 
 namespace heddle::sem {
+namespace detail {
+
+struct Inside {
+  template <std::copyable G>
+  static auto state_of(const G& geometry) -> const decltype(geometry.state_)& {
+    return geometry.state_;
+  }
+};
+
+}  // namespace detail
 
 /// A view that a Geometry goes on reading. It is not copied, and a managed one is kept alive.
 template <ExecutionSpace Space, Real T>
@@ -28,7 +38,7 @@ struct SharedView {
 
 /// Another code's geometric factors. Those that no operator in use reads may be left out.
 template <ExecutionSpace Space, Real T>
-struct Factors {
+struct GeometricFactors {
   using View = SharedView<Space, T>;
 
   View mass = {};                        ///< B = W J
@@ -46,7 +56,6 @@ class Geometry {
   using execution_space = Space;
   using value_type = T;
   using View = SharedView<Space, T>;
-  using State = detail::GeometryState<Space, T>;
 
   Geometry(const Space& space, const mesh::Mesh& mesh, int lx)
       : state_(std::make_shared<State>(space, Basis(lx), mesh.elements())) {
@@ -64,7 +73,7 @@ class Geometry {
   }
 
   /// From another code's factors, which the operators read in place.
-  Geometry(const Space& space, int lx, const Factors<Space, T>& factors) {
+  Geometry(const Space& space, int lx, const GeometricFactors<Space, T>& factors) {
     static_assert(Kinds::allows(GeometryKind::stored),
                   "Heddle: factor arrays need the geometry policy Stored or Cheapest");
     std::array<View, detail::slot::count> given;
@@ -148,11 +157,10 @@ class Geometry {
     return sum;
   }
 
-  friend const std::shared_ptr<State>& state_of(const Geometry& geometry) {
-    return geometry.state_;
-  }
-
  private:
+  friend struct detail::Inside;
+  using State = detail::GeometryState<Space, T>;
+
   using Copy = detail::CopyField<T>;
 
   static std::shared_ptr<State> make_state(const Space& space, int lx, const View& field) {

@@ -4,7 +4,8 @@
 #include <heddle/simd/isa.hpp>
 
 #if !defined(HEDDLE_ALLOW_FAST_MATH) && (defined(__FAST_MATH__) || __FINITE_MATH_ONLY__)
-#error "Heddle: -ffast-math breaks the checks for NaN and overflow; add -fno-fast-math for this file"
+#error \
+    "Heddle: -ffast-math breaks the checks for NaN and overflow; add -fno-fast-math for this file"
 #endif
 
 // SIMDe, where it was included first, stands in for AVX-512.

@@ -13,14 +13,17 @@ inline std::atomic<long> living_plans = 0;
 
 inline void warn_of_living_plans() {
   if (living_plans == 0) return;
-  logging::warn("a plan, a geometry or a grid outlives Kokkos; declare it after the "
-                "Kokkos::ScopeGuard, or in a block that ends before Kokkos::finalize");
+  logging::warn(
+      "a plan, a geometry or a grid outlives Kokkos; declare it after the "
+      "Kokkos::ScopeGuard, or in a block that ends before Kokkos::finalize");
 }
 
 inline void check_kokkos() {
   if (!Kokkos::is_initialized())
-    heddle::detail::fail("Kokkos is not running; start main with a Kokkos::ScopeGuard, and build plans after it");
-  [[maybe_unused]] static const bool hooked = (Kokkos::push_finalize_hook(warn_of_living_plans), true);
+    heddle::detail::fail(
+        "Kokkos is not running; start main with a Kokkos::ScopeGuard, and build plans after it");
+  [[maybe_unused]] static const bool hooked =
+      (Kokkos::push_finalize_hook(warn_of_living_plans), true);
 }
 
 /// The first member of whatever keeps memory of Kokkos's.
@@ -39,7 +42,9 @@ class Guard {
  private:
   static void advise() {
     if (heddle::detail::on_host<Space> && HEDDLE_DETAIL_CPU_IS_UNDERUSED)
-      logging::warn("this CPU has AVX2, but the program was compiled without it; add -march=native for several times the speed");
+      logging::warn(
+          "this CPU has AVX2, but the program was compiled without it; add -march=native for "
+          "several times the speed");
   }
 };
 

@@ -122,7 +122,7 @@ TEST_CASE("a misaligned field takes the next best kernel") {
   copying(strided, out, {.h1 = u});
   CHECK(difference(out, expected) < 1e-14);
 
-  sem::Factors<Gpu, double> factors;
+  sem::GeometricFactors<Gpu, double> factors;
   factors.stiffness.fill(Kokkos::subview(even_rows, Kokkos::ALL, std::pair(1, 513)));
   CHECK_THAT(
       GpuHelmholtz(gpu, sem::Geometry<Gpu, double>(gpu, 8, factors), {.search = false}).describe(),

@@ -4,6 +4,7 @@
 
 #include "sem/gpu/support.hpp"
 #include "support/thread_communicator.hpp"
+#include "support/threads.hpp"
 
 namespace {
 
@@ -98,8 +99,7 @@ TEST_CASE("the parts of a solver must share an instance") {
 }
 
 TEST_CASE("ranks exchange a GPU's values") {
-  if (!heddle::detail::launches_from_any_thread)
-    SKIP("Kokkos 3 launches from one host thread only");
+  if (!launches_from_any_thread()) SKIP("Kokkos 3 launches from one host thread only");
   const auto ids = cube(Kind::affine).global_ids(3);
   std::vector<int> expected(ids.size()), found(ids.size());
   std::iota(expected.begin(), expected.end(), 0);
@@ -134,7 +134,7 @@ TEST_CASE("dealiased convection on a GPU is the host's") {
     const sem::Geometry<S, double> geometry(space, mesh, 4);
     const heddle::comm::GatherScatter<S> gs(space, mesh.global_ids(4));
     sem::ConvectScalar<S, double, 4, Tag> plan(
-        space, geometry, gs, 0,
+        space, geometry, gs,
         {.search = false,
          .settings = {{heddle::settings::autotune, formulation},
                       {heddle::settings::log_level, 0}}});

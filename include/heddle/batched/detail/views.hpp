@@ -18,8 +18,7 @@ using heddle::detail::fail;
 
 inline constexpr Index longest_side = 1 << 26;
 
-template <AnyView View>
-using ScalarOf = heddle::detail::KokkosScalar<typename View::value_type>;
+using heddle::detail::ScalarOf;
 
 template <RealOrComplex S>
 using RealFor = RealOf<EntryFor<S>>;

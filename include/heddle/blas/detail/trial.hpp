@@ -8,9 +8,8 @@
 
 #include <heddle/blas/detail/entries.hpp>
 #include <heddle/blas/problem.hpp>
-#include <heddle/simt.hpp>
 #include <heddle/tune/dispatch.hpp>
-#include <heddle/tune/search.hpp>
+#include <heddle/tune/space.hpp>
 
 namespace heddle::blas::detail {
 
@@ -67,10 +66,7 @@ class Trial {
   }
 
   double time(const experimental::Kernel<S>& kernel, int calls) const {
-    return tune::seconds_of([&] {
-      for (int call = 0; call < calls; ++call) kernel(batch_);
-      space_.fence();
-    });
+    return tune::detail::seconds_on(space_, calls, [&] { kernel(batch_); });
   }
 
  private:
@@ -87,15 +83,9 @@ class Trial {
 /// A search that has no candidates yet.
 template <Number S, ExecutionSpace Space>
 tune::Search search_for(const Space& space, const Extents& e) {
-  tune::Search search;
-  search.key = heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/', e.m,
-                                      'x', e.n, 'x', e.k, "/batch", tune::size_bucket(e.batch), '/',
-                                      Space::name(), '-', space.concurrency());
-  if constexpr (heddle::experimental::simt::GpuSpace<Space>) {
-    search.gpu = heddle::experimental::simt::device_of(space).architecture;
-    search.key += '/' + search.gpu;
-  }
-  return search;
+  return tune::detail::search_on(
+      space, heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/', e.m, 'x',
+                                    e.n, 'x', e.k, "/batch", tune::size_bucket(e.batch)));
 }
 
 /// Whether a one-line call on the host should build a plan, for the profile's kernel. For a small

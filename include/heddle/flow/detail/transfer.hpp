@@ -47,7 +47,7 @@ class Transfer {
     received_ends_.push_back(std::ssize(received));  // for the index past the last peer
     local_ = listed(space, local), sent_ = listed(space, sent), received_ = listed(space, received);
     options.item_bytes = item_bytes;
-    if (comm.size() > 1) exchange_.emplace(space, comm, neighbours, options);
+    if (comm.size() > 1) exchange_.emplace(space, neighbours, comm, options);
   }
 
   /// Sends, and then fills the pieces that stay on this rank.

@@ -6,7 +6,7 @@
 
 #include <heddle/flow/policies.hpp>
 #include <heddle/tune/dispatch.hpp>
-#include <heddle/tune/search.hpp>
+#include <heddle/tune/space.hpp>
 
 namespace heddle::flow::detail::inline HEDDLE_BUILD {
 
@@ -29,6 +29,7 @@ class Trial {
         rates_(grid_.make_field()) {
     const int ghosts = reach(rules.order);
     q_ = grid_.make_field(ghosts);
+    space.fence();  // with unified memory, the mirror is the field itself
     const auto q = Kokkos::create_mirror_view(q_);
     const std::size_t size = q.size() / q.extent(0) / variables;
     unsigned seed = 1;
@@ -41,7 +42,7 @@ class Trial {
     space.fence();
     job_ = {rules,
             shape,
-            grid_.placements(),
+            grid_.device_placements(),
             interior(grid_),
             field_of(grid_, ViewRef<Space, const T>(q_), "q", variables, ghosts),
             field_of(grid_, ViewRef<Space, T>(rates_), "rates")};
@@ -56,10 +57,7 @@ class Trial {
   }
 
   double time(const Kernel<T>& kernel, int calls) const {
-    return tune::seconds_of([&] {
-      for (int call = 0; call < calls; ++call) kernel(job_);
-      grid_.space().fence();
-    });
+    return tune::detail::seconds_on(grid_.space(), calls, [&] { kernel(job_); });
   }
 
  private:
@@ -73,17 +71,12 @@ tune::Choice choose(const Offers<Space, T, Highest>& offers, int all_blocks, con
                     bool timed) {
   const Space& space = offers.space;
   const auto size = trial_size(space, offers.shape, all_blocks);
-  tune::Search search;
-  search.key = concat("flow/residual/f", 8 * sizeof(T), "/order", rules.order,
-                      rules.gas.diffuses() ? "/viscous/" : "/inviscid/");
+  std::string key = concat("flow/residual/f", 8 * sizeof(T), "/order", rules.order,
+                           rules.gas.diffuses() ? "/viscous/" : "/inviscid/");
   for (int d = 0; d < 3; ++d)
-    search.key += concat(d > 0 ? "x" : "", offers.shape.cells[d], offers.shape.flat[d] ? "f" : "");
-  search.key += concat("/blocks", tune::size_bucket(size.second), '/', Space::name(), '-',
-                       space.concurrency());
-  if constexpr (simt::GpuSpace<Space>) {
-    search.gpu = simt::device_of(space).architecture;
-    search.key += '/' + search.gpu;
-  }
+    key += concat(d > 0 ? "x" : "", offers.shape.cells[d], offers.shape.flat[d] ? "f" : "");
+  tune::Search search =
+      tune::detail::search_on(space, concat(key, "/blocks", tune::size_bucket(size.second)));
   for (const Offer<T>& offer : offers.all) search.candidates.push_back(offer.candidate);
 
   std::optional<Trial<Space, T>> trial;

@@ -103,7 +103,7 @@ class Plan {
   template <GeometryPolicy Kinds, simd::InstructionSet Isa>
   Plan(const Space& space, const Geometry<Space, T, Kinds, Isa>& geometry,
        const PlanOptions& options = {})
-      : Plan(space, state_of(geometry), Kinds{}, Isa{}, options) {}
+      : Plan(space, detail::Inside::state_of(geometry), Kinds{}, Isa{}, options) {}
 
   template <GeometryPolicy Kinds, simd::InstructionSet Isa>
   Plan(const Space& space, std::shared_ptr<GeometryState<Space, T>> geometry, Kinds, Isa,

@@ -61,14 +61,9 @@ Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
                     const Signature& form, const Offers<T>& offers, const Kernel<T>& reference,
                     bool may_time) {
   const Grid grid = geometry.grid();
-  tune::Search search;
-  search.key =
-      concat(key_of<T>(form.name, grid.lx), '/', to_string(geometry.kind()), "/points",
-             tune::size_bucket(grid.points()), '/', Space::name(), '-', space.concurrency());
-  if constexpr (heddle::experimental::simt::GpuSpace<Space>) {
-    search.gpu = heddle::experimental::simt::device_of(space).architecture;
-    search.key += '/' + search.gpu;
-  }
+  tune::Search search = tune::detail::search_on(
+      space, concat(key_of<T>(form.name, grid.lx), '/', to_string(geometry.kind()), "/points",
+                    tune::size_bucket(grid.points())));
   const Operands<T> factors = geometry.bind(slots_of(form, false, -1), form.name);
   for (const Offer<T>& offer : offers) {
     tune::Candidate& candidate = search.candidates.emplace_back(offer.candidate);

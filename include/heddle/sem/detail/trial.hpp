@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <heddle/sem/detail/geometry_state.hpp>
-#include <heddle/tune/search.hpp>
+#include <heddle/tune/space.hpp>
 
 namespace heddle::sem::detail {
 
@@ -84,11 +84,7 @@ class Trial {
   }
 
   double time(const Kernel<T>& kernel, int calls) const {
-    space_.fence();
-    return tune::seconds_of([&] {
-      for (int call = 0; call < calls; ++call) kernel(timed_);
-      space_.fence();
-    });
+    return tune::detail::seconds_on(space_, calls, [&] { kernel(timed_); });
   }
 
  private:
