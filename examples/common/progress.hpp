@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <iostream>
+#include <optional>
 #include <string>
 
 namespace examples {
@@ -25,14 +26,14 @@ class ProgressLine {
   void show(const std::string& text, int seconds) {
     if (terminal_ || !wanted_) return (*this)(text.substr(0, 79));
     const auto now = std::chrono::steady_clock::now();
-    if (now < next_) return;
+    if (last_ && now - *last_ < std::chrono::seconds(seconds)) return;
     std::cerr << text + '\n';
-    next_ = now + std::chrono::seconds(seconds);
+    last_ = now;
   }
 
  private:
   bool wanted_, terminal_;
-  std::chrono::steady_clock::time_point next_;
+  std::optional<std::chrono::steady_clock::time_point> last_;
 };
 
 }  // namespace examples

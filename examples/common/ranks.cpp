@@ -2,6 +2,8 @@
 
 #ifdef HEDDLE_WITH_MPI
 
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <array>
 #include <cstdlib>
@@ -16,12 +18,25 @@
 #include "common/progress.hpp"
 
 namespace examples {
+namespace {
+
+/// Without a launcher, Open MPI 4 would start a daemon that only MPI_Comm_spawn needs. Without
+/// that, all such programs would share one folder, which the first to end removes.
+void prepare_lone_start() {
+  if (heddle::mpi::detail::any_is_set({"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"})) return;
+  const char* const base = std::getenv("TMPDIR");
+  const std::string folder =
+      heddle::detail::concat(base ? base : "/tmp", "/ompi.heddle.", getuid(), '.', getpid());
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_orte_top_session_dir", folder.c_str(), 0);
+}
+
+}  // namespace
 
 // Nothing is caught here: the runtime needs to see an exception before the stack is unwound.
 int run_on_ranks(CLI::App& app, int argc, char** argv,
                  const std::function<void(const Ranks&)>& body) {
-  // Started without a launcher, Open MPI would start a daemon that only MPI_Comm_spawn needs.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  prepare_lone_start();
   quieten_kokkos();
   const auto report = [&](const std::string& cause) {
     ProgressLine{}("");

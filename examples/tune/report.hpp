@@ -25,7 +25,7 @@ class Progress {
   void show(const std::string& title, std::size_t done, std::size_t all, double seconds_left) {
     line_.show(heddle::detail::concat(done + 1, '/', all, ", up to ",
                                       std::lround(std::ceil(seconds_left)), " s left: ", title),
-               5);
+               done == 0 ? 0 : 5);
   }
 
   void warn(const std::string& text) const {

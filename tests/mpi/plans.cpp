@@ -205,11 +205,11 @@ TEST_CASE("an error in one rank's set-up reaches every rank") {
   using Neighbours = std::vector<comm::Neighbour>;
   const auto exchange = [&](const Neighbours& of_last, const Neighbours& of_first,
                             std::int64_t item_bytes = 8) {
-    return comm::Exchange(Host(), all,
+    return comm::Exchange(Host(),
                           last              ? of_last
                           : all.rank() == 0 ? of_first
                                             : Neighbours(),
-                          {.item_bytes = item_bytes});
+                          all, {.item_bytes = item_bytes});
   };
   CHECK_ERROR(exchange({{all.size(), 1, 1}}, {}), "neighbours must be other ranks");
   NEEDS_RANKS();

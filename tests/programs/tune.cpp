@@ -24,7 +24,7 @@ TEST_CASE("heddle-tune searches every family, and heddle-poisson then repeats it
   CHECK_THAT(outcome.err, ContainsSubstring(" s left: blas/gemm") && !ContainsSubstring("warning"));
   CHECK_THAT(outcome.out, ContainsSubstring("before (us)") && ContainsSubstring("\nbatched  "));
   const Profile profile = read_profile(file.path);
-  REQUIRE(profile.tables.size() == 3);
+  REQUIRE(profile.tables.size() == 4);
   for (const Profile::Table& table : profile.tables) {
     CHECK(table.hardware.cpu == heddle::tune::detail::this_cpu());
     CHECK(!table.compiler.empty());
@@ -66,7 +66,7 @@ TEST_CASE("heddle-tune keeps the entries that it does not search, and ignores pi
 TEST_CASE("heddle-tune saves the flow kernel's shape") {
   const ScratchFile file(".json");
   REQUIRE(tune("flow --block 16 --weno 3", file).status == 0);
-  CHECK_THAT(contents(file.path), ContainsSubstring("flow/residual/f64/order3/viscous/16x16x16/"));
+  CHECK_THAT(contents(file.path), ContainsSubstring("flow/residual/f64/order3/inviscid/16x16x16/"));
 }
 
 TEST_CASE("the programs refuse a damaged or newer profile, and leave it alone") {

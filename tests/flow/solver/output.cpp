@@ -118,3 +118,12 @@ TEST_CASE("the program reports in words too") {
              ContainsSubstring("steps                   2\n") && ContainsSubstring("\"fluxes\":"));
   CHECK_THAT(outcome.err, ContainsSubstring("step 1, time ") && ContainsSubstring(" left\n"));
 }
+
+TEST_CASE("runs without a launcher do not disturb one another") {
+  const Job job{example("sod"), "IO.it_save=1 slices.slices_number=0"};
+  const Outcome outcome =
+      job.shell(concat(job.command("time.it_max=100"), " & ",
+                       job.command("time.it_max=1 IO.output_basename=short"), " && wait $!"));
+  INFO(outcome.err);
+  CHECK(outcome.status == 0);
+}
