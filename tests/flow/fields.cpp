@@ -134,7 +134,9 @@ TEST_CASE("the manual's step carries a wave along") {
   const flow::Octree tree(domain, {{0, {0, 0, 0}}});
   const flow::Grid<Space, double> grid(Space{}, domain.block, tree.placements());
   const auto wave = [](double t) -> Formula {
-    return [=](const Point& x) { return flow::conserved(air, 1 + 0.1 * std::sin(2 * pi * (x[1] - t)), Point{0, 1, 0}, 1.0); };
+    return [=](const Point& x) {
+      return flow::conserved(air, 1 + 0.1 * std::sin(2 * pi * (x[1] - t)), Point{0, 1, 0}, 1.0);
+    };
   };
   const auto q = field_from(grid, wave(0), 3, 0);
 
