@@ -80,7 +80,7 @@ class Forest {
  private:
   using Question = std::function<bool(const flow::Leaf&)>;
 
-  static const flow::Domain& checked(const flow::Domain& domain, int level) {
+  static flow::Domain checked(const flow::Domain& domain, int level) {
     const auto [least, most] = std::ranges::minmax(domain.roots.at);
     if (level < 0 || level > flow::max_level || least < 1 || most > 1 << (flow::max_level - level))
       heddle::detail::fail("a forest has from 1 to 2^", flow::max_level, " blocks along each axis");

@@ -10,12 +10,13 @@ namespace {
 using Point = Triple<double>;
 
 Region in_regions(const Case& c, const Point& x) {
-  for (auto region = c.start.regions.rbegin(); region != c.start.regions.rend(); ++region) {
+  for (auto n = c.start.regions.size(); n > 0; --n) {
+    const Region& region = c.start.regions[n - 1];
     const auto holds = [&](int d) {
-      return region->box.lower[d] < x[d] && x[d] <= region->box.upper[d];
+      return region.box.lower[d] < x[d] && x[d] <= region.box.upper[d];
     };
     if (!holds(0) || !holds(1) || !holds(2)) continue;
-    Region state = *region;
+    Region state = region;
     state.density += state.amplitude * std::sin(state.wavenumber * x[0]);
     return state;
   }

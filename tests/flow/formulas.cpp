@@ -123,7 +123,7 @@ TEST_CASE("each reconstruction has its design order, and keeps to its side of a 
   for_each_order([](auto constant) {
     constexpr int order = decltype(constant)::value, r = flow::reach(order);
     CAPTURE(order);
-    const auto error = [](double h) {
+    const auto error = [&](double h) {
       double means[2 * r];
       for (int n = 0; n < 2 * r; ++n) means[n] = std::exp((n - r) * h) * std::expm1(h) / h;
       return std::abs(flow::weno<order>(means) - 1);

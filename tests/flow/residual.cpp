@@ -60,7 +60,7 @@ double local_error(const flow::Scheme& scheme, const Formula& q, const Formula& 
 template <class Space, class T, class Layout>
 auto in_layout(const flow::Grid<Space, T>& grid, const typename flow::Grid<Space, T>::Field& field,
                const Layout& layout) {
-  const Kokkos::View<T*****, Layout, typename Space::memory_space> other("other", layout);
+  Kokkos::View<T*****, Layout, typename Space::memory_space> other("other", layout);
   flow::copy(grid, field, other);
   return other;
 }
@@ -112,11 +112,11 @@ std::vector<T> outputs(const flow::Grid<Space, T>& grid, const Setting& s, const
   };
   if (layout == 0) plan(q, rates, options);
   if (layout == 1)
-    run_in([](auto x) {
+    run_in([](const auto& x) {
       return Kokkos::LayoutLeft(x.extent(0), 5, x.extent(2), x.extent(3), x.extent(4));
     });
   if (layout == 2) {
-    run_in([](auto x) {  // NASTO's on a CPU, with the variable fastest
+    run_in([](const auto& x) {  // NASTO's on a CPU, with the variable fastest
       const int order[] = {1, 4, 3, 2, 0};
       const std::size_t extents[] = {x.extent(0), 5, x.extent(2), x.extent(3), x.extent(4)};
       return Kokkos::LayoutStride::order_dimensions(5, order, extents);

@@ -52,7 +52,7 @@ namespace detail {
 using heddle::detail::concat;
 using heddle::detail::fail;
 
-inline const BlockShape& checked(const BlockShape& shape) {
+inline BlockShape checked(const BlockShape& shape) {
   const auto [least, most] = std::ranges::minmax(shape.cells.at);
   if (least < 1 || most > max_side || shape.size() > max_block_cells) {
     fail("a block has from 1 to ", max_side, " cells along an axis, and at most ", max_block_cells,

@@ -159,7 +159,7 @@ class Octree {
 template <comm::Communicator Comm, std::semiregular Item>
   requires(std::is_trivially_copyable_v<Item> && sizeof(Item) % sizeof(double) == 0)
 std::vector<Item> gather(const Comm& comm, const Octree& tree, const std::vector<Item>& own) {
-  constexpr std::size_t each = sizeof(Item) / sizeof(double);
+  constexpr std::size_t bytes = sizeof(Item), each = bytes / sizeof(double);
   const int first = tree.first(comm.rank());
   if (std::ssize(own) != tree.first(comm.rank() + 1) - first)
     detail::fail("own must have an item for each of ", tree.first(comm.rank() + 1) - first,

@@ -29,7 +29,7 @@ struct Totals {
 template <simd::Lanes V>
 HEDDLE_INLINE auto is_physical(const Cell<V>& cell) {
   const V least = simd::min(cell.q[0], cell.pressure), most = cell.q[0] + cell.pressure;
-  return simd::select(most - most == V(0), least, V(0)) > V(0);
+  return simd::select(most * V(0) == V(0), least, V(0)) > V(0);
 }
 
 /// The inverse of a cell's time step at a CFL number of 1: the sum over the axes that are not flat

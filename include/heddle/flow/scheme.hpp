@@ -43,7 +43,7 @@ using Boundaries = Values<Boundary, 6>;
 
 namespace detail {
 
-inline const Gas& checked(const Gas& gas) {
+inline Gas checked(const Gas& gas) {
   if (!(gas.gamma > 1 && gas.constant > 0 && gas.viscosity >= 0 && gas.conductivity >= 0 &&
         std::isfinite(gas.gamma + gas.constant + gas.viscosity + gas.conductivity))) {
     fail("a gas needs gamma > 1, constant > 0, viscosity >= 0 and conductivity >= 0, but has ",
