@@ -2,8 +2,13 @@ heddle_add_gpu_test(flow formulas.cpp residual.cpp fields.cpp levels.cpp immerse
 target_link_libraries(test-flow PRIVATE heddle_residual)
 
 if(NOT TARGET heddle-flow)
-  add_test(NAME "heddle-flow: skipped, since it was not built" COMMAND sh -c "exit 4")
-  set_tests_properties("heddle-flow: skipped, since it was not built" PROPERTIES SKIP_RETURN_CODE 4)
+  set(skipped "heddle-flow: skipped, since it was not built")
+elseif(Kokkos_ENABLE_CUDA)
+  set(skipped "heddle-flow: skipped, since nvcc does not finish compiling its tests")
+endif()
+if(skipped)
+  add_test(NAME "${skipped}" COMMAND sh -c "exit 4")
+  set_tests_properties("${skipped}" PROPERTIES SKIP_RETURN_CODE 4)
   return()
 endif()
 

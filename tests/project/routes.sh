@@ -43,8 +43,8 @@ project heddle/examples/fortran from-archive "-DHeddle_ROOT=$work/archive"
 for lx in 5 12; do OMP_NUM_THREADS=1 mpiexec -n 3 from-archive/from-fortran "$lx"; done
 
 echo "== a missing component"
-if configure heddle/examples/fortran lacking "-DHeddle_ROOT=$work/moved" -DMPI_CXX_COMPILER=none -DMPI_SKIP_GUESSING=ON 2>lacking.txt; then exit 1; fi
-grep "component 'mpi' needs MPI 3" lacking.txt
+if configure heddle/tests/project/consumer lacking "-DHeddle_ROOT=$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON 2>lacking.txt; then exit 1; fi
+grep "component 'json' needs nlohmann" lacking.txt
 
 project heddle/tests/project/parent fetched "-DURL=file://$work/heddle"
 fetched/solve

@@ -79,9 +79,9 @@ HEDDLE_INLINE V power_of_two(const V& x) {
     return from_lanes<V>([&](int at) {
       T value = lane(x, at);
       detail::MaskLane<T> bits = 0;
-      memcpy(&bits, &value, sizeof(T));
+      __builtin_memcpy(&bits, &value, sizeof(T));
       bits &= exponent;
-      memcpy(&value, &bits, sizeof(T));
+      __builtin_memcpy(&value, &bits, sizeof(T));
       return value;
     });
   }
