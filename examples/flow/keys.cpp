@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
+#include <vector>
 
 #include <heddle/core/log.hpp>
 
@@ -56,27 +57,48 @@ long number_in(const std::string& name) {
   return digits < name.size() ? std::max(1L, std::strtol(&name[digits], nullptr, 10)) : 1;
 }
 
-struct Match {
-  std::size_t distance = std::string::npos;
-  std::string name;
-};
-
-/// Among the names that the patterns stand for.
-Match nearest(const std::string& name, const char* patterns) {
-  const std::string wanted = lower_case(name.substr(0, 100));
-  Match best;
+/// The names that the patterns stand for, with the number that `name` has.
+std::vector<std::string> names_like(const std::string& name, const char* patterns) {
+  std::vector<std::string> names;
   std::istringstream words(patterns);
   for (std::string pattern; words >> pattern;) {
     if (pattern.ends_with('#'))
       pattern.replace(pattern.size() - 1, 1, std::to_string(number_in(name)));
     for (const char axis : {'x', 'y', 'z'}) {
-      std::string word = pattern;
-      std::ranges::replace(word, '*', axis);
-      const std::size_t distance = heddle::detail::edit_distance(wanted, lower_case(word));
-      if (distance < best.distance) best = {distance, word};
+      std::ranges::replace(names.emplace_back(pattern), '*', axis);
+      if (names.back() == pattern) break;
     }
   }
+  return names;
+}
+
+bool is_among(const std::string& name, const char* patterns) {
+  return std::ranges::any_of(names_like(name, patterns), [&](const std::string& word) {
+    return heddle::detail::same_letters(name, word);
+  });
+}
+
+struct Match {
+  std::size_t distance = std::string::npos;
+  std::string name;
+};
+
+Match nearest(const std::string& name, const char* patterns) {
+  const std::string wanted = lower_case(name.substr(0, 100));
+  Match best;
+  for (const std::string& word : names_like(name, patterns)) {
+    const std::size_t distance = heddle::detail::edit_distance(wanted, lower_case(word));
+    if (distance < best.distance) best = {distance, word};
+  }
   return best;
+}
+
+std::string nearest_section(const std::string& section) {
+  Match best;
+  for (const Known& one : known)
+    if (const Match match = nearest(section, one.section); match.distance < best.distance)
+      best = match;
+  return best.name;
 }
 
 bool is_beyond_count(const Ini& ini, const std::string& section, const Known& kind) {
@@ -91,25 +113,24 @@ void warn_of_unknown_keys(const Ini& ini) {
   using heddle::logging::warn;
   for (const auto& [name, keys] : ini.sections()) {
     const std::string& section = name;
-    const Known& kind = *std::ranges::min_element(
-        known, {}, [&](const Known& one) { return nearest(section, one.section).distance; });
-    if (const Match match = nearest(section, kind.section); match.distance > 0) {
+    const auto kind = std::ranges::find_if(
+        known, [&](const Known& one) { return is_among(section, one.section); });
+    if (kind == std::end(known)) {
       warn(ini.name(), ": [", section, "] is not a section, and is ignored; the nearest is [",
-           match.name, ']');
+           nearest_section(section), ']');
       continue;
     }
-    const bool skipped = is_beyond_count(ini, section, kind);
+    const bool skipped = is_beyond_count(ini, section, *kind);
     for (const auto& entry : keys) {
       const std::string& key = entry.first;
       const std::string where = Key(ini, section, key).where();
       if (skipped && entry.second.from_command)
-        warn(where, " is ignored, since [", kind.count_section, "] ", kind.count_key,
+        warn(where, " is ignored, since [", kind->count_section, "] ", kind->count_key,
              " does not reach that section");
-      const Match match = nearest(key, kind.keys);
-      if (skipped || match.distance == 0) continue;
-      const auto elsewhere = std::ranges::find_if(
-          known, [&](const Known& one) { return nearest(key, one.keys).distance == 0; });
-      warn(where, " is not a key, and is ignored; the nearest is ", match.name,
+      if (skipped || is_among(key, kind->keys)) continue;
+      const auto elsewhere =
+          std::ranges::find_if(known, [&](const Known& one) { return is_among(key, one.keys); });
+      warn(where, " is not a key, and is ignored; the nearest is ", nearest(key, kind->keys).name,
            elsewhere == std::end(known)
                ? ""
                : ", and [" + nearest(section, elsewhere->section).name + "] has one of that name");
