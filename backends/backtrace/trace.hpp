@@ -4,8 +4,8 @@
 #include <boost/stacktrace.hpp>
 #include <string>
 
-namespace heddle::backtrace {
+namespace heddle::backtrace::detail {
 
 inline std::string here() { return boost::stacktrace::to_string(boost::stacktrace::stacktrace()); }
 
-}  // namespace heddle::backtrace
+}  // namespace heddle::backtrace::detail

@@ -2,7 +2,10 @@
 // BLIS's context for the whole process, so call it once, before anything else uses BLIS.
 #pragma once
 
+// BLIS defines VOID, which Kokkos uses as a name.
+#pragma push_macro("VOID")
 #include <blis.h>
+#pragma pop_macro("VOID")
 
 #include <set>
 #include <string>
@@ -108,6 +111,8 @@ void install(const blas::AnyMicrokernel<T>& kernel, const Options& options = {})
   set(BLIS_MC, mc), set(BLIS_KC, kc), set(BLIS_NC, nc);
 }
 
+namespace detail {
+
 /// The kernel that BLIS_MR_D and BLIS_NR_D, or their _S forms, ask for: without them, the first.
 template <Real T>
 blas::AnyMicrokernel<T> chosen_from(const std::vector<blas::AnyMicrokernel<T>>& kernels) {
@@ -119,7 +124,7 @@ blas::AnyMicrokernel<T> chosen_from(const std::vector<blas::AnyMicrokernel<T>>& 
   const Setting columns = side(sizeof(T) == 4 ? "BLIS_NR_S" : "BLIS_NR_D");
   const int mr = read(rows).integer, nr = read(columns).integer;
   blas::AnyMicrokernel<T> kernel{};
-  if (detail::find_shape<T>(kernels, mr, nr, kernel)) return kernel;
+  if (find_shape<T>(kernels, mr, nr, kernel)) return kernel;
 
   std::set<std::pair<int, int>> shapes;
   for (const auto& other : kernels) shapes.emplace(other.mr, other.nr);
@@ -132,13 +137,15 @@ blas::AnyMicrokernel<T> chosen_from(const std::vector<blas::AnyMicrokernel<T>>& 
                        ", where 0 is any; the largest tiles, which may be turned, are ", largest);
 }
 
+}  // namespace detail
+
 /// Installs both types, from every shape that fits. That compiles the whole family.
 template <blas::Available Isa = blas::isa::Native>
 void install(const Options& options = {}) {
   const auto choose = []<Real T>(T) {
     auto kernels = blas::family<Isa, T>();
     kernels.insert(kernels.begin(), blas::Microkernel<Isa, T>::any());
-    const auto kernel = chosen_from(kernels);
+    const auto kernel = detail::chosen_from(kernels);
     detail::check_installable(kernel);
     return kernel;
   };

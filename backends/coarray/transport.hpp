@@ -142,7 +142,8 @@ class Runtime {
   explicit Runtime(mpi::Ownership ownership = mpi::Ownership::start) {
     const mpi::Communicator world(MPI_COMM_WORLD);
     if (world.size() == 1) return;
-    const SettingsScope agreed(comm::detail::settings_of_first_rank(world, settings::comm_table));
+    const SettingsScope agreed(
+        comm::detail::settings_of_first_rank(world, heddle::detail::comm_table));
     detail::Heap& heap = detail::heap;
     heap.arena = comm::detail::Arena(comm::detail::shared_heap_bytes());
     owns_ = ownership == mpi::Ownership::start;

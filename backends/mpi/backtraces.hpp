@@ -19,7 +19,7 @@
 namespace heddle::mpi::detail {
 
 #ifdef HEDDLE_WITH_BACKTRACE
-inline constexpr std::string (*trace_here)() = backtrace::here;
+inline constexpr std::string (*trace_here)() = backtrace::detail::here;
 #else
 inline constexpr std::string (*trace_here)() = nullptr;
 #endif

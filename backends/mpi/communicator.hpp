@@ -43,6 +43,15 @@ inline void wait_all(std::vector<MPI_Request>& requests) {
           "complete its messages");
 }
 
+/// The new communicator of make(&comm), for a Communicator to take over.
+struct Made {
+  template <std::invocable<MPI_Comm*> Make>
+  Made(const char* task, const Make& make) {
+    succeed(make(&comm), task);
+  }
+  MPI_Comm comm = MPI_COMM_NULL;
+};
+
 }  // namespace detail
 
 /// A duplicate of an MPI communicator, which its copies share. Its failures are heddle::Errors.
@@ -60,13 +69,7 @@ class Communicator {
     own(copy);
   }
 
-  /// Takes over one that make(&comm) creates.
-  template <std::invocable<MPI_Comm*> Make>
-  Communicator(const char* task, const Make& make) {
-    MPI_Comm made = MPI_COMM_NULL;
-    detail::succeed(make(&made), task);
-    own(made);
-  }
+  Communicator(detail::Made made) { own(made.comm); }
 
   MPI_Comm get() const { return *comm_; }
   int rank() const { return rank_; }
@@ -76,8 +79,8 @@ class Communicator {
 
   /// The ranks that give this colour, which is not negative, in their order.
   Communicator split(int colour) const {
-    return {"split a communicator",
-            [&](MPI_Comm* part) { return MPI_Comm_split(get(), colour, rank_, part); }};
+    return detail::Made{"split a communicator",
+                        [&](MPI_Comm* part) { return MPI_Comm_split(get(), colour, rank_, part); }};
   }
 
   /// MPI only advises that all ranks get the same bits. Open MPI and MPICH heed that.

@@ -26,7 +26,8 @@ class SymmetricHeap {
   explicit SymmetricHeap(const Communicator& comm, const Settings& given = {})
       : comm_(comm.duplicate()), arena_(0) {
     const SettingsScope own(given);
-    const SettingsScope agreed(comm::detail::settings_of_first_rank(comm_, settings::comm_table));
+    const SettingsScope agreed(
+        comm::detail::settings_of_first_rank(comm_, heddle::detail::comm_table));
     arena_ = comm::detail::Arena(comm::detail::shared_heap_bytes());
     segments_ = std::make_unique<detail::Segments>(comm_, arena_.bytes(), [](int) { return true; });
     if (segments_->count() < comm_.size())

@@ -25,10 +25,10 @@ struct Descriptor {
 };
 
 inline Communicator machine_of(const Communicator& comm) {
-  return {"find the node's ranks", [&](MPI_Comm* part) {
-            return MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, comm.rank(), MPI_INFO_NULL,
-                                       part);
-          }};
+  return Made{"find the node's ranks", [&](MPI_Comm* part) {
+                return MPI_Comm_split_type(comm.get(), MPI_COMM_TYPE_SHARED, comm.rank(),
+                                           MPI_INFO_NULL, part);
+              }};
 }
 
 #if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5

@@ -97,11 +97,11 @@ class Runtime {
         errors_(options.report),
         world_(MPI_COMM_WORLD),
         own_(world_.split(comm::together(world_, [] { return read(settings::comm_id).integer; }))),
-        node_("find a node's ranks",
-              [this](MPI_Comm* node) {
-                return MPI_Comm_split_type(world_.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
-                                           node);
-              }),
+        node_(detail::Made("find a node's ranks",
+                           [this](MPI_Comm* node) {
+                             return MPI_Comm_split_type(world_.get(), MPI_COMM_TYPE_SHARED, 0,
+                                                        MPI_INFO_NULL, node);
+                           })),
         log_(own_.rank() == 0 ? Settings{} : Settings{{settings::log_level, 0}}) {
     comm::together(world_, [this] {
       backtraces_.emplace(world_.rank());
@@ -140,13 +140,14 @@ class Runtime {
   }
 
   void start_transports() {
-    const SettingsScope agreed(comm::detail::settings_of_first_rank(world_, settings::comm_table));
+    const SettingsScope agreed(
+        comm::detail::settings_of_first_rank(world_, heddle::detail::comm_table));
     [[maybe_unused]] const comm::detail::Wishes wishes = detail::any_wishes();
     if (world_.size() == 1) return;
 #ifdef HEDDLE_WITH_SHMEM
     if (wishes.names("SHMEM")) {
       try_to_start(shmem_);
-      const bool has_level = !shmem_ || shmem_->has_level_of_mpi();
+      const bool has_level = !shmem_ || shmem::detail::has_level_of_mpi;
       comm::together(world_, [&] {
         if (has_level || !detail::Session::demanded()) return;
         detail::fail(settings::mpi_thread_level.name, " is ", read(settings::mpi_thread_level).text,

@@ -124,11 +124,11 @@ class Neighbourhood {
     const int degree = static_cast<int>(layout.peers.size());
     std::vector<int> ranks(degree + 1), weights(degree + 1, 1);
     for (int n = 0; n < degree; ++n) ranks[n] = layout.peers[n].rank;
-    return {"make a graph of the ranks", [&](MPI_Comm* graph) {
-              return MPI_Dist_graph_create_adjacent(comm.get(), degree, ranks.data(),
-                                                    weights.data(), degree, ranks.data(),
-                                                    weights.data(), MPI_INFO_NULL, 0, graph);
-            }};
+    return Made{"make a graph of the ranks", [&](MPI_Comm* graph) {
+                  return MPI_Dist_graph_create_adjacent(comm.get(), degree, ranks.data(),
+                                                        weights.data(), degree, ranks.data(),
+                                                        weights.data(), MPI_INFO_NULL, 0, graph);
+                }};
   }
 
   comm::detail::BufferPair buffers_;

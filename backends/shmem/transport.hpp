@@ -17,6 +17,8 @@ using comm::Layout;
 
 /// OpenSHMEM 1.4 cannot be asked.
 inline std::atomic<bool> running = false;
+/// Whether the Runtime that started it was granted the thread level that MPI has.
+inline std::atomic<bool> has_level_of_mpi = true;
 
 class Mailboxes {
  public:
@@ -98,7 +100,7 @@ class Runtime {
       int granted = SHMEM_THREAD_SINGLE;
       if (shmem_init_thread(wanted, &granted) != 0)
         heddle::detail::fail("OpenSHMEM could not be started");
-      has_level_of_mpi_ = granted >= wanted;
+      detail::has_level_of_mpi = granted >= wanted;
     }
     detail::running = true;
   }
@@ -111,10 +113,8 @@ class Runtime {
     if (owns_) shmem_finalize();
   }
 
-  bool has_level_of_mpi() const { return has_level_of_mpi_; }
-
  private:
-  bool owns_, has_level_of_mpi_ = true;
+  bool owns_;
 };
 
 }  // namespace heddle::shmem

@@ -34,9 +34,13 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+double rate_of(double points, double seconds, const Unit& unit) {
+  return (unit.time ? seconds / points : points / seconds) / unit.size;
+}
+
 /// Checks every side, then times each once in every round, or in every fifth if it is far slower
 /// than Heddle. Returns a row for each peer.
-std::vector<Json> hold(benchmark::State& state, const Case& entry) {
+std::vector<Json> hold(benchmark::State& state, const Case& entry, const Unit& unit) {
   const Contest contest = entry.make();
   std::vector<const Runner*> runners{&contest.heddle};
   for (const Peer& peer : contest.peers) {
@@ -70,6 +74,7 @@ std::vector<Json> hold(benchmark::State& state, const Case& entry) {
     }
     row["points"] = contest.points;
     row["seconds"] = typical(contest.heddle);
+    row["rate"] = rate_of(contest.points, typical(contest.heddle), unit);
     row["kernel"] = contest.heddle.name;
     if (peer.variants.empty()) continue;
     const Runner& best = *std::ranges::min_element(peer.variants, {}, typical);
@@ -81,10 +86,7 @@ std::vector<Json> hold(benchmark::State& state, const Case& entry) {
 }
 
 void print(const Json& row, const Unit& unit) {
-  const auto rate = [&](const char* key) {
-    const double each_second = row["points"].get<double>() / row[key].get<double>();
-    return (unit.time ? 1 / each_second : each_second) / unit.size;
-  };
+  const auto rate = [&](const char* key) { return rate_of(row["points"], row[key], unit); };
   const int digits = rate("seconds") < 10 ? 3 : 1;
   std::printf("%-34s %-10s %9.*f ", row["case"].get<std::string>().c_str(),
               row["peer"].get<std::string>().c_str(), digits, rate("seconds"));
@@ -147,7 +149,7 @@ int run_cases(int argc, char** argv, int threads, const Unit& unit) {
   for (const Case& entry : cases()) {
     const auto run = [&](benchmark::State& state) {
       try {
-        for (const Json& row : hold(state, entry)) print(rows.emplace_back(row), unit);
+        for (const Json& row : hold(state, entry, unit)) print(rows.emplace_back(row), unit);
       } catch (const std::exception& error) {
         std::fprintf(stderr, "%s: %s\n", entry.name.c_str(), error.what());
         state.SkipWithError(error.what());
@@ -159,7 +161,13 @@ int run_cases(int argc, char** argv, int threads, const Unit& unit) {
   TableHead head(unit);
   benchmark::RunSpecifiedBenchmarks(&head, filter);
 
-  if (!json_file.empty() && !(std::ofstream(json_file) << rows.dump(1) << '\n' << std::flush)) {
+  const Json results{{"cpu", heddle::tune::detail::this_cpu()},
+                     {"isa", heddle::simd::Native::name},
+                     {"space", Kokkos::DefaultExecutionSpace::name()},
+                     {"compiler", heddle::tune::detail::this_compiler()},
+                     {"unit", unit.name},
+                     {"rows", rows}};
+  if (!json_file.empty() && !(std::ofstream(json_file) << results.dump(1) << '\n' << std::flush)) {
     std::fprintf(stderr, "%s cannot be written\n", json_file.c_str());
     failed = true;
   }

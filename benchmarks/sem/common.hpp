@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include <heddle/comm.hpp>
 #include <heddle/mesh/box.hpp>
 #include <heddle/sem.hpp>
 

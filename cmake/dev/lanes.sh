@@ -2,11 +2,19 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint install fuzz clang sanitize kokkos5 isa lapack validation emulated cuda hip gpu)
+lanes=(lint install fuzz clang sanitize threads kokkos5 isa lapack validation emulated cuda hip gpu)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
 unpack_ruff() { from_pypi "$1" ruff==0.12.0; }
+
+write_reference() {
+  need doxygen:doxygen
+  stop_if_lacking
+  rm -rf build/reference
+  mkdir -p build
+  doxygen cmake/reference/Doxyfile
+}
 
 lane_lint() {
   use_toolchain
@@ -20,10 +28,12 @@ lane_lint() {
   stop_if_lacking
   once ruff unpack_ruff
   shellcheck --external-sources dev .ci/run cmake/dev/*.sh tests/*/*.sh
-  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples cmake
-  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples cmake
+  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples benchmarks cmake
+  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples benchmarks cmake
   mypy --strict --no-site-packages --ignore-missing-imports --cache-dir build/lint/mypy \
-    tests/machine_code/report.py examples/flow/plot.py
+    tests/machine_code/report.py examples/flow/plot.py benchmarks/draw.py
+  write_reference
+  python3 tests/interface/coverage.py build/reference/xml
   find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
     xargs -0 clang-format-19 --dry-run -Werror
   quietly cmake --preset lint "${cmake_options[@]}"
@@ -50,6 +60,14 @@ lane_sanitize() {
   use_toolchain
   use_kokkos
   run_tests sanitize
+}
+
+lane_threads() {
+  use_toolchain
+  use_kokkos
+  use_test_libraries
+  build threads check-threads
+  OMP_NUM_THREADS=1 OMP_PROC_BIND=false TSAN_OPTIONS=halt_on_error=1 build/threads/tests/check-threads
 }
 
 # Every GPU kernel at every specialised order, and the solvers in every type.

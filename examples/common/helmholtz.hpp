@@ -2,11 +2,6 @@
 #pragma once
 
 #include <heddle/sem/helmholtz.hpp>
+#include <heddle/sem/instances.hpp>
 
-namespace examples {
-
-heddle::sem::Helmholtz<Kokkos::DefaultExecutionSpace, double> make_helmholtz(
-    const heddle::sem::Geometry<Kokkos::DefaultExecutionSpace, double>& geometry,
-    const heddle::PlanOptions& options = {});
-
-}  // namespace examples
+HEDDLE_SEM_EXTERN(heddle::sem::Helmholtz<Kokkos::DefaultExecutionSpace, double>);

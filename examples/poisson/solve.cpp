@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include <heddle/comm.hpp>
 #include <heddle/sem.hpp>
 
 #include "common/helmholtz.hpp"
@@ -112,7 +113,8 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
   const double elements = all_reduce(comm, static_cast<double>(mesh.elements()), Op::add);
 
   job.progress("");  // the tuner writes to the log
-  const auto laplacian = together(comm, [&] { return examples::make_helmholtz(geometry); });
+  const auto laplacian =
+      together(comm, [&] { return sem::Helmholtz<Space, double>(space, geometry); });
 
   job.progress("building the preconditioner");
   const Field u = geometry.make_field("u");

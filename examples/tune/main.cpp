@@ -57,7 +57,7 @@ bool is_pin(const heddle::Setting& setting) {
   const auto holds = [&](const auto& table) {
     return std::ranges::count(table, setting.name, &heddle::Setting::name) > 0;
   };
-  return holds(settings::batched_table) || holds(settings::sem_table) ||
+  return holds(heddle::detail::batched_table) || holds(heddle::detail::sem_table) ||
          setting.name == settings::gs_comm.name;
 }
 

@@ -53,7 +53,7 @@ std::vector<Operator<T>> operators(int lx) {
   if constexpr (std::same_as<T, double>) {
     all.push_back(
         {"helmholtz", [](const sem::Geometry<Space, T>& geometry, const PlanOptions& options) {
-           return examples::make_helmholtz(geometry, options).choice();
+           return sem::Helmholtz<Space, T>(geometry.space(), geometry, options).choice();
          }});
   } else if (lx == common_lx) {
     all.push_back({"helmholtz", plan<sem::Helmholtz, T>});

@@ -159,7 +159,7 @@ inline Files registration_notes(const std::string& name) {
 
 inline Files configuration(const Description& description, const std::string& name,
                            const Toolchain& toolchain) {
-  const blas::isa::Traits& isa = description.isa->traits;
+  const blas::detail::IsaTraits& isa = description.isa->traits;
   Command flags{"-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti"};
   if (toolchain.is_clang()) flags.emplace_back("-fno-addrsig");
   // BLIS's buffers on the stack hold four times this many registers of this size.

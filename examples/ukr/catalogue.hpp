@@ -17,14 +17,14 @@ using heddle::detail::concat;
 using heddle::detail::fail;
 
 struct Isa {
-  blas::isa::Traits traits;
-  std::vector<blas::OperationTraits> operations;
+  blas::detail::IsaTraits traits;
+  std::vector<blas::detail::OperationTraits> operations;
 };
 
 inline const std::vector<Isa>& all_isas() {
   static const std::vector<Isa> all = [] {
     std::vector<Isa> isas;
-    blas::isa::for_each([&]<blas::InstructionSet I>(I) {
+    blas::detail::for_each_isa([&]<blas::InstructionSet I>(I) {
       const auto traits = [](auto... each) { return std::vector{decltype(each)::traits...}; };
       isas.push_back({I::traits, std::apply(traits, typename I::Operations{})});
     });
@@ -66,7 +66,7 @@ struct KernelWords {
 struct Kernel {
   const Isa* isa;
   int scalar_bytes;
-  blas::OperationTraits operation;
+  blas::detail::OperationTraits operation;
   blas::TileSize size;
   bool along_n;
   int unroll;
@@ -83,7 +83,7 @@ struct Kernel {
     unroll = words.unroll == 0 ? of.traits.unroll : words.unroll;
     if (unroll < 1 || unroll > 64) fail("the unroll is ", unroll, ", but must be from 1 to 64");
 
-    size = blas::default_size(of.traits, scalar_bytes);
+    size = blas::detail::default_size(of.traits, scalar_bytes);
     if (!words.tile.empty()) {
       const std::string tile = heddle::detail::upper_case(words.tile.substr(0, 64));
       std::smatch parts;
@@ -98,8 +98,8 @@ struct Kernel {
     }
   }
 
-  const char* misfit(const blas::OperationTraits& with) const {
-    return blas::misfit(isa->traits, with, scalar_bytes, size);
+  const char* misfit(const blas::detail::OperationTraits& with) const {
+    return blas::detail::misfit(isa->traits, with, scalar_bytes, size);
   }
 
   const char* scalar() const { return scalar_bytes == 4 ? "float" : "double"; }
@@ -126,8 +126,8 @@ struct Kernel {
   /// The same with every tile that fits.
   std::vector<Kernel> family() const {
     std::vector<Kernel> all;
-    blas::for_each_tile(isa->traits, operation, scalar_bytes,
-                        [&](blas::TileSize tile) { all.emplace_back(*this).size = tile; });
+    blas::detail::for_each_tile(isa->traits, operation, scalar_bytes,
+                                [&](blas::TileSize tile) { all.emplace_back(*this).size = tile; });
     return all;
   }
 };

@@ -20,7 +20,7 @@ struct Loop {
 };
 
 /// Of the loops without a branch inside, the shortest that has the most multiply-adds.
-inline Loop find_loop(const std::string& assembly, const blas::isa::Toolchain& chain) {
+inline Loop find_loop(const std::string& assembly, const blas::detail::Toolchain& chain) {
   const std::regex multiply("^(" + std::string(chain.multiply) + ")\\s");
   const std::regex spill(R"(\b(rsp|sp)\b|^v?mov\w*\s.*\)$|^(st[rpu1-4]|f?s[wd]\s|vs(e\d|\dr)))");
   const std::regex vector(R"(\b(?:[xyz]mm|[vzqd])(\d+)\b)");

@@ -35,7 +35,7 @@ void show(const Kernel& kernel, const Toolchain& toolchain, bool whole) {
   const std::string assembly = assembly_of(kernel, toolchain);
   if (whole) return void(std::cout << assembly);
   const auto& isa = kernel.isa->traits;
-  const auto step = [&](const char* name, std::string_view blas::OperationTraits::* part) {
+  const auto step = [&](const char* name, std::string_view blas::detail::OperationTraits::* part) {
     std::cout << name << '\n';
     for (const auto& operation : kernel.isa->operations) {
       const char* why = kernel.misfit(operation);
@@ -45,8 +45,8 @@ void show(const Kernel& kernel, const Toolchain& toolchain, bool whole) {
     }
   };
   std::cout << kernel.type() << "\na tile of " << kernel.shape() << "\n\n";
-  step("loading the scalars", &blas::OperationTraits::load);
-  step("multiplying", &blas::OperationTraits::multiply);
+  step("loading the scalars", &blas::detail::OperationTraits::load);
+  step("multiplying", &blas::detail::OperationTraits::multiply);
   std::cout << "updating C\n  a whole tile that is contiguous along "
             << (kernel.along_n ? 'n' : 'm')
             << ": from the registers\n  any other: through a buffer\n\n";

@@ -1,4 +1,4 @@
-// Compiles and runs code for any instruction set, as its isa::Toolchain says.
+// Compiles and runs code for any instruction set, as its traits say.
 #pragma once
 
 #include <sys/utsname.h>
@@ -95,7 +95,7 @@ class Toolchain {
     return command + words_of(flags) + tools_.flags;
   }
 
-  blas::isa::Traits isa_;
+  blas::detail::IsaTraits isa_;
   Tools tools_;
   bool foreign_, native_;
 };

@@ -18,10 +18,9 @@
 namespace heddle {
 
 inline std::vector<Setting> all_settings() {
-  const std::span<const Setting> tables[] = {settings::core_table,    settings::tune_table,
-                                             settings::batched_table, settings::batched_gpu_table,
-                                             settings::sem_table,     settings::comm_table,
-                                             settings::runtime_table};
+  const std::span<const Setting> tables[] = {
+      detail::core_table, detail::tune_table, detail::batched_table, detail::batched_gpu_table,
+      detail::sem_table,  detail::comm_table, detail::runtime_table};
   std::vector<Setting> all;
   for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
   return all;

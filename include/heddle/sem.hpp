@@ -7,6 +7,7 @@
 #include <heddle/sem/convection.hpp>
 #include <heddle/sem/geometry.hpp>
 #include <heddle/sem/helmholtz.hpp>
+#include <heddle/sem/instances.hpp>
 #include <heddle/sem/interpolation.hpp>
 #include <heddle/sem/jacobi.hpp>
 #include <heddle/sem/mask.hpp>

@@ -3,5 +3,3 @@
 
 #include <heddle/simd/lanes.hpp>
 #include <heddle/simd/pack.hpp>
-#include <heddle/simd/root.hpp>
-#include <heddle/simd/transpose.hpp>

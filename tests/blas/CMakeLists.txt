@@ -1,12 +1,6 @@
 heddle_add_test(blas microkernels.cpp gemm.cpp plan.cpp)
 heddle_add_gpu_test(blas-gpu gpu.cpp in_kernel.cpp)
 
-# heddle_skip_test(NAME WHY)
-function(heddle_skip_test name why)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${why}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
-endfunction()
-
 if(TARGET heddle::kokkos_kernels)
   heddle_add_test(kokkos-kernels kokkos_kernels.cpp)
   target_link_libraries(test-kokkos-kernels PRIVATE heddle::kokkos_kernels)

@@ -104,11 +104,11 @@ bool works_with(const char* mr, const char* nr, int rows, int columns) {
 
 TEST_CASE("BLIS runs Heddle's kernels in gemm and trsm, in the shape that is asked for") {
   using Usual = blas::Microkernel<Isa, double>;
-  const int lanes = blas::Vectors<Isa, double>::width();
+  const int lanes = blas::detail::Vectors<Isa, double>::width();
   const std::string two = std::to_string(2 * lanes);
   CHECK(works_with("", "", Usual::mr(), Usual::nr()));
   CHECK(works_with(two.c_str(), " 4 ", 2 * lanes, 4));
-  if (blas::fitting_tiles<Isa, double>[0].scalars == 1)
+  if (blas::detail::fitting_tiles<Isa, double>[0].scalars == 1)
     CHECK(works_with("3", two.c_str(), 3, 2 * lanes));
 }
 
@@ -123,7 +123,7 @@ TEST_CASE("a shape that does not exist is refused") {
 
 TEMPLATE_TEST_CASE("every kernel of the native family meets the contract", "", float, double) {
   const auto kernels = blas::family<Isa, TestType>();
-  REQUIRE(kernels.size() == blas::fitting_tiles<Isa, TestType>.size());
+  REQUIRE(kernels.size() == blas::detail::fitting_tiles<Isa, TestType>.size());
   ukr::Tally tally;
   for (const auto& kernel : kernels) ukr::check_contract(kernel, tally);
   CHECK(tally.first_wrong.empty());

@@ -22,11 +22,11 @@ void check_microkernels(ukr::Tally& tally) {
     ukr::check_contract(usual, tally);
     ukr::check_gemm(usual.turned(blas::Along::m), tally);
     const auto check_tile = [&]<std::size_t N, int Unroll>() {
-      constexpr blas::TileSize size = blas::fitting_tiles<Isa, T, Operation>[N];
+      constexpr blas::TileSize size = blas::detail::fitting_tiles<Isa, T, Operation>[N];
       using Shape = blas::Tile<size.vectors, size.scalars>;
       ukr::check_contract(blas::Microkernel<Isa, T, Shape, Operation, Unroll>::any(), tally);
     };
-    constexpr std::size_t count = blas::fitting_tiles<Isa, T, Operation>.size();
+    constexpr std::size_t count = blas::detail::fitting_tiles<Isa, T, Operation>.size();
     check_tile.template operator()<0, 5>();
     if constexpr (std::same_as<Operation, blas::DefaultOperation<Isa>>) {
       check_tile.template operator()<count / 3, 3>();

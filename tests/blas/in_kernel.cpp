@@ -42,9 +42,9 @@ struct Chain {
     run(blas::experimental::BlockTeam(block));
   }
 
-  template <blas::TeamMember Member>
+  template <blas::AnyTeam Member>
   KOKKOS_FUNCTION void operator()(const Member& member) const {
-    run(blas::KokkosTeam(member));
+    run(blas::detail::KokkosTeam(member));
   }
 };
 

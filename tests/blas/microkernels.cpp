@@ -35,12 +35,13 @@ TEST_CASE("the contract's check finds a wrong kernel") {
 
 TEST_CASE("a family has every tile within the register budget") {
   // v (s + 1) + 1 <= 16
-  const auto& tiles = blas::fitting_tiles<blas::isa::Avx2, double>;
+  const auto& tiles = blas::detail::fitting_tiles<blas::isa::Avx2, double>;
   CHECK(tiles.size() == 14 + 6 + 4 + 2 + 2 + 1 + 1);
   CHECK(std::ranges::count(tiles, blas::TileSize{3, 4}) == 1);
   CHECK(std::ranges::count(tiles, blas::TileSize{2, 7}) == 0);
-  CHECK(blas::fitting_tiles<blas::isa::Sme, float>.size() == 4 + 2 + 1 + 1);
-  for (const auto tile : blas::fitting_tiles<blas::isa::Neon, float>) CHECK(tile.scalars % 4 == 0);
+  CHECK(blas::detail::fitting_tiles<blas::isa::Sme, float>.size() == 4 + 2 + 1 + 1);
+  for (const auto tile : blas::detail::fitting_tiles<blas::isa::Neon, float>)
+    CHECK(tile.scalars % 4 == 0);
 }
 
 TEST_CASE("blocks follow the caches that Linux lists") {

@@ -19,8 +19,8 @@ TEST_CASE("indentation follows the tab size") {
   const CapturedLog log;
   const Variable tabs("HEDDLE_LOG_TAB_SIZE", "3");
   {
-    const heddle::logging::Indent one;
-    const heddle::logging::Indent two;
+    const heddle::logging::detail::Indent one;
+    const heddle::logging::detail::Indent two;
     heddle::logging::write(Level::information, "deep");
   }
   heddle::logging::write(Level::information, "flat");

@@ -2,13 +2,12 @@ heddle_add_gpu_test(flow formulas.cpp residual.cpp fields.cpp levels.cpp immerse
 target_link_libraries(test-flow PRIVATE heddle_residual)
 
 if(NOT TARGET heddle-flow)
-  set(skipped "heddle-flow: skipped, since it was not built")
+  set(skipped "it was not built")
 elseif(Kokkos_ENABLE_CUDA)
-  set(skipped "heddle-flow: skipped, since nvcc does not finish compiling its tests")
+  set(skipped "nvcc does not finish compiling its tests")
 endif()
 if(skipped)
-  add_test(NAME "${skipped}" COMMAND sh -c "exit 4")
-  set_tests_properties("${skipped}" PROPERTIES SKIP_RETURN_CODE 4)
+  heddle_skip_test(solver "${skipped}")
   return()
 endif()
 

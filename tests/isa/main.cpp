@@ -26,7 +26,8 @@ int check() {
   check_microkernels<Isa, double>(tally);
   check_products<Isa, double>(120, tally);
   check_products<Isa, std::complex<float>>(60, tally);
-  std::cout << blas::Vectors<Isa, double>::width() << " doubles wide, " << tally.text() << '\n';
+  std::cout << blas::detail::Vectors<Isa, double>::width() << " doubles wide, " << tally.text()
+            << '\n';
   return tally.wrong == 0 ? 0 : 1;
 }
 

@@ -226,13 +226,13 @@ TEST_CASE("a solve gives the same bits on any number of threads") {
 TEST_CASE("ranks with parts of a mesh find one process's solution") {
   const Mesh mesh = periodic_cube(GENERATE(false, true));
   const Problem whole(mesh, 4);
-  whole.solve();
+  CHECK(whole.solve().converged());
   const Field joined = whole.geometry.make_field();
   ThreadCommunicator::run(4, [&](const ThreadCommunicator& comm) {
     std::vector<std::int64_t> mine;  // the last rank gets none
     for (std::int64_t e = comm.rank(); e < 27 && comm.rank() < 3; e += 3) mine.push_back(26 - e);
     const Problem<double, Kokkos::Serial, ThreadCommunicator> part(mesh.subset(mine), 4, 0, comm);
-    part.solve();
+    static_cast<void>(part.solve());
     for (std::size_t n = 0; n < mine.size(); ++n)
       std::copy_n(&part.x(n, 0, 0, 0), 64, &joined(mine[n], 0, 0, 0));
   });

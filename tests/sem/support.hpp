@@ -9,6 +9,7 @@
 #include <random>
 #include <span>
 
+#include <heddle/comm.hpp>
 #include <heddle/mesh/box.hpp>
 #include <heddle/sem.hpp>
 

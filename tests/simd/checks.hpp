@@ -14,6 +14,8 @@
 #include <heddle/sem/cpu/interleave.hpp>
 #include <heddle/sem/cpu/stages.hpp>
 #include <heddle/simd.hpp>
+#include <heddle/simd/detail/root.hpp>
+#include <heddle/simd/detail/transpose.hpp>
 
 /// Is called with each check's outcome and name.
 using Report = std::function<void(bool, const std::string&)>;
@@ -72,7 +74,7 @@ void check_arithmetic(const Report& report) {
   constexpr int range = std::numeric_limits<T>::max_exponent - 2;
   for (const T seed : random_values<T>(500, 5)) {
     const V scaled = (abs(a) * T(0.5) + V(1.5 + seed / 2)) * std::ldexp(T(1), int(seed * range));
-    const auto [value, inverse] = root(scaled);
+    const auto [value, inverse] = simd::detail::root(scaled);
     for (int i = 0; i < N; ++i) {
       const long double exact = std::sqrt(static_cast<long double>(scaled[i]));
       close &= std::max(std::abs(value[i] / exact - 1), std::abs(inverse[i] * exact - 1)) <
@@ -99,11 +101,12 @@ void check_arithmetic(const Report& report) {
   const auto square = random_values<T>(N * N, 1);
   V rows[N];
   for (int r = 0; r < N; ++r) rows[r] = V::load(&square[r * N]);
-  transpose(rows);
+  simd::detail::transpose(rows);
   for (int r = 0; r < N; ++r) lanes("transpose", rows[r], [&](int i) { return square[i * N + r]; });
 
   if constexpr (N > 1) {
-    lanes("part and join", join(simd::part<N / 2, 1>(a), simd::part<N / 2, 0>(a)),
+    lanes("part and join",
+          simd::detail::join(simd::detail::part<N / 2, 1>(a), simd::detail::part<N / 2, 0>(a)),
           [&](int i) { return x[(i + N / 2) % N]; });
     check_arithmetic<T, N / 2, Isa>(report);
   }

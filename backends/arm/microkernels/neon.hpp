@@ -2,36 +2,36 @@
 
 #include <tuple>
 
+#include <heddle/blas/detail/pack_vectors.hpp>
 #include <heddle/blas/operations.hpp>
-#include <heddle/blas/pack_vectors.hpp>
 
 namespace heddle::blas::isa {
 
 struct Neon {
   using Operations = std::tuple<ByLane, Broadcast>;
-  static constexpr Traits traits{.name = "neon",
-                                 .spelling = "Neon",
-                                 .vector_bytes = 16,
-                                 .registers = 32,
-                                 .f32 = {3, 8},
-                                 .f64 = {3, 8},
-                                 .unroll = 2,
-                                 .toolchain = {.machine = "aarch64",
-                                               .flags = "-march=armv8-a",
-                                               .cpu_flag = "asimd",
-                                               .emulators = {"qemu-aarch64"},
-                                               .multiply = "fmla"}};
-};
-
-template <>
-struct Ranked<30> {
-  using Isa = Neon;
+  static constexpr detail::IsaTraits traits{.name = "neon",
+                                            .spelling = "Neon",
+                                            .vector_bytes = 16,
+                                            .registers = 32,
+                                            .f32 = {3, 8},
+                                            .f64 = {3, 8},
+                                            .unroll = 2,
+                                            .toolchain = {.machine = "aarch64",
+                                                          .flags = "-march=armv8-a",
+                                                          .cpu_flag = "asimd",
+                                                          .emulators = {"qemu-aarch64"},
+                                                          .multiply = "fmla"}};
 };
 
 }  // namespace heddle::blas::isa
 
+template <>
+struct heddle::blas::detail::Ranked<30> {
+  using Isa = isa::Neon;
+};
+
 #if defined(__aarch64__) && defined(__ARM_NEON)
-namespace heddle::blas {
+namespace heddle::blas::detail {
 
 template <Real T>
 struct Vectors<isa::Neon, T> : PackVectors<T, simd::Neon> {
@@ -50,5 +50,5 @@ struct Vectors<isa::Neon, T> : PackVectors<T, simd::Neon> {
   }
 };
 
-}  // namespace heddle::blas
+}  // namespace heddle::blas::detail
 #endif

@@ -9,7 +9,7 @@ namespace heddle::blas::isa {
 /// SME with double-precision outer products, on a CPU that has SVE as well.
 struct Sme {
   using Operations = std::tuple<OuterProduct, Split<2>, Split<4>, Split<8>>;
-  static constexpr Traits traits{
+  static constexpr detail::IsaTraits traits{
       .name = "sme",
       .spelling = "Sme",
       .vector_bytes = 256,
@@ -31,25 +31,25 @@ struct Sme {
                     .multiply = "fmopa|fmla|fmad"}};
 };
 
-template <>
-struct Ranked<50> {
-  using Isa = Sme;
-};
-
 }  // namespace heddle::blas::isa
+
+template <>
+struct heddle::blas::detail::Ranked<50> {
+  using Isa = isa::Sme;
+};
 
 #if defined(HEDDLE_DETAIL_SME) && !defined(__CUDACC__)
 #include <arm_sme.h>
 
 #include <concepts>
 
-namespace heddle::blas {
+namespace heddle::blas::detail {
 
 /// The matrix tiles are reached by assembly. Intrinsics would need their state declared on each
 /// function of the shared kernel body.
 template <Real T>
-struct Vectors<isa::Sme, T> : detail::SveVectors<T> {
-  using V = typename detail::SveVectors<T>::V;
+struct Vectors<isa::Sme, T> : SveVectors<T> {
+  using V = typename SveVectors<T>::V;
   using Outside = Vectors<isa::Sve, T>;
 
   /// That of streaming mode, from either mode.
@@ -91,5 +91,5 @@ struct Vectors<isa::Sme, T> : detail::SveVectors<T> {
   }
 };
 
-}  // namespace heddle::blas
+}  // namespace heddle::blas::detail
 #endif

@@ -8,7 +8,7 @@ namespace heddle::blas::isa {
 
 struct Sve {
   using Operations = std::tuple<Broadcast, ByLane>;
-  static constexpr Traits traits{
+  static constexpr detail::IsaTraits traits{
       .name = "sve",
       .spelling = "Sve",
       .vector_bytes = 256,
@@ -26,20 +26,19 @@ struct Sve {
                     .multiply = "fmla|fmad"}};
 };
 
-template <>
-struct Ranked<40> {
-  using Isa = Sve;
-};
-
 }  // namespace heddle::blas::isa
+
+template <>
+struct heddle::blas::detail::Ranked<40> {
+  using Isa = isa::Sve;
+};
 
 #if defined(__ARM_FEATURE_SVE) && !defined(__CUDACC__)
 #include <arm_sve.h>
 
 #include <type_traits>
 
-namespace heddle::blas {
-namespace detail {
+namespace heddle::blas::detail {
 
 /// What SVE can do both in SME's streaming mode and out of it.
 template <Real T>
@@ -77,11 +76,9 @@ struct SveVectors {
   HEDDLE_CPU_INLINE static void keep(V& v) HEDDLE_STREAMABLE { asm volatile("" : "+w"(v)); }
 };
 
-}  // namespace detail
-
 template <Real T>
-struct Vectors<isa::Sve, T> : detail::SveVectors<T> {
-  using Base = detail::SveVectors<T>;
+struct Vectors<isa::Sve, T> : SveVectors<T> {
+  using Base = SveVectors<T>;
   using V = typename Base::V;
 
   HEDDLE_CPU_INLINE static V load_lanes(const T* from) { return svld1rq(svptrue_b8(), from); }
@@ -107,5 +104,5 @@ struct Vectors<isa::Sve, T> : detail::SveVectors<T> {
   }
 };
 
-}  // namespace heddle::blas
+}  // namespace heddle::blas::detail
 #endif

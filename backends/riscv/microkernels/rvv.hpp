@@ -12,15 +12,14 @@ template <int Lmul>
   requires(Lmul == 1 || Lmul == 2)
 struct Rvv {
   using Operations = std::tuple<VectorScalar>;
-  static constexpr TileSize tile = Lmul == 1 ? TileSize{3, 8} : TileSize{2, 6};
-  static constexpr Traits traits{
+  static constexpr detail::IsaTraits traits{
       .name = Lmul == 1 ? "rvv-m1" : "rvv-m2",
       .spelling = Lmul == 1 ? "Rvv<1>" : "Rvv<2>",
       .vector_bytes = 256 * Lmul,
       .scalable = true,
       .registers = 32 / Lmul,
-      .f32 = tile,
-      .f64 = tile,
+      .f32 = Lmul == 1 ? TileSize{3, 8} : TileSize{2, 6},
+      .f64 = Lmul == 1 ? TileSize{3, 8} : TileSize{2, 6},
       .unroll = 2,
       .toolchain = {.machine = "riscv64",
                     .flags = "-march=rv64gcv",
@@ -34,24 +33,24 @@ struct Rvv {
                     .multiply = "vfm(acc|add)\\.v[vf]"}};
 };
 
-template <>
-struct Ranked<60> {
-  using Isa = Rvv<1>;
-};
-
-template <>
-struct Ranked<61> {
-  using Isa = Rvv<2>;
-};
-
 }  // namespace heddle::blas::isa
+
+template <>
+struct heddle::blas::detail::Ranked<60> {
+  using Isa = isa::Rvv<1>;
+};
+
+template <>
+struct heddle::blas::detail::Ranked<61> {
+  using Isa = isa::Rvv<2>;
+};
 
 #if defined(__riscv_v) && defined(__riscv_v_intrinsic) && __riscv_v_intrinsic >= 11000
 #include <riscv_vector.h>
 
 #include <cstddef>
 
-namespace heddle::blas {
+namespace heddle::blas::detail {
 
 // clang declares each intrinsic where it is first used.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
@@ -120,5 +119,5 @@ struct Vectors<isa::Rvv<Lmul>, T> {
 };
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
-}  // namespace heddle::blas
+}  // namespace heddle::blas::detail
 #endif

@@ -2,14 +2,14 @@
 
 #include <tuple>
 
+#include <heddle/blas/detail/pack_vectors.hpp>
 #include <heddle/blas/operations.hpp>
-#include <heddle/blas/pack_vectors.hpp>
 
 namespace heddle::blas::isa {
 
 struct Avx512 {
   using Operations = std::tuple<Broadcast, VectorScalar>;
-  static constexpr Traits traits{
+  static constexpr detail::IsaTraits traits{
       .name = "avx512",
       .spelling = "Avx512",
       .vector_bytes = 64,
@@ -26,14 +26,15 @@ struct Avx512 {
           .multiply = "vfmadd\\w*"}};
 };
 
-template <>
-struct Ranked<20> {
-  using Isa = Avx512;
-};
-
 }  // namespace heddle::blas::isa
+
+template <>
+struct heddle::blas::detail::Ranked<20> {
+  using Isa = isa::Avx512;
+};
 
 #ifdef HEDDLE_DETAIL_AVX512
 template <heddle::Real T>
-struct heddle::blas::Vectors<heddle::blas::isa::Avx512, T> : PackVectors<T, simd::Avx512> {};
+struct heddle::blas::detail::Vectors<heddle::blas::isa::Avx512, T> : PackVectors<T, simd::Avx512> {
+};
 #endif

@@ -30,12 +30,16 @@ struct PolarOptions {
   Settings settings = {};
 };
 
+namespace detail {
+
 /// One Status for a single matrix, and a view of them for a batch.
 template <class X>
 concept Statuses = std::same_as<X, Status> || AnyView<X>;
 
+}  // namespace detail
+
 /// w(b, k) ascends, and v(b, :, k) is its vector.
-template <AnyView Values, AnyView Matrices, Statuses Each>
+template <AnyView Values, AnyView Matrices, detail::Statuses Each>
 struct Eigenpairs {
   Values w;
   Matrices v;
@@ -43,7 +47,7 @@ struct Eigenpairs {
 };
 
 /// A = U diag(s) Vh, where s(b, k) descends.
-template <AnyView Values, AnyView Matrices, Statuses Each>
+template <AnyView Values, AnyView Matrices, detail::Statuses Each>
 struct SingularTriplets {
   Matrices u;
   Values s;
@@ -52,7 +56,7 @@ struct SingularTriplets {
 };
 
 /// F = R S, with a unitary R and a Hermitian S.
-template <AnyView Matrices, Statuses Each>
+template <AnyView Matrices, detail::Statuses Each>
 struct PolarFactors {
   Matrices r;
   Matrices s;

@@ -82,9 +82,6 @@ struct Serial {
   }
 };
 
-template <class T>
-concept AnyTeam = Team<T> || blas::TeamMember<T>;
-
 }  // namespace detail::inline HEDDLE_BUILD
 
 inline namespace HEDDLE_BUILD {
@@ -97,7 +94,7 @@ struct TeamSyev {
     return size<detail::EntryFor<Scalar>, 0>(n, n);
   }
 
-  template <detail::AnyTeam T, detail::Operand A, detail::Operand W, detail::Operand Room>
+  template <blas::AnyTeam T, detail::Operand A, detail::Operand W, detail::Operand Room>
   HEDDLE_INLINE static auto invoke(const T& team, A&& a, W&& w, Room&& work) {
     return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, w);
   }
@@ -127,7 +124,7 @@ struct TeamSygv {
     return size<detail::EntryFor<Scalar>, 0>(n, n);
   }
 
-  template <detail::AnyTeam T, detail::Operand A, detail::Operand B, detail::Operand W,
+  template <blas::AnyTeam T, detail::Operand A, detail::Operand B, detail::Operand W,
             detail::Operand Room>
   HEDDLE_INLINE static auto invoke(const T& team, A&& a, B&& b, W&& w, Room&& work) {
     return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, b, w);
@@ -162,14 +159,14 @@ struct TeamGesvd {
     return size<detail::EntryFor<Scalar>, 0>(m, n);
   }
 
-  template <detail::AnyTeam T, detail::Operand A, detail::Operand U, detail::Operand S,
+  template <blas::AnyTeam T, detail::Operand A, detail::Operand U, detail::Operand S,
             detail::Operand Vh, detail::Operand Room>
     requires(Wanted != Factors::none)
   HEDDLE_INLINE static auto invoke(const T& team, A&& a, U&& u, S&& s, Vh&& vh, Room&& work) {
     return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, u, s, vh);
   }
 
-  template <detail::AnyTeam T, detail::Operand A, detail::Operand S, detail::Operand Room>
+  template <blas::AnyTeam T, detail::Operand A, detail::Operand S, detail::Operand Room>
     requires(Wanted == Factors::none)
   HEDDLE_INLINE static auto invoke(const T& team, A&& a, S&& s, Room&& work) {
     return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, s);
@@ -232,7 +229,7 @@ struct TeamPolar {
     return size<detail::EntryFor<Scalar>, 0>(n, n);
   }
 
-  template <detail::AnyTeam T, detail::Operand F, detail::Operand R, detail::Operand S,
+  template <blas::AnyTeam T, detail::Operand F, detail::Operand R, detail::Operand S,
             detail::Operand Room>
   HEDDLE_INLINE static auto invoke(const T& team, F&& f, R&& r, S&& s, Room&& work) {
     return run<0>(blas::detail::as_team(team), &detail::at(work, 0), f, r, s);

@@ -90,27 +90,29 @@ inline constexpr Setting tune_stedc_wg_multiplier =
     detail::knob("HEDDLE_TUNE_STEDC_WG_MULTIPLIER", 1, 8,
                  "GPUs: threads in a block that merges, in units of 64");
 
-inline constexpr std::array batched_table{tune_eigh_lanes_up_to,
-                                          tune_svd_lanes_up_to,
-                                          tune_eigh_values_lanes_up_to,
-                                          tune_svd_values_lanes_up_to,
-                                          tune_two_stage_from,
-                                          tune_two_stage_values_from,
-                                          tune_ormqr_block_size,
-                                          tune_gebrd_block_size,
-                                          tune_sytrd_block_size,
-                                          tune_sytrd_fuse_panel_update,
-                                          tune_sy2sb_bandwidth,
-                                          tune_sy2sb_ormqr_nb,
-                                          tune_sb2st_back_tile,
-                                          tune_stedc_recursion_threshold,
-                                          tune_thread_up_to,
-                                          tune_eigh_warp_up_to,
-                                          tune_svd_warp_up_to,
-                                          tune_latrd_wg_hint,
-                                          tune_sb2st_back_subs,
-                                          tune_stedc_merge_variant,
-                                          tune_stedc_threads_per_root,
-                                          tune_stedc_wg_multiplier};
-
 }  // namespace heddle::settings
+
+namespace heddle::detail {
+inline constexpr std::array batched_table{settings::tune_eigh_lanes_up_to,
+                                          settings::tune_svd_lanes_up_to,
+                                          settings::tune_eigh_values_lanes_up_to,
+                                          settings::tune_svd_values_lanes_up_to,
+                                          settings::tune_two_stage_from,
+                                          settings::tune_two_stage_values_from,
+                                          settings::tune_ormqr_block_size,
+                                          settings::tune_gebrd_block_size,
+                                          settings::tune_sytrd_block_size,
+                                          settings::tune_sytrd_fuse_panel_update,
+                                          settings::tune_sy2sb_bandwidth,
+                                          settings::tune_sy2sb_ormqr_nb,
+                                          settings::tune_sb2st_back_tile,
+                                          settings::tune_stedc_recursion_threshold,
+                                          settings::tune_thread_up_to,
+                                          settings::tune_eigh_warp_up_to,
+                                          settings::tune_svd_warp_up_to,
+                                          settings::tune_latrd_wg_hint,
+                                          settings::tune_sb2st_back_subs,
+                                          settings::tune_stedc_merge_variant,
+                                          settings::tune_stedc_threads_per_root,
+                                          settings::tune_stedc_wg_multiplier};
+}  // namespace heddle::detail

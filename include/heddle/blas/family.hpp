@@ -10,9 +10,11 @@
 
 namespace heddle::blas {
 
+namespace detail {
+
 /// Calls visit(size) for each tile that fits, by rising vectors and then scalars.
 template <std::invocable<TileSize> Visit>
-constexpr void for_each_tile(const isa::Traits& isa, const OperationTraits& operation,
+constexpr void for_each_tile(const IsaTraits& isa, const OperationTraits& operation,
                              int scalar_bytes, const Visit& visit) {
   for (int vectors = 1; vectors <= isa.registers; ++vectors) {
     for (int scalars = 1; scalars <= isa.registers; ++scalars) {
@@ -36,18 +38,20 @@ inline constexpr auto fitting_tiles = [] {
   return tiles;
 }();
 
-/// Compiles a kernel for each of the `fitting_tiles`, to be chosen from at run time.
+}  // namespace detail
+
+/// Compiles a kernel for each tile that fits the registers, to be chosen from at run time.
 template <Available Isa, Real T, TileOperation Operation = DefaultOperation<Isa>,
           int Unroll = Isa::traits.unroll>
 std::vector<AnyMicrokernel<T>> family(Along side = Along::m) {
   const auto kernel = [side]<std::size_t N>() {
-    constexpr TileSize size = fitting_tiles<Isa, T, Operation>[N];
+    constexpr TileSize size = detail::fitting_tiles<Isa, T, Operation>[N];
     using Shape = Tile<size.vectors, size.scalars>;
     return Microkernel<Isa, T, Shape, Operation, Unroll>::any().turned(side);
   };
   return [&]<std::size_t... N>(std::index_sequence<N...>) {
     return std::vector { kernel.template operator()<N>()... };
-  }(std::make_index_sequence<fitting_tiles<Isa, T, Operation>.size()>{});
+  }(std::make_index_sequence<detail::fitting_tiles<Isa, T, Operation>.size()>{});
 }
 
 }  // namespace heddle::blas

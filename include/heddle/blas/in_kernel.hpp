@@ -15,13 +15,13 @@ namespace heddle::blas {
 template <class M>
 concept Matrix = requires(const M& x) {
   x.extent(1);
-  requires Element<std::remove_cvref_t<decltype(x(0, 0))>>;
+  requires detail::Element<std::remove_cvref_t<decltype(x(0, 0))>>;
 };
 
 template <class V>
 concept Vector = requires(const V& x) {
   x.extent(0);
-  requires Element<std::remove_cvref_t<decltype(x(0))>>;
+  requires detail::Element<std::remove_cvref_t<decltype(x(0))>>;
 };
 
 namespace detail {
@@ -74,15 +74,22 @@ HEDDLE_INLINE void team_gemm(const T& team, const E& alpha, const A& a, const B&
   }
 }
 
+/// A team routine on the calling thread alone.
+template <std::default_initializable Routine>
+struct Serial {
+  template <std::copy_constructible... Arguments>
+  HEDDLE_INLINE static auto invoke(const Arguments&... arguments) {
+    return Routine::invoke(OneThread{}, arguments...);
+  }
+};
+
 }  // namespace detail
 
 /// C = alpha OpA(A) OpB(B) + beta C. What a zero alpha or beta multiplies does not reach the
 /// result.
 template <Op OpA = Op::none, Op OpB = Op::none>
 struct TeamGemm {
-  /// `team` is a Team, or a member of a Kokkos::TeamPolicy.
-  template <class T, Matrix A, Matrix B, Matrix C>
-    requires Team<T> || TeamMember<T>
+  template <AnyTeam T, Matrix A, Matrix B, Matrix C>
   HEDDLE_INLINE static void invoke(const T& team, const detail::EntryOf<C>& alpha, const A& a,
                                    const B& b, const detail::EntryOf<C>& beta, const C& c) {
     constexpr int columns = std::same_as<T, OneThread> ? 4 : 2;
@@ -93,8 +100,7 @@ struct TeamGemm {
 /// y = alpha OpA(A) x + beta y
 template <Op OpA = Op::none>
 struct TeamGemv {
-  template <class T, Matrix A, Vector X, Vector Y>
-    requires Team<T> || TeamMember<T>
+  template <AnyTeam T, Matrix A, Vector X, Vector Y>
   HEDDLE_INLINE static void invoke(const T& team, const detail::ItemOf<Y>& alpha, const A& a,
                                    const X& x, const detail::ItemOf<Y>& beta, const Y& y) {
     constexpr int rows = std::same_as<T, OneThread> ? 4 : 1;
@@ -105,8 +111,7 @@ struct TeamGemv {
 
 /// Returns x^H y to every thread. Its last bits depend on the team's size.
 struct TeamDot {
-  template <class T, Vector X, Vector Y>
-    requires Team<T> || TeamMember<T>
+  template <AnyTeam T, Vector X, Vector Y>
   HEDDLE_INLINE static detail::ItemOf<X> invoke(const T& given, const X& x, const Y& y) {
     const auto team = detail::as_team(given);
     detail::ItemOf<X> sum(0);
@@ -117,21 +122,14 @@ struct TeamDot {
   }
 };
 
-/// A team routine on the calling thread alone.
-template <std::default_initializable Routine>
-struct Serial {
-  template <std::copy_constructible... Arguments>
-  HEDDLE_INLINE static auto invoke(const Arguments&... arguments) {
-    return Routine::invoke(OneThread{}, arguments...);
-  }
-};
+// The same on the calling thread alone, without the first argument.
 
 template <Op OpA = Op::none, Op OpB = Op::none>
-using SerialGemm = Serial<TeamGemm<OpA, OpB>>;
+using SerialGemm = detail::Serial<TeamGemm<OpA, OpB>>;
 
 template <Op OpA = Op::none>
-using SerialGemv = Serial<TeamGemv<OpA>>;
+using SerialGemv = detail::Serial<TeamGemv<OpA>>;
 
-using SerialDot = Serial<TeamDot>;
+using SerialDot = detail::Serial<TeamDot>;
 
 }  // namespace heddle::blas

@@ -10,7 +10,6 @@ namespace heddle::blas {
 template <InstructionSet Isa>
 using DefaultOperation = std::tuple_element_t<0, typename Isa::Operations>;
 
-namespace isa {
 namespace detail {
 
 template <int Rank>
@@ -30,17 +29,19 @@ constexpr auto best_from() {
   }
 }
 
+/// Calls visit(Isa{}) for each instruction set, available or not, by rank.
+template <int Rank = 0, std::invocable<isa::Portable> Visit>
+constexpr void for_each_isa(const Visit& visit) {
+  if constexpr (is_taken<Rank>) visit(typename Ranked<Rank>::Isa{});
+  if constexpr (Rank + 1 < ranks) for_each_isa<Rank + 1>(visit);
+}
+
 }  // namespace detail
 
-/// The best vector instruction set that this translation unit's flags allow.
-using Native = decltype(detail::best_from<ranks - 1>());
+namespace isa {
 
-/// Calls visit(Isa{}) for each instruction set, available or not, by rank.
-template <int Rank = 0, std::invocable<Portable> Visit>
-constexpr void for_each(const Visit& visit) {
-  if constexpr (detail::is_taken<Rank>) visit(typename Ranked<Rank>::Isa{});
-  if constexpr (Rank + 1 < ranks) for_each<Rank + 1>(visit);
-}
+/// The best vector instruction set that this translation unit's flags allow.
+using Native = decltype(detail::best_from<detail::ranks - 1>());
 
 }  // namespace isa
 }  // namespace heddle::blas

@@ -20,7 +20,7 @@ struct TileSize {
   bool operator==(const TileSize&) const = default;
 };
 
-namespace isa {
+namespace detail {
 
 /// How heddle-ukr and the tests build and run code for an instruction set on any Linux machine.
 struct Toolchain {
@@ -33,9 +33,9 @@ struct Toolchain {
   std::string_view multiply = {};  ///< a regular expression for the multiply-adds' mnemonics
 };
 
-struct Traits {
+struct IsaTraits {
   std::string_view name;
-  std::string_view spelling;  ///< of the tag, in this namespace
+  std::string_view spelling;  ///< of the tag, in the namespace isa
   int vector_bytes = 0;       ///< the most, if it is scalable
   bool scalable = false;
   int registers = 0;
@@ -51,15 +51,17 @@ struct Ranked {};
 
 inline constexpr int ranks = 100;
 
-}  // namespace isa
+}  // namespace detail
 
 /// An empty tag, which every build knows. `Operations` is a std::tuple of its tile operations,
 /// with the default first.
 template <class I>
 concept InstructionSet = requires {
-  { I::traits } -> std::convertible_to<isa::Traits>;
+  { I::traits } -> std::convertible_to<detail::IsaTraits>;
   typename I::Operations;
 };
+
+namespace detail {
 
 /// An instruction set's vectors, specialised only in a build whose flags allow them. V may be
 /// sizeless. The static members are
@@ -80,14 +82,16 @@ concept InstructionSet = requires {
 template <InstructionSet Isa, Real T>
 struct Vectors;
 
-/// Whether this translation unit can compile kernels for the instruction set.
-template <class I>
-concept Available = InstructionSet<I> && requires { typename Vectors<I, double>::V; };
-
 template <class O>
 concept VectorOperations = Real<typename O::Scalar> && requires(const typename O::Scalar* p) {
   { O::width() } -> std::same_as<int>;
   O::mul_add(O::load(p), O::splat(*p), O::load_first(p, 1));
 };
+
+}  // namespace detail
+
+/// Whether this translation unit can compile kernels for the instruction set.
+template <class I>
+concept Available = InstructionSet<I> && requires { typename detail::Vectors<I, double>::V; };
 
 }  // namespace heddle::blas

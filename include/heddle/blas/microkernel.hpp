@@ -29,13 +29,17 @@ concept TileShape = requires {
   { S::along } -> std::convertible_to<Along>;
 };
 
-constexpr TileSize default_size(const isa::Traits& isa, int scalar_bytes) {
+namespace detail {
+
+constexpr TileSize default_size(const IsaTraits& isa, int scalar_bytes) {
   return scalar_bytes == 4 ? isa.f32 : isa.f64;
 }
 
+}  // namespace detail
+
 template <InstructionSet Isa, Real T, Along Side = Along::m>
-using DefaultTile = Tile<default_size(Isa::traits, sizeof(T)).vectors,
-                         default_size(Isa::traits, sizeof(T)).scalars, Side>;
+using DefaultTile = Tile<detail::default_size(Isa::traits, sizeof(T)).vectors,
+                         detail::default_size(Isa::traits, sizeof(T)).scalars, Side>;
 
 /// A Microkernel as a value, to be chosen at run time.
 template <Real T>
@@ -48,7 +52,7 @@ struct AnyMicrokernel {
   int mr;
   int nr;
   void (*packm)(Index m, Index k, T kappa, Strided<const T> a, Panels<T> to);
-  detail::TileFunctions<T> tile;
+  detail::TileFunctions<T> tile;  ///< @private
 
   /// The same code, with its vectors along the given side.
   AnyMicrokernel turned(Along side) const {
@@ -73,7 +77,7 @@ class Microkernel {
                 "Heddle: this instruction set does not have this tile operation");
   static_assert(Operation::traits.registers(Shape::size) <= Isa::traits.registers,
                 "Heddle: this tile needs more registers than the instruction set has");
-  static_assert(!misfit(Isa::traits, Operation::traits, sizeof(T), Shape::size),
+  static_assert(!detail::misfit(Isa::traits, Operation::traits, sizeof(T), Shape::size),
                 "Heddle: this tile operation cannot fill a tile of this shape");
   static_assert(Unroll >= 1 && Unroll <= 64, "Heddle: the unroll must be from 1 to 64");
 
@@ -103,7 +107,7 @@ class Microkernel {
             .unroll = Unroll,
             .mr = mr(),
             .nr = nr(),
-            .packm = detail::packm<detail::Outside<Vectors<Isa, T>>, T>,
+            .packm = detail::packm<detail::Outside<detail::Vectors<Isa, T>>, T>,
             .tile = {Packed::length(), Packed::count(), Operation::traits.outer, Packed::whole,
                      detail::any_tile<Isa, T>}};
   }

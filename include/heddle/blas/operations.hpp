@@ -9,6 +9,8 @@
 HEDDLE_BEGIN_SHARED
 namespace heddle::blas {
 
+namespace detail {
+
 struct OperationTraits {
   std::string_view name;
   std::string_view spelling;  ///< of the tag
@@ -30,14 +32,20 @@ struct OperationTraits {
   constexpr int multiplies(TileSize tile) const { return tile.vectors * (tile.scalars + split); }
 };
 
-/// A tag with `step<Ops, NV, NS>(r, source)`. Registers r[v] hold the NV vectors, and
-/// r[NV (1 + j) + v] their sums with scalar j, which is at source.scalar(j).
-template <class O>
-concept TileOperation = requires {
-  { O::traits } -> std::convertible_to<OperationTraits>;
-};
-
-namespace detail {
+/// Why a tile does not fit an instruction set, or null if it does.
+constexpr const char* misfit(const IsaTraits& isa, const OperationTraits& operation,
+                             int scalar_bytes, TileSize tile) {
+  if (tile.vectors < 1 || tile.scalars < 1) return "it is empty";
+  if (operation.whole_lanes && tile.scalars * scalar_bytes % 16 != 0) {
+    return "its scalars do not fill groups of 16 bytes";
+  }
+  // There are as many matrix tiles as a scalar has bytes.
+  if (operation.outer && tile.vectors * tile.scalars > scalar_bytes) {
+    return "it needs more matrix tiles than there are";
+  }
+  return operation.registers(tile) > isa.registers ? "it needs more registers than there are"
+                                                   : nullptr;
+}
 
 template <VectorOperations Ops>
 HEDDLE_CPU_INLINE void keep([[maybe_unused]] typename Ops::V& v) HEDDLE_STREAMABLE {
@@ -52,14 +60,21 @@ concept TileSource = requires(const S& source) { *source.scalar(0); };
 
 }  // namespace detail
 
-struct Broadcast {
-  static constexpr OperationTraits traits{.name = "broadcast",
-                                          .spelling = "Broadcast",
-                                          .load = "each into all lanes of a register",
-                                          .multiply = "vector by vector",
-                                          .spare_registers = 1};
+/// A tag with `step<Ops, NV, NS>(r, source)`. Registers r[v] hold the NV vectors, and
+/// r[NV (1 + j) + v] their sums with scalar j, which is at source.scalar(j).
+template <class O>
+concept TileOperation = requires {
+  { O::traits } -> std::convertible_to<detail::OperationTraits>;
+};
 
-  template <VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
+struct Broadcast {
+  static constexpr detail::OperationTraits traits{.name = "broadcast",
+                                                  .spelling = "Broadcast",
+                                                  .load = "each into all lanes of a register",
+                                                  .multiply = "vector by vector",
+                                                  .spare_registers = 1};
+
+  template <detail::VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
   HEDDLE_CPU_INLINE static void step(R& r, const S& source, int first = 0) HEDDLE_STREAMABLE {
     HEDDLE_UNROLL
     for (int j = 0; j < NS; ++j) {
@@ -74,12 +89,12 @@ struct Broadcast {
 };
 
 struct VectorScalar {
-  static constexpr OperationTraits traits{.name = "vector-scalar",
-                                          .spelling = "VectorScalar",
-                                          .load = "each as an operand of the multiply-add",
-                                          .multiply = "vector by scalar"};
+  static constexpr detail::OperationTraits traits{.name = "vector-scalar",
+                                                  .spelling = "VectorScalar",
+                                                  .load = "each as an operand of the multiply-add",
+                                                  .multiply = "vector by scalar"};
 
-  template <VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
+  template <detail::VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
   HEDDLE_CPU_INLINE static void step(R& r, const S& source) {
     HEDDLE_UNROLL
     for (int n = 0; n < NV * NS; ++n) {
@@ -89,14 +104,14 @@ struct VectorScalar {
 };
 
 struct ByLane {
-  static constexpr OperationTraits traits{.name = "by-lane",
-                                          .spelling = "ByLane",
-                                          .load = "16 bytes at a time into a register",
-                                          .multiply = "vector by lane",
-                                          .spare_registers = 1,
-                                          .whole_lanes = true};
+  static constexpr detail::OperationTraits traits{.name = "by-lane",
+                                                  .spelling = "ByLane",
+                                                  .load = "16 bytes at a time into a register",
+                                                  .multiply = "vector by lane",
+                                                  .spare_registers = 1,
+                                                  .whole_lanes = true};
 
-  template <VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
+  template <detail::VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
   HEDDLE_CPU_INLINE static void step(R& r, const S& source) {
     constexpr int lanes = 16 / sizeof(typename Ops::Scalar);
     HEDDLE_UNROLL
@@ -108,7 +123,7 @@ struct ByLane {
   }
 
  private:
-  template <VectorOperations Ops, int NV, detail::Registers R, int... N>
+  template <detail::VectorOperations Ops, int NV, detail::Registers R, int... N>
   HEDDLE_CPU_INLINE static void add(R& r, int sums, typename Ops::V x,
                                     std::integer_sequence<int, N...>) {
     ((r[sums + N] = Ops::template mul_add_lane<N / NV>(r[N % NV], x, r[sums + N])), ...);
@@ -119,7 +134,7 @@ struct ByLane {
 template <int Scalars>
   requires(Scalars == 0 || Scalars == 2 || Scalars == 4 || Scalars == 8)
 struct Split {
-  static constexpr OperationTraits traits{
+  static constexpr detail::OperationTraits traits{
       .name = std::array{"outer-product", "split2", "split4", "", "split8"}[Scalars / 2],
       .spelling = std::array{"OuterProduct", "Split<2>", "Split<4>", "", "Split<8>"}[Scalars / 2],
       .load = Scalars > 0 ? "as vectors, and the last few by broadcasts" : "as vectors",
@@ -128,14 +143,15 @@ struct Split {
       .outer = true,
       .split = Scalars};
 
-  template <VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
+  template <detail::VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
   HEDDLE_CPU_INLINE static void step(R& r, const S& source) HEDDLE_STREAMABLE {
     add<Ops, NV>(r, source, std::make_integer_sequence<int, NV * NS>{});
     Broadcast::step<Ops, NV, Scalars>(r, source, NS * Ops::width());
   }
 
  private:
-  template <VectorOperations Ops, int NV, detail::Registers R, detail::TileSource S, int... N>
+  template <detail::VectorOperations Ops, int NV, detail::Registers R, detail::TileSource S,
+            int... N>
   HEDDLE_CPU_INLINE static void add(R& r, const S& source,
                                     std::integer_sequence<int, N...>) HEDDLE_STREAMABLE {
     const int width = Ops::width();
@@ -147,21 +163,6 @@ struct Split {
 };
 
 using OuterProduct = Split<0>;
-
-/// Why a tile does not fit an instruction set, or null if it does.
-constexpr const char* misfit(const isa::Traits& isa, const OperationTraits& operation,
-                             int scalar_bytes, TileSize tile) {
-  if (tile.vectors < 1 || tile.scalars < 1) return "it is empty";
-  if (operation.whole_lanes && tile.scalars * scalar_bytes % 16 != 0) {
-    return "its scalars do not fill groups of 16 bytes";
-  }
-  // There are as many matrix tiles as a scalar has bytes.
-  if (operation.outer && tile.vectors * tile.scalars > scalar_bytes) {
-    return "it needs more matrix tiles than there are";
-  }
-  return operation.registers(tile) > isa.registers ? "it needs more registers than there are"
-                                                   : nullptr;
-}
 
 }  // namespace heddle::blas
 HEDDLE_END_SHARED

@@ -22,31 +22,7 @@ class Gemm {
       "Heddle: this policy of Gemm cannot run on this space or this scalar");
 
  public:
-  Gemm(const Space& space, const Extents& extents, const PlanOptions& options = {})
-      : extents_(extents) {
-    const auto [m, n, k, batch] = extents;
-    if (std::min({m, n, k, batch}) < 0) {
-      detail::fail("extents must not be negative, but are ", m, " x ", n, " x ", k,
-                   " in a batch of ", batch);
-    }
-    const bool special = m >= Fixed.m.first && m - Fixed.m.first < Fixed.m.count() &&
-                         n == (Fixed.n ? Fixed.n : m) && k == (Fixed.k ? Fixed.k : m);
-    if (Fixed.m.exclusive && !special) {
-      const int rows = Fixed.m.first;
-      detail::fail("extents must be ", rows, " x ", Fixed.n ? Fixed.n : rows, " x ",
-                   Fixed.k ? Fixed.k : rows, " for this type of plan, but are ", m, " x ", n, " x ",
-                   k);
-    }
-    const SettingsScope scope(options.settings);
-    experimental::Offers<Scalar> offers;
-    tune::with_size<Fixed.m>(special ? static_cast<int>(m) : tune::dynamic, [&](auto size) {
-      constexpr int rows = decltype(size)::value;
-      using Problem = experimental::Problem<Space, S, rows, rows && Fixed.n ? Fixed.n : rows,
-                                            rows && Fixed.k ? Fixed.k : rows>;
-      experimental::Offering<P>::offer(Problem{space, extents}, offers);
-    });
-    choice_ = detail::choose(space, extents, offers, options.search, kernel_);
-  }
+  Gemm(const Space& space, const Extents& extents, const PlanOptions& options = {});
 
   /// Each view is a matrix x(i, j) or a batch x(b, i, j), in any layout. A single A or B serves a
   /// whole batch. C must not overlap them.
@@ -72,5 +48,34 @@ class Gemm {
   experimental::Kernel<Scalar> kernel_;
   tune::Choice choice_;
 };
+
+// Outside the class, so that `extern template` keeps a translation unit from compiling the kernels.
+template <ExecutionSpace Space, RealOrComplex S, Shapes Fixed, Policy P>
+Gemm<Space, S, Fixed, P>::Gemm(const Space& space, const Extents& extents,
+                               const PlanOptions& options)
+    : extents_(extents) {
+  const auto [m, n, k, batch] = extents;
+  if (std::min({m, n, k, batch}) < 0) {
+    detail::fail("extents must not be negative, but are ", m, " x ", n, " x ", k, " in a batch of ",
+                 batch);
+  }
+  const bool special = m >= Fixed.m.first && m - Fixed.m.first < Fixed.m.count() &&
+                       n == (Fixed.n ? Fixed.n : m) && k == (Fixed.k ? Fixed.k : m);
+  if (Fixed.m.exclusive && !special) {
+    const int rows = Fixed.m.first;
+    detail::fail("extents must be ", rows, " x ", Fixed.n ? Fixed.n : rows, " x ",
+                 Fixed.k ? Fixed.k : rows, " for this type of plan, but are ", m, " x ", n, " x ",
+                 k);
+  }
+  const SettingsScope scope(options.settings);
+  experimental::Offers<Scalar> offers;
+  tune::with_size<Fixed.m>(special ? static_cast<int>(m) : tune::dynamic, [&](auto size) {
+    constexpr int rows = decltype(size)::value;
+    using Problem = experimental::Problem<Space, S, rows, rows && Fixed.n ? Fixed.n : rows,
+                                          rows && Fixed.k ? Fixed.k : rows>;
+    experimental::Offering<P>::offer(Problem{space, extents}, offers);
+  });
+  choice_ = detail::choose(space, extents, offers, options.search, kernel_);
+}
 
 }  // namespace heddle::blas

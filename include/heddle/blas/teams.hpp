@@ -9,10 +9,19 @@
 
 namespace heddle::blas {
 
+namespace detail {
+
 template <class M>
 concept TeamMember = requires(const M& member) { member.team_barrier(); };
 
-/// A member of a Kokkos::TeamPolicy whose vector length is 1.
+}  // namespace detail
+
+/// A Team, or a member of a Kokkos::TeamPolicy whose vector length is 1.
+template <class T>
+concept AnyTeam = Team<T> || detail::TeamMember<T>;
+
+namespace detail {
+
 template <TeamMember Member>
 class KokkosTeam {
  public:
@@ -31,10 +40,7 @@ class KokkosTeam {
   const Member& member_;
 };
 
-namespace detail {
-
-template <class T>
-  requires Team<T> || TeamMember<T>
+template <AnyTeam T>
 HEDDLE_INLINE auto as_team(const T& team) {
   if constexpr (Team<T>) {
     return team;

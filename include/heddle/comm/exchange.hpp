@@ -84,7 +84,8 @@ class Exchange {
     s.selected.offer.candidate.formulation = s.selected.choice.name = "none";
     s.selected.choice.key = "comm/exchange/ranks1";
     if constexpr (!alone) {
-      std::vector<Setting> table(settings::comm_table.begin(), settings::comm_table.end());
+      std::vector<Setting> table(heddle::detail::comm_table.begin(),
+                                 heddle::detail::comm_table.end());
       table.insert(table.end(), {settings::tune_rounds, settings::tune_iters});
       s.settings = detail::settings_of_first_rank(s.comm, table);
       if (s.comm.rank() > 0) s.settings.set({settings::log_level, 0});

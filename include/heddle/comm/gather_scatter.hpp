@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <heddle/comm/declarations.hpp>
 #include <heddle/comm/detail/fields.hpp>
 #include <heddle/comm/detail/shared_groups.hpp>
 #include <heddle/comm/exchange.hpp>
@@ -32,8 +33,7 @@ struct GatherScatterOptions {
 /// Ids follow gslib: |id| names the point, id 0 is left alone, and a negative id receives but does
 /// not contribute. Copies combine by ascending position, and ranks by ascending rank, so every
 /// copy gets the same bits in every run. Copies of this object share its tables and buffers.
-template <ExecutionSpace Space, Communicator Comm = SingleProcess,
-          simd::InstructionSet Isa = simd::Native>
+template <ExecutionSpace Space, Communicator Comm, simd::InstructionSet Isa>
 class GatherScatter {
  public:
   /// Collective, as all its calls are. The ids are in host memory, one for each local point.

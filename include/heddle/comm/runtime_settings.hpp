@@ -41,6 +41,9 @@ inline constexpr Setting backtracefile{
     .fallback = "",
     .help = "Each rank's file for that, in place of stderr; the rank replaces %r, or is appended"};
 
-inline constexpr std::array runtime_table{mpi_thread_level, comm_id, backtrace, backtracefile};
-
 }  // namespace heddle::settings
+
+namespace heddle::detail {
+inline constexpr std::array runtime_table{settings::mpi_thread_level, settings::comm_id,
+                                          settings::backtrace, settings::backtracefile};
+}  // namespace heddle::detail

@@ -86,8 +86,12 @@ inline constexpr Setting node_ranks{
     .fallback = "0",
     .help = "The most ranks that share memory as one node; 0 for all of a real one"};
 
-inline constexpr std::array comm_table{
-    gs_comm,       gs_tune,          gs_strtgy,      gs_rma_flush_all, gs_caf_signaling,
-    mpi_gpu_aware, shared_heap_size, node_local_mem, forcetouch,       node_ranks};
-
 }  // namespace heddle::settings
+
+namespace heddle::detail {
+inline constexpr std::array comm_table{settings::gs_comm,          settings::gs_tune,
+                                       settings::gs_strtgy,        settings::gs_rma_flush_all,
+                                       settings::gs_caf_signaling, settings::mpi_gpu_aware,
+                                       settings::shared_heap_size, settings::node_local_mem,
+                                       settings::forcetouch,       settings::node_ranks};
+}  // namespace heddle::detail

@@ -14,10 +14,14 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_error(std::initializer_list<Part> parts) {
+  throw Error(print_all(parts));
+}
+
 /// Throws an Error whose message is the parts, printed one after another.
 template <Printable... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-  throw Error(concat(parts...));
+  throw_error({Part(parts)...});
 }
 
 }  // namespace detail

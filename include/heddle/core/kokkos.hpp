@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -84,8 +85,12 @@ Array<Space, T> uninitialised(const Space& space, const std::string& label, std:
 template <class T, ExecutionSpace Space>
 Array<Space, T> upload(const Space& space, const std::string& label, std::span<const T> values) {
   auto array = uninitialised<T>(space, label, static_cast<std::int64_t>(values.size()));
-  copy_on(space, array, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
-  space.fence();
+  if constexpr (on_host<Space>) {  // deep_copy takes long to compile
+    std::copy(values.begin(), values.end(), array.data());
+  } else {
+    copy_on(space, array, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
+    space.fence();
+  }
   return array;
 }
 

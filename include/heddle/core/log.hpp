@@ -17,6 +17,8 @@ inline bool enabled(Level level) {
   return static_cast<int>(level) <= read(settings::log_level).integer;
 }
 
+namespace detail {
+
 /// While it lives, this thread's lines are indented by one more level.
 class Indent {
  public:
@@ -37,8 +39,6 @@ class Indent {
     return levels;
   }
 };
-
-namespace detail {
 
 /// Lines are rare, so the file is opened for each: nothing stays open, and a crash loses nothing.
 inline void write_line(const std::string& text) {

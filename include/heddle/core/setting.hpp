@@ -64,6 +64,10 @@ class Settings {
   std::map<std::string, std::string, std::less<>> values_;
 };
 
+namespace detail {
+inline std::optional<std::string> in_scope(const Setting& setting);
+}
+
 /// While it lives, its values hold on the thread that made it. An inner scope wins.
 class SettingsScope {
  public:
@@ -75,15 +79,9 @@ class SettingsScope {
   SettingsScope& operator=(const SettingsScope&) = delete;
   ~SettingsScope() { innermost() = outer_; }
 
-  /// The value of the innermost scope on this thread that has one.
-  static std::optional<std::string> find(const Setting& setting) {
-    for (const SettingsScope* scope = innermost(); scope; scope = scope->outer_) {
-      if (auto value = scope->settings_.find(setting)) return value;
-    }
-    return std::nullopt;
-  }
-
  private:
+  friend std::optional<std::string> detail::in_scope(const Setting& setting);
+
   static const SettingsScope*& innermost() {
     thread_local const SettingsScope* scope = nullptr;
     return scope;
@@ -102,9 +100,17 @@ struct SettingValue {
 
 namespace detail {
 
+/// The value of the innermost scope on this thread that has one.
+inline std::optional<std::string> in_scope(const Setting& setting) {
+  for (const SettingsScope* scope = SettingsScope::innermost(); scope; scope = scope->outer_) {
+    if (auto value = scope->settings_.find(setting)) return value;
+  }
+  return std::nullopt;
+}
+
 /// A blank variable counts as unset.
 inline SettingValue look_up(const Setting& setting) {
-  if (auto given = SettingsScope::find(setting)) return {*given, 0, "code"};
+  if (auto given = in_scope(setting)) return {*given, 0, "code"};
   const char* variable = std::getenv(std::string(setting.name).c_str());
   if (variable && !trim(variable).empty()) return {variable, 0, "environment"};
   return {std::string(setting.fallback), 0, "default"};
@@ -122,13 +128,14 @@ inline SettingValue checked(const Setting& setting, SettingValue value,
         std::from_chars(word.data(), word.data() + word.size(), value.integer);
     if (error == std::errc{} && stop == word.data() + word.size() && value.integer >= setting.min &&
         value.integer <= setting.max) {
-      return {std::to_string(value.integer), value.integer, value.origin};
+      return {concat(value.integer), value.integer, value.origin};
     }
   }
-  std::vector<std::string> keywords(setting.keywords.begin(), setting.keywords.end());
-  keywords.insert(keywords.end(), more_keywords.begin(), more_keywords.end());
-  for (const std::string& keyword : keywords) {
-    if (upper_case(keyword) == upper_case(word)) return {keyword, 0, value.origin};
+  for (const std::string_view keyword : setting.keywords) {
+    if (same_letters(keyword, word)) return {std::string(keyword), 0, value.origin};
+  }
+  for (const std::string& keyword : more_keywords) {
+    if (same_letters(keyword, word)) return {keyword, 0, value.origin};
   }
   fail(setting.name, " is \"", value.text, "\", but must be ", setting.accepted());
 }

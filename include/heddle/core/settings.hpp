@@ -31,6 +31,9 @@ inline constexpr Setting hip_zerocopy{
     .fallback = "0",
     .help = "1 lets HIP use ordinary host arrays in place, on a device that shares their memory"};
 
-inline constexpr std::array core_table{log_level, log_file, log_tab_size, hip_zerocopy};
-
 }  // namespace heddle::settings
+
+namespace heddle::detail {
+inline constexpr std::array core_table{settings::log_level, settings::log_file,
+                                       settings::log_tab_size, settings::hip_zerocopy};
+}  // namespace heddle::detail

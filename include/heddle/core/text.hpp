@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <concepts>
+#include <initializer_list>
 #include <locale>
+#include <memory>
 #include <numeric>
 #include <ostream>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -16,13 +19,42 @@ namespace heddle::detail {
 template <class T>
 concept Printable = requires(std::ostream& out, const T& value) { out << value; };
 
+/// Refers to anything printable, so that all messages share one function and compile quickly.
+class Part {
+ public:
+  Part(const char* text) : value_(text), print_(print_text) {}
+  Part(std::ios_base& (&manipulator)(std::ios_base&)) : manipulator_(manipulator) {}
+  template <Printable T>
+    requires(std::is_object_v<T> && !std::convertible_to<const T&, const char*>)
+  Part(const T& value) : value_(std::addressof(value)), print_(print_value<T>) {}
+
+  void print(std::ostream& out) const { print_ ? print_(out, value_) : void(out << manipulator_); }
+
+ private:
+  static void print_text(std::ostream& out, const void* text) {
+    out << static_cast<const char*>(text);
+  }
+  template <Printable T>
+  static void print_value(std::ostream& out, const void* value) {
+    out << *static_cast<const T*>(value);
+  }
+
+  const void* value_ = nullptr;
+  void (*print_)(std::ostream&, const void*) = nullptr;
+  std::ios_base& (*manipulator_)(std::ios_base&) = nullptr;
+};
+
+[[gnu::noinline]] inline std::string print_all(std::initializer_list<Part> parts) {
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  for (const Part& part : parts) part.print(out);
+  return out.str();
+}
+
 /// The parts, printed one after another, whatever the program's locale.
 template <Printable... Parts>
 std::string concat(const Parts&... parts) {
-  std::ostringstream out;
-  out.imbue(std::locale::classic());
-  (out << ... << parts);
-  return out.str();
+  return print_all({Part(parts)...});
 }
 
 template <class Range>

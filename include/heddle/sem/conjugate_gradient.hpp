@@ -31,7 +31,7 @@ struct CgOptions {
   std::function<void(int iteration, double relative_residual)> monitor = {};
 };
 
-struct CgResult {
+struct [[nodiscard]] CgResult {
   enum class Status {
     converged,
     iteration_limit,
@@ -46,6 +46,11 @@ struct CgResult {
 
   bool converged() const { return status == Status::converged; }
 };
+
+constexpr std::string_view to_string(CgResult::Status status) {
+  constexpr std::string_view words[] = {"converged", "iteration limit", "breakdown"};
+  return words[static_cast<int>(status)];
+}
 
 /// Solves mask(gs(A x)) = mask(gs(b)) for a symmetric positive (semi-)definite A.
 /// With build and kernels fixed, it gives the same bits for any number of threads.

@@ -8,9 +8,12 @@
 #include <string>
 #include <vector>
 
-#include <heddle/mesh/mesh.hpp>
 #include <heddle/sem/arguments.hpp>
 #include <heddle/sem/detail/geometry_state.hpp>
+
+namespace heddle::mesh {
+class Mesh;
+}
 
 namespace heddle::sem {
 namespace detail {
@@ -57,7 +60,9 @@ class Geometry {
   using value_type = T;
   using View = SharedView<Space, T>;
 
-  Geometry(const Space& space, const mesh::Mesh& mesh, int lx)
+  /// From a mesh of <heddle/mesh.hpp>.
+  template <std::same_as<mesh::Mesh> Mesh>
+  Geometry(const Space& space, const Mesh& mesh, int lx)
       : state_(std::make_shared<State>(space, Basis(lx), mesh.elements())) {
     std::vector<std::int64_t> labels(mesh.elements());
     for (std::int64_t e = 0; e < elements(); ++e) labels[e] = mesh.element_label(e);
@@ -185,7 +190,8 @@ class Geometry {
     return copy;
   }
 
-  std::array<Field<Space, T>, 3> sample(const mesh::Mesh& mesh) const {
+  template <std::same_as<mesh::Mesh> Mesh>
+  std::array<Field<Space, T>, 3> sample(const Mesh& mesh) const {
     const std::array fields{make_field("x"), make_field("y"), make_field("z")};
     const std::array host{Kokkos::create_mirror_view(fields[0]),
                           Kokkos::create_mirror_view(fields[1]),

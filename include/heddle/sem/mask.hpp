@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <heddle/mesh/mesh.hpp>
+#include <heddle/mesh/faces.hpp>
 #include <heddle/sem/detail/assembly.hpp>
 
 namespace heddle::sem {
@@ -64,8 +64,8 @@ class Mask {
   bool empty() const { return empty_; }
   int components() const { return components_; }
 
-  /// The length of the vectors that it applies to.
   const Space& space() const { return space_; }
+  /// The length of the vectors that it applies to.
   std::int64_t size() const { return size_; }
 
   /// The masked local points, in ascending order.

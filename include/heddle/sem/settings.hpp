@@ -61,8 +61,11 @@ inline constexpr Setting mfma_tile =
 inline constexpr Setting mfma_tune =
     detail::sweep("HEDDLE_MFMA_TUNE", "0 leaves MFMA out of a search, unless it is pinned");
 
-inline constexpr std::array sem_table{autotune, simd_rows, simd_prefetch, chunks,
-                                      eb,       eb_tune,   dmma_nw,       dmma_tma_nw,
-                                      mfma_nwf, mfma_tile, mfma_tune};
-
 }  // namespace heddle::settings
+
+namespace heddle::detail {
+inline constexpr std::array sem_table{
+    settings::autotune, settings::simd_rows, settings::simd_prefetch, settings::chunks,
+    settings::eb,       settings::eb_tune,   settings::dmma_nw,       settings::dmma_tma_nw,
+    settings::mfma_nwf, settings::mfma_tile, settings::mfma_tune};
+}  // namespace heddle::detail

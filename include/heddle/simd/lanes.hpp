@@ -65,12 +65,14 @@ HEDDLE_INLINE V from_lanes(const Value& value) {
 }
 HEDDLE_END_CALLBACKS
 
+namespace detail {
+
 /// The largest power of two that is at most |x|, for a normal x.
 template <Lanes V>
 HEDDLE_INLINE V power_of_two(const V& x) {
   using T = NumberOf<V>;
-  constexpr detail::MaskLane<T> exponent = sizeof(T) == 4 ? 0x7f800000 : 0x7ff0000000000000;
-  if constexpr (detail::is_vector<lanes_of<V>>) {
+  constexpr MaskLane<T> exponent = sizeof(T) == 4 ? 0x7f800000 : 0x7ff0000000000000;
+  if constexpr (is_vector<lanes_of<V>>) {
     using Bits = decltype(V::mask_type::raw);
     V result;
     result.raw = reinterpret_cast<typename V::Raw>(reinterpret_cast<Bits>(x.raw) & exponent);
@@ -78,7 +80,7 @@ HEDDLE_INLINE V power_of_two(const V& x) {
   } else {
     return from_lanes<V>([&](int at) {
       T value = lane(x, at);
-      detail::MaskLane<T> bits = 0;
+      MaskLane<T> bits = 0;
       __builtin_memcpy(&bits, &value, sizeof(T));
       bits &= exponent;
       __builtin_memcpy(&value, &bits, sizeof(T));
@@ -86,5 +88,7 @@ HEDDLE_INLINE V power_of_two(const V& x) {
     });
   }
 }
+
+}  // namespace detail
 
 }  // namespace heddle::simd

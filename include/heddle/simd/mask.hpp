@@ -1,6 +1,6 @@
 #pragma once
 
-#include <heddle/simd/storage.hpp>
+#include <heddle/simd/detail/storage.hpp>
 
 /// Defines `Result operator op(Operand, Operand)`: on whole vectors, or else lane by lane, each
 /// lane's result multiplied by `unit`.

@@ -27,10 +27,11 @@ struct Candidate {
 
   /// As in "ALONG_I(rows=TRANSPOSE, prefetch=1)".
   std::string name() const {
-    std::vector<std::string> parts;
-    parts.reserve(knobs.size());
-    for (const Knob& knob : knobs) parts.push_back(knob.name + '=' + knob.value);
-    return parts.empty() ? formulation : formulation + '(' + heddle::detail::join(parts) + ')';
+    std::string text = formulation;
+    for (const Knob& knob : knobs)
+      text +=
+          heddle::detail::concat(&knob == knobs.data() ? "(" : ", ", knob.name, '=', knob.value);
+    return knobs.empty() ? text : text += ')';
   }
 };
 

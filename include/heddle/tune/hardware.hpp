@@ -7,7 +7,6 @@
 #include <istream>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <heddle/core/text.hpp>
 
@@ -33,15 +32,17 @@ inline std::string read_cpu(std::istream& text) {
   using heddle::detail::trim;
   constexpr std::array<std::string_view, 6> fields{"cpu",      "cpu family",      "model",
                                                    "CPU part", "CPU implementer", "uarch"};
-  std::vector<std::string> parts;
+  std::string trade_name, numbers;
   for (std::string line; std::getline(text, line) && !trim(line).empty();) {
-    const auto colon = line.find(':');
-    const std::string name(trim(line.substr(0, colon))), value(trim(line.substr(colon + 1)));
-    if (name == "model name") parts.insert(parts.begin(), value);
+    const std::string_view whole = line;
+    const auto colon = whole.find(':');
+    const auto name = trim(whole.substr(0, colon)), value = trim(whole.substr(colon + 1));
+    if (name == "model name") trade_name = heddle::detail::concat(", ", value);
     if (std::ranges::count(fields, name) > 0)
-      parts.push_back(heddle::detail::concat(name, ' ', value));
+      numbers += heddle::detail::concat(", ", name, ' ', value);
   }
-  return parts.empty() ? "an unknown CPU" : heddle::detail::join(parts);
+  trade_name += numbers;
+  return trade_name.empty() ? "an unknown CPU" : trade_name.substr(2);
 }
 
 /// Without its trade name, which varies among the chips of one design and among hypervisors.

@@ -16,29 +16,24 @@
 
 namespace heddle::tune {
 
+namespace detail {
+/// That of the innermost ProfileScope on this thread, or null.
+inline thread_local const std::shared_ptr<const Profile>* scoped_profile = nullptr;
+}  // namespace detail
+
 /// While it lives, plans that this thread builds use the profile, in place of the environment's.
 class ProfileScope {
  public:
   explicit ProfileScope(Profile profile)
       : profile_(std::make_shared<const Profile>(std::move(profile))),
-        outer_(std::exchange(innermost(), this)) {}
+        outer_(std::exchange(detail::scoped_profile, &profile_)) {}
   ProfileScope(const ProfileScope&) = delete;
   ProfileScope& operator=(const ProfileScope&) = delete;
-  ~ProfileScope() { innermost() = outer_; }
-
-  /// The profile of the innermost scope on this thread, or null.
-  static std::shared_ptr<const Profile> find() {
-    return innermost() ? innermost()->profile_ : nullptr;
-  }
+  ~ProfileScope() { detail::scoped_profile = outer_; }
 
  private:
-  static const ProfileScope*& innermost() {
-    thread_local const ProfileScope* scope = nullptr;
-    return scope;
-  }
-
   std::shared_ptr<const Profile> profile_;
-  const ProfileScope* outer_;
+  const std::shared_ptr<const Profile>* outer_;
 };
 
 namespace detail {
@@ -55,9 +50,7 @@ struct Named {
 
 inline Named<Profile> profile_in_force() {
   const SettingValue file = read(settings::profile);
-  if (auto given = ProfileScope::find(); given && file.origin != "code") {
-    return {std::move(given), "the profile from code"};
-  }
+  if (scoped_profile && file.origin != "code") return {*scoped_profile, "the profile from code"};
   if (file.text.empty()) return {};
   auto& files = Cache<std::shared_ptr<const Profile>>::instance();
   auto profile = files.find(file.text);

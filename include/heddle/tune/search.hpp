@@ -270,7 +270,7 @@ inline Choice choose(const Search& search) {
   if (searched && detail::profile_in_force().part) {
     choice.notes.emplace_back("the profile does not cover this plan");
   }
-  const logging::Indent indent;
+  const logging::detail::Indent indent;
   for (const Score& score : choice.scores) {
     if (searched) logging::write(logging::Level::verbose, score.describe());
   }

@@ -26,6 +26,9 @@ inline constexpr Setting profile{
     .fallback = "",
     .help = "File from heddle-tune, whose choices replace searches and shipped tables"};
 
-inline constexpr std::array tune_table{profile, tune_rounds, tune_iters};
-
 }  // namespace heddle::settings
+
+namespace heddle::detail {
+inline constexpr std::array tune_table{settings::profile, settings::tune_rounds,
+                                       settings::tune_iters};
+}  // namespace heddle::detail

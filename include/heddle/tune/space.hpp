@@ -6,16 +6,28 @@
 
 namespace heddle::tune::detail {
 
-/// A search without candidates. Its key is the problem's, then the space, its threads and its GPU.
+/// As in "sm_90", or empty for the host.
+template <ExecutionSpace Space>
+std::string gpu_of([[maybe_unused]] const Space& space) {
+  if constexpr (experimental::simt::GpuSpace<Space>) {
+    return std::string(experimental::simt::device_of(space).architecture);
+  } else {
+    return {};
+  }
+}
+
+/// The problem's key, then the space, its threads and its GPU.
+template <ExecutionSpace Space>
+std::string key_on(const Space& space, const std::string& problem) {
+  const std::string gpu = gpu_of(space);
+  return heddle::detail::concat(problem, '/', Space::name(), '-', space.concurrency(),
+                                gpu.empty() ? "" : "/", gpu);
+}
+
+/// A search without candidates.
 template <ExecutionSpace Space>
 Search search_on(const Space& space, const std::string& problem) {
-  Search search;
-  search.key = heddle::detail::concat(problem, '/', Space::name(), '-', space.concurrency());
-  if constexpr (experimental::simt::GpuSpace<Space>) {
-    search.gpu = experimental::simt::device_of(space).architecture;
-    search.key += '/' + search.gpu;
-  }
-  return search;
+  return {.key = key_on(space, problem), .candidates = {}, .gpu = gpu_of(space)};
 }
 
 template <ExecutionSpace Space, std::invocable Call>

@@ -1,4 +1,5 @@
 // Built with no flags at all, so this also runs the portable kernels without optimisation.
+#include <heddle/comm.hpp>
 #include <heddle/mesh.hpp>
 #include <heddle/sem.hpp>
 

@@ -1,6 +1,7 @@
 // Compiled twice, for two CPUs, as the function PART. It uses each family on the same types.
 #include <heddle/batched.hpp>
 #include <heddle/blas.hpp>
+#include <heddle/comm.hpp>
 #include <heddle/flow.hpp>
 #include <heddle/mesh.hpp>
 #include <heddle/sem.hpp>

@@ -69,7 +69,7 @@ inline constexpr auto knob_table = [] {
   namespace s = settings;
   using enum KnobInfo::On;
   constexpr auto route = KnobInfo::Kind::route;
-  return std::array<KnobInfo, s::batched_table.size()>{{
+  return std::array<KnobInfo, heddle::detail::batched_table.size()>{{
       {s::tune_eigh_lanes_up_to, &Knobs::eigh_lanes_up_to, host, route},
       {s::tune_svd_lanes_up_to, &Knobs::svd_lanes_up_to, host, route},
       {s::tune_eigh_values_lanes_up_to, &Knobs::eigh_values_lanes_up_to, host, route},

@@ -15,6 +15,8 @@ inline constexpr Setting gpu_workspace_mib{
     "2048",
     "The most workspace of a solver on a GPU, in MiB, unless one matrix needs more"};
 
-inline constexpr std::array batched_gpu_table{gpu_workspace_mib};
-
 }  // namespace heddle::settings
+
+namespace heddle::detail {
+inline constexpr std::array batched_gpu_table{settings::gpu_workspace_mib};
+}  // namespace heddle::detail

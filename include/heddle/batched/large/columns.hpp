@@ -3,7 +3,8 @@
 
 #include <heddle/batched/large/work.hpp>
 #include <heddle/batched/small/loops.hpp>
-#include <heddle/simd/transpose.hpp>
+#include <heddle/simd/detail/registers.hpp>
+#include <heddle/simd/detail/transpose.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -12,7 +13,7 @@ HEDDLE_CPU_INLINE T fold(const simd::Pack<T, N>& x) {
   if constexpr (N == 2) {
     return x[0] + x[1];
   } else {
-    return fold(simd::part<N / 2, 0>(x) + simd::part<N / 2, 1>(x));
+    return fold(simd::detail::part<N / 2, 0>(x) + simd::detail::part<N / 2, 1>(x));
   }
 }
 
@@ -31,7 +32,7 @@ class ColumnPass {
       const S factor = x ? x[c] : S(0);
       factors_[c][0] = real(factor);
       sums_[c][0] = 0, sums_[c][parts<S> - 1] = 0;
-      if constexpr (ComplexEntry<S>) factors_[c][1] = simd::pairs<P>(-factor.im, factor.im);
+      if constexpr (ComplexEntry<S>) factors_[c][1] = simd::detail::pairs<P>(-factor.im, factor.im);
     }
   }
 
@@ -45,7 +46,7 @@ class ColumnPass {
 
   HEDDLE_CPU_INLINE S dot(int c) const {
     if constexpr (ComplexEntry<S>) {
-      return S(fold(sums_[c][0]), fold(sums_[c][1] * simd::pairs<P>(1, -1)));
+      return S(fold(sums_[c][0]), fold(sums_[c][1] * simd::detail::pairs<P>(1, -1)));
     } else {
       return fold(sums_[c][0]);
     }
@@ -63,12 +64,14 @@ class ColumnPass {
     HEDDLE_UNROLL
     for (int c = 0; c < C; ++c) {
       P column = load(a_ + c * ld_);
-      if constexpr (Adds && Dots) simd::keep(column);
+      if constexpr (Adds && Dots) simd::detail::keep(column);
       if constexpr (Adds) total = mul_add(column, factors_[c][0], total);
       if constexpr (Dots) sums_[c][0] = mul_add(column, other, sums_[c][0]);
       if constexpr (ComplexEntry<S>) {
-        if constexpr (Adds) total = mul_add(simd::swap_pairs(column), factors_[c][1], total);
-        if constexpr (Dots) sums_[c][1] = mul_add(column, simd::swap_pairs(other), sums_[c][1]);
+        if constexpr (Adds)
+          total = mul_add(simd::detail::swap_pairs(column), factors_[c][1], total);
+        if constexpr (Dots)
+          sums_[c][1] = mul_add(column, simd::detail::swap_pairs(other), sums_[c][1]);
       }
     }
     if constexpr (Adds) {
@@ -131,8 +134,8 @@ template <Scalar S>
     auto* const at = reinterpret_cast<RealOf<S>*>(x);
     P product = P::load(at) * real(factor);
     if constexpr (ComplexEntry<S>) {
-      product =
-          mul_add(simd::swap_pairs(P::load(at)), simd::pairs<P>(-factor.im, factor.im), product);
+      product = mul_add(simd::detail::swap_pairs(P::load(at)),
+                        simd::detail::pairs<P>(-factor.im, factor.im), product);
     }
     product.store(at);
   }

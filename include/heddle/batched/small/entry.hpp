@@ -7,8 +7,8 @@
 
 #include <heddle/batched/kinds.hpp>
 #include <heddle/blas/strided.hpp>
+#include <heddle/simd/detail/root.hpp>
 #include <heddle/simd/lanes.hpp>
-#include <heddle/simd/root.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -23,9 +23,9 @@ using simd::max;
 using simd::min;
 using simd::mul_add;
 using simd::NumberOf;
-using simd::root;
 using simd::select;
 using simd::sqrt;
+using simd::detail::root;
 
 /// Of plain numbers, it is laid out as the standard's complex numbers and Kokkos's are.
 template <Lanes V>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <heddle/batched/small/scaling.hpp>
+#include <heddle/simd/detail/root.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -20,8 +21,8 @@ struct JacobiRotation {
   JacobiRotation() = default;
   HEDDLE_INLINE JacobiRotation(const V& a, const E& b, const V& c, const MaskOf<V>& active) {
     const V half = (a - c) * V(0.5F), size = max(square(b), V(least_normal<V>));
-    const V radius = root(add_square(half, size)).value, sum = abs(half) + radius;
-    const V inverse = root(add_square(sum, size)).inverse;
+    const V radius = simd::detail::root(add_square(half, size)).value, sum = abs(half) + radius;
+    const V inverse = simd::detail::root(add_square(sum, size)).inverse;
     const V sign = select(active, select(half < V(0), V(-1), V(1)), V(0));
     cosine = select(active, sum * inverse, V(1));
     sine = b * sign * inverse;

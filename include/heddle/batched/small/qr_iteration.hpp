@@ -5,6 +5,7 @@
 
 #include <heddle/batched/small/rotations.hpp>
 #include <heddle/batched/small/scaling.hpp>
+#include <heddle/simd/detail/root.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -15,7 +16,8 @@ inline constexpr int most_interleaved = 4;
 template <Lanes V>
 HEDDLE_INLINE V wilkinson_shift(const V& a, const V& b, const V& c) {
   const V half = (a - c) * V(0.5F);
-  const V sum = abs(half) + root(max(add_square(half, b * b), V(least_square<V>))).value;
+  const V sum =
+      abs(half) + simd::detail::root(max(add_square(half, b * b), V(least_square<V>))).value;
   return c - b * b / select(half < V(0), -sum, sum);
 }
 

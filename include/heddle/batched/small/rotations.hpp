@@ -2,6 +2,7 @@
 #pragma once
 
 #include <heddle/batched/small/loops.hpp>
+#include <heddle/simd/detail/root.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -25,7 +26,7 @@ template <Lanes V>
 HEDDLE_INLINE Rotation<V> givens(V& f, const V& g) {
   const V squares = mul_add(f, f, g * g);
   const auto idle = (g == V(0)) | (squares <= V(least_square<V>));
-  const auto [r, inverse] = root(max(squares, V(least_square<V>)));
+  const auto [r, inverse] = simd::detail::root(max(squares, V(least_square<V>)));
   const Rotation<V> rotation{select(idle, V(1), f * inverse), select(idle, V(0), g * inverse)};
   f = select(idle, f, r);
   return rotation;

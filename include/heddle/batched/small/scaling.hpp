@@ -54,9 +54,9 @@ class Scaling {
 
   HEDDLE_INLINE explicit Scaling(const Extent<V>& extent) : bad_(extent.is_bad()) {
     const V most = select(bad_, V(0), extent.most);
-    outer_ = simd::power_of_two(min(max(most, V(least_normal<V>)), V(1 / least_normal<V>)));
+    outer_ = simd::detail::power_of_two(min(max(most, V(least_normal<V>)), V(1 / least_normal<V>)));
     first_ = V(1) / outer_;
-    inner_ = simd::power_of_two(max(most * first_, V(ulp<V>))) * V(1 / scaled_size);
+    inner_ = simd::detail::power_of_two(max(most * first_, V(ulp<V>))) * V(1 / scaled_size);
     second_ = V(1) / inner_;
   }
 

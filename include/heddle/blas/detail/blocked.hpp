@@ -234,7 +234,7 @@ class Blocked {
 
   static constexpr int buffer_size = [] {
     int most = 4096 / sizeof(T);
-    isa::for_each([&]<InstructionSet I>(I) {
+    for_each_isa([&]<InstructionSet I>(I) {
       if (Available<I>) most = std::max(most, most_entries<I, T>);
     });
     return most;

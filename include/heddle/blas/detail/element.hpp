@@ -5,13 +5,11 @@
 #include <heddle/core/complex.hpp>
 #include <heddle/simd/pack.hpp>
 
-namespace heddle::blas {
+namespace heddle::blas::detail {
 
 /// With a Pack, each lane is a matrix of its own.
 template <class E>
 concept Element = simd::Lanes<E> || Complex<E>;
-
-namespace detail {
 
 /// a b + c
 template <Element E>
@@ -57,5 +55,4 @@ HEDDLE_INLINE E team_sum(const T& team, E x) {
   return x;
 }
 
-}  // namespace detail
-}  // namespace heddle::blas
+}  // namespace heddle::blas::detail

@@ -7,9 +7,9 @@
 #include <type_traits>
 
 #include <heddle/blas/detail/body.hpp>
+#include <heddle/blas/detail/pack_vectors.hpp>
 #include <heddle/blas/detail/product.hpp>
-#include <heddle/blas/pack_vectors.hpp>
-#include <heddle/simd/transpose.hpp>
+#include <heddle/simd/detail/transpose.hpp>
 
 namespace heddle::blas::detail {
 
@@ -127,7 +127,7 @@ class Fixed {
     if constexpr (Lanes == Wide::size) {
       return x;
     } else {
-      return repeated(simd::join(x, x));
+      return repeated(simd::detail::join(x, x));
     }
   }
 

@@ -5,7 +5,7 @@
 #include <complex>
 
 #include <heddle/blas/strided.hpp>
-#include <heddle/simd/transpose.hpp>
+#include <heddle/simd/detail/transpose.hpp>
 
 namespace heddle::blas::detail {
 
@@ -51,15 +51,16 @@ HEDDLE_CPU_INLINE void merge(int m, int n, std::complex<T> alpha, const T* sums,
   const auto add = []<class V>(V total, V x, std::complex<T> factor) HEDDLE_LAMBDA_INLINE {
     total = simd::mul_add(x, V(factor.real()), total);
     if (factor.imag() == 0) return total;
-    return simd::mul_add(simd::swap_pairs(x), simd::pairs<V>(-factor.imag(), factor.imag()), total);
+    return simd::mul_add(simd::detail::swap_pairs(x),
+                         simd::detail::pairs<V>(-factor.imag(), factor.imag()), total);
   };
   const bool reads = beta != T(0);
   const auto update = [=]<class V>(V zero, int i, int j) HEDDLE_LAMBDA_INLINE {
     const T* const from = sums + 2 * (i + j * ld);
     T* const at = reinterpret_cast<T*>(&c(i, j));
-    const V sum = simd::mul_add(simd::swap_pairs(V::load(from + ld)),
-                                simd::pairs<V>(-sign_a * sign_b, sign_b),
-                                V::load(from) * simd::pairs<V>(1, sign_a));
+    const V sum = simd::mul_add(simd::detail::swap_pairs(V::load(from + ld)),
+                                simd::detail::pairs<V>(-sign_a * sign_b, sign_b),
+                                V::load(from) * simd::detail::pairs<V>(1, sign_a));
     add(reads ? add(zero, V::load(at), beta) : zero, sum, alpha).store(at);
   };
   for_each_pack<T, Build, 2>(m, n, c.row_stride == 1, update);

@@ -90,7 +90,7 @@ void offer_on_host(const P& problem, experimental::Offers<typename P::Scalar>& o
     offers.push_back({{.formulation = "FIXED", .preference = 10}, [kernel] { return kernel; }});
   }
   offer_tiles<isa::Native>(problem, offers);
-  isa::for_each([&]<InstructionSet Isa>(Isa) {
+  for_each_isa([&]<InstructionSet Isa>(Isa) {
     if constexpr (Available<Isa> && DefaultOperation<Isa>::traits.outer) {
       offer_tiles<Isa>(problem, offers);
     }

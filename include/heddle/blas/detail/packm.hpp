@@ -5,7 +5,7 @@
 
 #include <heddle/blas/detail/body.hpp>
 #include <heddle/blas/reference.hpp>
-#include <heddle/simd/transpose.hpp>
+#include <heddle/simd/detail/transpose.hpp>
 
 namespace heddle::blas::detail {
 
@@ -70,7 +70,7 @@ void pack_transposing(int first, int rows, Index k, T kappa, Strided<const T> a,
       Index p = 0;
       for (; p + columns <= k; p += columns) {
         V block[columns];
-        simd::load_columns<columns>(from, static_cast<int>(p), block);
+        simd::detail::load_columns<columns>(from, static_cast<int>(p), block);
         HEDDLE_UNROLL
         for (int c = 0; c < columns; ++c) (block[c] * kappa).store(panel + first + (p + c) * width);
       }

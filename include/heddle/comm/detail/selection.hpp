@@ -213,7 +213,7 @@ class Selection {
     const bool searched = choice.origin == Origin::search;
     logging::write(searched ? logging::Level::information : logging::Level::verbose,
                    choice.summary());
-    const logging::Indent indent;
+    const logging::detail::Indent indent;
     for (const tune::Score& score : choice.scores)
       logging::write(logging::Level::verbose, score.describe());
   }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include <heddle/simd/detail/registers.hpp>
 #include <heddle/simd/pack.hpp>
 
 namespace heddle::sem::detail {
@@ -44,7 +45,7 @@ HEDDLE_LAMBDA_INLINE inline void apply_folded(const T* table, const Input& u,
     const V entry = entry_copies<T, Isa> == 1 ? V(*table) : V::load(table);
     table += entry_copies<T, Isa>;
     sum = first ? entry * x : mul_add(entry, x, sum);
-    keep(sum);
+    simd::detail::keep(sum);
   };
 
   V p[half], q[half];
@@ -52,8 +53,8 @@ HEDDLE_LAMBDA_INLINE inline void apply_folded(const T* table, const Input& u,
   for (int l = 0; l < half; ++l) {
     V low = u(l);
     V high = u(N - 1 - l);
-    keep(low);
-    keep(high);
+    simd::detail::keep(low);
+    simd::detail::keep(high);
     const V even = low + high;
     const V odd = low - high;
     HEDDLE_UNROLL

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <heddle/simd/transpose.hpp>
+#include <heddle/simd/detail/transpose.hpp>
 
 namespace heddle::sem::detail {
 
@@ -32,7 +32,7 @@ void interleave(const T* first, std::int64_t stride, int elements, int count, T*
   for (int next = 0; next < count; next += C) {
     const int p = std::min(next, count - C);
     V columns[C];
-    simd::load_columns<C>(rows, p, columns);
+    simd::detail::load_columns<C>(rows, p, columns);
     HEDDLE_UNROLL
     for (int c = 0; c < C; ++c) columns[c].store(to + (p + c) * V::size);
   }
@@ -51,7 +51,7 @@ void deinterleave(const T* from, int count, T* first, std::int64_t stride, int e
     V columns[C];
     HEDDLE_UNROLL
     for (int c = 0; c < C; ++c) columns[c] = V::load(from + (p + c) * V::size);
-    simd::store_columns<C>(columns, rows, p);
+    simd::detail::store_columns<C>(columns, rows, p);
   }
 }
 

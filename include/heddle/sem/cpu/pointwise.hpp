@@ -7,6 +7,7 @@
 
 #include <heddle/sem/cpu/lookahead.hpp>
 #include <heddle/sem/detail/forms.hpp>
+#include <heddle/simd/detail/registers.hpp>
 
 namespace heddle::sem::detail {
 
@@ -85,7 +86,7 @@ struct PackPoint {
   HEDDLE_INLINE bool is_field(int n) const { return !Plain && slab.pointwise[n]; }
   HEDDLE_INLINE V fetch(const T* array) const {
     V loaded = V::load(array + at);
-    keep(loaded);
+    simd::detail::keep(loaded);
     return loaded;
   }
   HEDDLE_INLINE V look_up(const T* table) const {

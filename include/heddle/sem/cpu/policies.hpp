@@ -21,17 +21,20 @@ namespace detail {
 template <simd::InstructionSet Isa, bool Across, ExecutionSpace Space, Real T>
 void offer_simd(const Space& space, const Basis& basis, Grid grid, const Signature& form,
                 const Stages<T>& stages, const PointwiseStages<T>& pointwise, Prefetch choice,
-                const tune::Candidate& candidate, Offers<T>& offers) {
+                std::string_view rows, int preference, Offers<T>& offers) {
   for (const bool prefetch : {true, false}) {
     if (choice == (prefetch ? Prefetch::off : Prefetch::on)) continue;
-    tune::Candidate shaped = candidate;
-    shaped.knobs.push_back({"prefetch", prefetch ? "1" : "0"});
-    shaped.knobs.push_back({"isa", std::string(Isa::name)});
-    shaped.preference += prefetch == (grid.points() > 1 << 15);
-    offers.push_back({std::move(shaped), [=]() -> Kernel<T> {
-                        return SimdKernel<Space, T, Isa, Across>(space, basis, form, stages,
-                                                                 pointwise, prefetch);
-                      }});
+    Offer<T>& offer = offers.emplace_back();
+    offer.candidate.formulation = Across ? "ACROSS" : "ALONG_I";
+    offer.candidate.preference = preference + (prefetch == (grid.points() > 1 << 15));
+    const std::string_view knobs[][2] = {
+        {"rows", rows}, {"prefetch", prefetch ? "1" : "0"}, {"isa", Isa::name}};
+    for (const auto& [name, value] : knobs) {
+      if (!value.empty()) offer.candidate.knobs.push_back({std::string(name), std::string(value)});
+    }
+    offer.build = [=]() -> Kernel<T> {
+      return SimdKernel<Space, T, Isa, Across>(space, basis, form, stages, pointwise, prefetch);
+    };
   }
 }
 
@@ -41,6 +44,8 @@ void offer_simd(const Space& space, const Basis& basis, Grid grid, const Signatu
 template <Rows Method = Rows::tuned, Prefetch Ahead = Prefetch::tuned,
           simd::InstructionSet Isa = simd::Native>
 struct AlongI {
+  static constexpr bool single = Method != Rows::tuned && Ahead != Prefetch::tuned;
+
   template <detail::AnyProblem P>
   static constexpr bool supports = detail::on_host<typename P::Space>;
 
@@ -75,11 +80,11 @@ struct AlongI {
       }
     }
 
-    tune::Candidate candidate{"ALONG_I", {}, Transpose == (lx > 7) ? 4 : 2};
-    if (lx != tune::dynamic) candidate.knobs = {{"rows", Transpose ? "TRANSPOSE" : "BROADCAST"}};
+    const char* const rows = lx == tune::dynamic ? "" : Transpose ? "TRANSPOSE" : "BROADCAST";
     offer_simd<Isa, false>(problem.space, problem.basis, problem.grid, F::signature,
                            stages_for<T, Isa, lx, 1, Transpose>(), pointwise,
-                           lx == tune::dynamic ? Prefetch::off : Ahead, candidate, offers);
+                           lx == tune::dynamic ? Prefetch::off : Ahead, rows,
+                           Transpose == (lx > 7) ? 4 : 2, offers);
   }
 };
 
@@ -87,6 +92,8 @@ struct AlongI {
 /// transposed on the way in and out, and the working set is a vector's width times larger.
 template <Prefetch Ahead = Prefetch::tuned, simd::InstructionSet Isa = simd::Native>
 struct Across {
+  static constexpr bool single = Ahead != Prefetch::tuned;
+
   template <detail::AnyProblem P>
   static constexpr bool supports = detail::on_host<typename P::Space>;
 
@@ -102,8 +109,8 @@ struct Across {
     offer_simd<Isa, true>(problem.space, problem.basis, problem.grid, F::signature,
                           stages_for<T, Isa, P::fixed_lx, V::size>(),
                           pointwise_stages<F, typename P::Kinds, V, true>(),
-                          P::fixed_lx == tune::dynamic ? Prefetch::off : Ahead,
-                          {"ACROSS", {}, favourite ? 6 : 0}, offers);
+                          P::fixed_lx == tune::dynamic ? Prefetch::off : Ahead, "",
+                          favourite ? 6 : 0, offers);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include <heddle/simd/detail/registers.hpp>
 #include <heddle/simd/pack.hpp>
 
 namespace heddle::sem::detail {
@@ -43,7 +44,8 @@ void multiply_in_blocks(const Product<T>& job) {
       for (std::ptrdiff_t l = 0; l < depth; ++l) {
         V right[Packs];
         HEDDLE_UNROLL
-        for (int p = 0; p < Packs; ++p) keep(right[p] = V::load(b + l * columns + column[p]));
+        for (int p = 0; p < Packs; ++p)
+          simd::detail::keep(right[p] = V::load(b + l * columns + column[p]));
         HEDDLE_UNROLL
         for (int r = 0; r < height; ++r) {
           const V entry(a[row[r] * a_row + l * a_column]);

@@ -9,7 +9,8 @@
 
 #include <heddle/sem/cpu/even_odd.hpp>
 #include <heddle/sem/cpu/lookahead.hpp>
-#include <heddle/simd/transpose.hpp>
+#include <heddle/simd/detail/registers.hpp>
+#include <heddle/simd/detail/transpose.hpp>
 
 namespace heddle::sem::detail {
 
@@ -105,17 +106,17 @@ void sweep_rows_transposed(const SweepMatrix<T>& a, const T* in, const T*, T* ou
         [&](int l) HEDDLE_LAMBDA_INLINE {
           const int first = std::min(l / loaded * loaded, N - loaded);
           V columns[loaded];
-          simd::load_columns<loaded>(from, first, columns);
+          simd::detail::load_columns<loaded>(from, first, columns);
           return columns[l - first];
         },
         y);
 
     const EvenRows<T, N> to{out + row * N};
     HEDDLE_UNROLL
-    for (int i = 0; i + stored <= N; i += stored) simd::store_columns<stored>(y + i, to, i);
+    for (int i = 0; i + stored <= N; i += stored) simd::detail::store_columns<stored>(y + i, to, i);
     if constexpr (N % stored != 0) {
       constexpr int last = std::bit_ceil(unsigned{N % stored});
-      simd::store_columns<last>(y + N - last, to, N - last);
+      simd::detail::store_columns<last>(y + N - last, to, N - last);
     }
   });
 }
@@ -147,17 +148,18 @@ void sweep_rows_broadcast(const SweepMatrix<T>& a, const T* in, const T*, T* out
     for (int l = 0; l < N; ++l) {
       Line column;
       HEDDLE_UNROLL
-      for (int p = 0; p < wide; ++p) keep(column.head[p] = V::load(matrix + l * N + p * V::size));
-      keep(column.last = Last::load(matrix + l * N + N - Last::size));
+      for (int p = 0; p < wide; ++p)
+        simd::detail::keep(column.head[p] = V::load(matrix + l * N + p * V::size));
+      simd::detail::keep(column.last = Last::load(matrix + l * N + N - Last::size));
       const auto accumulate = [l](auto& to, const auto& x, const auto& y) HEDDLE_LAMBDA_INLINE {
-        keep(to = l == 0 ? x * y : mul_add(x, y, to));
+        simd::detail::keep(to = l == 0 ? x * y : mul_add(x, y, to));
       };
       HEDDLE_UNROLL
       for (int r = 0; r < height; ++r) {
         const V u(in[at + r * N + l]);
         HEDDLE_UNROLL
         for (int p = 0; p < wide; ++p) accumulate(sum[r].head[p], column.head[p], u);
-        accumulate(sum[r].last, column.last, simd::part<Last::size>(u));
+        accumulate(sum[r].last, column.last, simd::detail::part<Last::size>(u));
       }
     }
     HEDDLE_UNROLL

@@ -5,14 +5,15 @@
 #include <cstdint>
 #include <string_view>
 
-#include <heddle/comm/gather_scatter.hpp>
+#include <heddle/comm/collectives.hpp>
+#include <heddle/comm/declarations.hpp>
 #include <heddle/sem/detail/strided_field.hpp>
 
 namespace heddle::sem::detail {
 
 /// Combines the copies in several fields that follow one another in a flat array.
-template <ExecutionSpace Space, comm::Communicator Comm, simd::InstructionSet Isa,
-          comm::detail::Number T>
+template <ExecutionSpace Space, comm::Communicator Comm, simd::InstructionSet Isa, class T>
+  requires std::is_arithmetic_v<T>
 void assemble(const comm::GatherScatter<Space, Comm, Isa>& gs, T* data, std::int64_t components = 1,
               comm::Op op = comm::Op::add) {
   if (gs.has_negative_ids()) fail("gs must have no negative ids, since assembly needs every copy");

@@ -146,6 +146,7 @@ class GeometryState {
   /// Writes one factor at every point into a dense array, and waits for it.
   template <GeometryPolicy Kinds, simd::InstructionSet Isa>
   void copy_factor(int n, T* to) const {
+    const std::lock_guard lock(mutex_);
     FactorTargets<T> targets;
     targets.array[n] = to;
     if (has_coordinates_ && kind() == GeometryKind::stored && !provides(n)) {
@@ -246,7 +247,7 @@ class GeometryState {
   Slots wanted_;
   std::vector<std::int64_t> labels_;
   std::int64_t version_ = 0;
-  std::mutex mutex_;  // plans may be built on one geometry from several threads
+  mutable std::mutex mutex_;  // plans may be built on one geometry from several threads
 };
 
 }  // namespace heddle::sem::detail

@@ -87,6 +87,19 @@ void check_lx(int lx) {
   }
 }
 
+/// All that a plan's constructor compiles, apart from it so that `extern template` can name it.
+template <class AnyPlan, GeometryPolicy Kinds = Cheapest, simd::InstructionSet Isa = simd::Native>
+  requires std::is_class_v<AnyPlan>
+struct Kernels {
+  static void build(AnyPlan& plan, const PlanOptions& options);
+};
+
+template <class AnyPlan, GeometryPolicy Kinds, simd::InstructionSet Isa>
+  requires std::is_class_v<AnyPlan>
+void Kernels<AnyPlan, Kinds, Isa>::build(AnyPlan& plan, const PlanOptions& options) {
+  plan.template build<Kinds, Isa>(options);
+}
+
 /// What all operators' plans are made of: a geometry, and the kernel that was chosen for a form.
 template <Form F, ExecutionSpace Space, Real T, Sizes Lx, Policy Tag>
 class Plan {
@@ -109,18 +122,7 @@ class Plan {
   Plan(const Space& space, std::shared_ptr<GeometryState<Space, T>> geometry, Kinds, Isa,
        const PlanOptions& options)
       : space_(space), geometry_(std::move(geometry)), settings_(options.settings) {
-    const SettingsScope scope(options.settings);
-    const Grid grid = geometry_->grid();
-    check_lx<Lx>(grid.lx);
-    geometry_->template require<Isa>(slots_of(F::signature, F::signature.coefficients, -1));
-    reference_ = reference_kernel<F, Kinds, T, Isa>(space, grid);
-    Offers<T> offers;
-    tune::with_size<Lx>(grid.lx, [&](auto lx) {
-      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{space, geometry_->basis(),
-                                                                     grid, geometry_->kind()};
-      Candidates<Tag>::offer(problem, offers);
-    });
-    selection_ = select(space, *geometry_, F::signature, offers, reference_, options.search);
+    Kernels<Plan, Kinds, Isa>::build(*this, options);
   }
 
   // A copy would share the workspace.
@@ -156,6 +158,30 @@ class Plan {
   }
 
  private:
+  template <class AnyPlan, GeometryPolicy, simd::InstructionSet>
+    requires std::is_class_v<AnyPlan>
+  friend struct Kernels;
+
+  template <GeometryPolicy Kinds, simd::InstructionSet Isa>
+  void build(const PlanOptions& options) {
+    const SettingsScope scope(options.settings);
+    const Grid grid = geometry_->grid();
+    check_lx<Lx>(grid.lx);
+    geometry_->template require<Isa>(slots_of(F::signature, F::signature.coefficients, -1));
+    reference_ = reference_kernel<F, Kinds, T, Isa>(space_, grid);
+    Offers<T> offers;
+    tune::with_size<Lx>(grid.lx, [&](auto lx) {
+      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{space_, geometry_->basis(),
+                                                                     grid, geometry_->kind()};
+      Candidates<Tag>::offer(problem, offers);
+    });
+    if constexpr (requires { requires Tag::single; }) {
+      selection_ = take(space_, *geometry_, F::signature, offers.at(0), reference_);
+    } else {
+      selection_ = select(space_, *geometry_, F::signature, offers, reference_, options.search);
+    }
+  }
+
   Operands<T> bind(const Signature& form, const Call<Space, T>& call) const {
     const auto scope = settings_.enter();
     return bind_call(*geometry_, form, call);
@@ -167,6 +193,13 @@ class Plan {
   Kernel<T> reference_;  // also serves fields whose elements are not contiguous
   Selection<T> selection_;
 };
+
+/// Only its type is used: that of an operator's base.
+template <Form F, ExecutionSpace Space, Real T, Sizes Lx, Policy Tag>
+Plan<F, Space, T, Lx, Tag> plan_of(const Plan<F, Space, T, Lx, Tag>&);
+
+template <std::movable Operator>
+using PlanOf = decltype(plan_of(std::declval<Operator>()));
 
 }  // namespace detail
 }  // namespace heddle::sem

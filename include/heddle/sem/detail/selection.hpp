@@ -57,13 +57,34 @@ bool accepts_each_axis(const Offer<T>& offer, Operands<T> all) {
 }
 
 template <ExecutionSpace Space, Real T>
+std::string problem_of(const GeometryState<Space, T>& geometry, const Signature& form) {
+  const Grid grid = geometry.grid();
+  return concat(key_of<T>(form.name, grid.lx), '/', to_string(geometry.kind()), "/points",
+                tune::size_bucket(grid.points()));
+}
+
+/// Without a search: the offer, or the reference if the geometry's elements are not contiguous.
+template <ExecutionSpace Space, Real T>
+Selection<T> take(const Space& space, const GeometryState<Space, T>& geometry,
+                  const Signature& form, const Offer<T>& only, const Kernel<T>& reference) {
+  const bool dense = geometry.bind(slots_of(form, false, -1), form.name).has_dense_elements();
+  Selection<T> selection;
+  tune::Choice& choice = selection.choice;
+  choice.key =
+      concat(tune::detail::key_on(space, problem_of(geometry, form)), dense ? "" : "/strided");
+  choice.name = dense ? only.candidate.name() : concat("REFERENCE");
+  choice.hardware.cpu = tune::detail::this_cpu();
+  choice.hardware.isa = simd::Native::name;
+  choice.hardware.gpu = tune::detail::gpu_of(space);
+  selection.kernel = dense ? only.build() : reference;
+  return selection;
+}
+
+template <ExecutionSpace Space, Real T>
 Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
                     const Signature& form, const Offers<T>& offers, const Kernel<T>& reference,
                     bool may_time) {
-  const Grid grid = geometry.grid();
-  tune::Search search = tune::detail::search_on(
-      space, concat(key_of<T>(form.name, grid.lx), '/', to_string(geometry.kind()), "/points",
-                    tune::size_bucket(grid.points())));
+  tune::Search search = tune::detail::search_on(space, problem_of(geometry, form));
   const Operands<T> factors = geometry.bind(slots_of(form, false, -1), form.name);
   for (const Offer<T>& offer : offers) {
     tune::Candidate& candidate = search.candidates.emplace_back(offer.candidate);
@@ -84,10 +105,8 @@ Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
     return data ? *data : data.emplace(space, geometry, form, reference);
   };
 
-  if (!factors.has_dense_elements()) {
-    return {{.key = search.key + "/strided", .name = "REFERENCE"}, reference};
-  }
-  if (may_time && grid.elements > 0) {
+  if (!factors.has_dense_elements()) return take(space, geometry, form, {}, reference);
+  if (may_time && geometry.grid().elements > 0) {
     search.check = [&](std::size_t n) { return trial().check(kernel(n)); };
     search.time = [&](std::size_t n, int calls) { return trial().time(kernel(n), calls); };
   }

@@ -98,6 +98,10 @@ struct TensorCores {
   }
 };
 
+template <AnyProblem P>
+inline constexpr bool has_small_tile =
+    P::Form::signature.stiffness && std::same_as<typename P::Scalar, double>;
+
 }  // namespace detail
 
 /// GPU formulation: contractions on NVIDIA's tensor cores, in double, with `Warps` warps in a
@@ -122,14 +126,11 @@ struct Mfma {
   static constexpr std::string_view name = "MFMA";
 
   template <detail::AnyProblem P>
-  static constexpr bool has_small_tile =
-      P::Form::signature.stiffness && std::same_as<typename P::Scalar, double>;
-
-  template <detail::AnyProblem P>
   static constexpr const char* obstacle() {
     if (!detail::may_have<P>({.matrix_cores = true})) return "it needs HIP";
     if (!detail::MatrixForm<typename P::Form>) return "it lacks this operator";
-    if (Which == Tile::m4n4k4 && !has_small_tile<P>) return "its tile is for Helmholtz in double";
+    if (Which == Tile::m4n4k4 && !detail::has_small_tile<P>)
+      return "its tile is for Helmholtz in double";
     if (P::fixed_lx == tune::dynamic) return "it needs an order that is fixed at compile time";
     return P::fixed_lx < 4 || P::fixed_lx > 12 ? "it needs lx from 4 to 12" : nullptr;
   }
@@ -160,7 +161,7 @@ struct Mfma {
                           [[maybe_unused]] detail::Offers<typename P::Scalar>& offers) {
     namespace hip = detail::simt::hip;
     constexpr bool wanted = Wavefronts == 0 || Wavefronts == Count;
-    if constexpr (wanted && Which != Tile::m16n16k4 && has_small_tile<P>) {
+    if constexpr (wanted && Which != Tile::m16n16k4 && detail::has_small_tile<P>) {
       offer_tile<hip::Mfma4x4x4, Count>(problem, offers);
     }
     if constexpr (wanted && Which != Tile::m4n4k4) {

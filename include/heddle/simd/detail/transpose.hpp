@@ -6,7 +6,7 @@
 
 #include <heddle/simd/pack.hpp>
 
-namespace heddle::simd {
+namespace heddle::simd::detail {
 
 /// The lanes of `low`, then those of `high`.
 template <Real T, int N, InstructionSet Isa>
@@ -38,8 +38,6 @@ HEDDLE_INLINE Pack<T, M, Isa> part(const Pack<T, N, Isa>& whole) {
     return part<M, Index % per_half>(half[Index / per_half]);
   }
 }
-
-namespace detail {
 
 /// Lanes that one cheap instruction can shuffle freely: 128 bits.
 template <Real T>
@@ -129,8 +127,6 @@ HEDDLE_INLINE void store_pieces(const Pack<T, N, Isa>& pack, const Rows& rows, i
   }
 }
 
-}  // namespace detail
-
 /// Something whose [row] points to that row's numbers.
 template <class Rows, class T>
 concept RowPointers = requires(const Rows& rows) {
@@ -141,20 +137,19 @@ concept RowPointers = requires(const Rows& rows) {
 template <Real T, int N, InstructionSet Isa>
   requires(N > 1)
 HEDDLE_INLINE Pack<T, N, Isa> swap_pairs(const Pack<T, N, Isa>& a) {
-  return detail::shuffle<detail::SwapPairs, 0>(a, a, std::make_integer_sequence<int, N>{});
+  return shuffle<SwapPairs, 0>(a, a, std::make_integer_sequence<int, N>{});
 }
 
 /// `even` and `odd` in turn.
 template <Lanes V>
 HEDDLE_INLINE V pairs(typename V::value_type even, typename V::value_type odd) {
-  return detail::shuffle<detail::SwapBlocks<1>, 0>(V(even), V(odd),
-                                                   std::make_integer_sequence<int, V::size>{});
+  return shuffle<SwapBlocks<1>, 0>(V(even), V(odd), std::make_integer_sequence<int, V::size>{});
 }
 
 /// Exchanges rows[i][j] and rows[j][i].
 template <Real T, int N, InstructionSet Isa>
 HEDDLE_INLINE void transpose(Pack<T, N, Isa> (&rows)[N]) {
-  detail::transpose_from<1>(rows);
+  transpose_from<1>(rows);
 }
 
 /// columns[c][lane] = rows[lane][column + c], for a power of two C <= N.
@@ -162,8 +157,8 @@ template <int C, Real T, int N, InstructionSet Isa, RowPointers<const T> Rows>
 HEDDLE_INLINE void load_columns(const Rows& rows, int column, Pack<T, N, Isa>* columns) {
   Pack<T, N, Isa> block[C];
   HEDDLE_UNROLL
-  for (int c = 0; c < C; ++c) block[c] = detail::load_pieces<C, T, N, Isa>(rows, c, column);
-  detail::transpose_from<1>(block);
+  for (int c = 0; c < C; ++c) block[c] = load_pieces<C, T, N, Isa>(rows, c, column);
+  transpose_from<1>(block);
   HEDDLE_UNROLL
   for (int c = 0; c < C; ++c) columns[c] = block[c];
 }
@@ -174,9 +169,9 @@ HEDDLE_INLINE void store_columns(const Pack<T, N, Isa>* columns, const Rows& row
   Pack<T, N, Isa> block[C];
   HEDDLE_UNROLL
   for (int c = 0; c < C; ++c) block[c] = columns[c];
-  detail::transpose_from<1>(block);
+  transpose_from<1>(block);
   HEDDLE_UNROLL
-  for (int c = 0; c < C; ++c) detail::store_pieces<C>(block[c], rows, c, column);
+  for (int c = 0; c < C; ++c) store_pieces<C>(block[c], rows, c, column);
 }
 
-}  // namespace heddle::simd
+}  // namespace heddle::simd::detail

@@ -3,7 +3,7 @@
 
 #include <heddle/simd/pack.hpp>
 
-namespace heddle::simd {
+namespace heddle::simd::detail {
 
 template <Lanes V>
 struct Root {
@@ -38,4 +38,4 @@ HEDDLE_INLINE Root<Pack<T, N, Isa>> root(const Pack<T, N, Isa>& a) {
   }
 }
 
-}  // namespace heddle::simd
+}  // namespace heddle::simd::detail

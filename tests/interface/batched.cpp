@@ -1,0 +1,146 @@
+#include <heddle/batched.hpp>
+
+#include "interface/support.hpp"
+
+HEDDLE_BATCHED_EXTERN(double);  // examples/common/solvers.cpp has HEDDLE_BATCHED_INSTANTIATE
+
+namespace interface::of_batched {
+
+using namespace heddle::batched;
+using heddle::Factors, heddle::Job, heddle::Side, heddle::Signs, heddle::Status, heddle::Triangle;
+
+/// Its eigenvalues and singular values are 1 and 3.
+View<double**> example() { return matrix(2, 2, {2, 1, 1, 2}); }
+View<double*> vector(int n) { return View<double*>("x", n); }
+
+TEST_CASE("the solvers' settings and statuses") {
+  using namespace heddle::settings;
+  CHECK(variables({tune_eigh_lanes_up_to, tune_svd_lanes_up_to, tune_eigh_values_lanes_up_to,
+                   tune_svd_values_lanes_up_to, tune_two_stage_from, tune_two_stage_values_from}) ==
+        "TUNE_EIGH_LANES_UP_TO TUNE_SVD_LANES_UP_TO TUNE_EIGH_VALUES_LANES_UP_TO "
+        "TUNE_SVD_VALUES_LANES_UP_TO TUNE_TWO_STAGE_FROM TUNE_TWO_STAGE_VALUES_FROM");
+  CHECK(variables({tune_ormqr_block_size, tune_gebrd_block_size, tune_sytrd_block_size,
+                   tune_sytrd_fuse_panel_update, tune_sy2sb_bandwidth, tune_sy2sb_ormqr_nb,
+                   tune_sb2st_back_tile, tune_stedc_recursion_threshold}) ==
+        "TUNE_ORMQR_BLOCK_SIZE TUNE_GEBRD_BLOCK_SIZE TUNE_SYTRD_BLOCK_SIZE "
+        "TUNE_SYTRD_FUSE_PANEL_UPDATE TUNE_SY2SB_BANDWIDTH TUNE_SY2SB_ORMQR_NB "
+        "TUNE_SB2ST_BACK_TILE TUNE_STEDC_RECURSION_THRESHOLD");
+  CHECK(variables({tune_thread_up_to, tune_eigh_warp_up_to, tune_svd_warp_up_to, tune_latrd_wg_hint,
+                   tune_sb2st_back_subs, tune_stedc_merge_variant, tune_stedc_threads_per_root,
+                   tune_stedc_wg_multiplier, gpu_workspace_mib}) ==
+        "TUNE_THREAD_UP_TO TUNE_EIGH_WARP_UP_TO TUNE_SVD_WARP_UP_TO TUNE_LATRD_WG_HINT "
+        "TUNE_SB2ST_BACK_SUBS TUNE_STEDC_MERGE_VARIANT TUNE_STEDC_THREADS_PER_ROOT "
+        "TUNE_STEDC_WG_MULTIPLIER GPU_WORKSPACE_MIB");
+  std::string words;
+  for (const Status status : {Status::ok, Status::not_finite, Status::not_positive_definite,
+                              Status::no_convergence, Status::overflow})
+    words.append(heddle::to_string(status)).append(",");
+  CHECK(words == "ok,not finite,not positive definite,no convergence,overflow,");
+}
+
+TEST_CASE("the solvers in one line") {
+  const auto a = example();
+  const heddle::Eigenpairs pairs = heddle::eigh(a, heddle::EighOptions{.job = Job::vectors,
+                                                                       .triangle = Triangle::upper,
+                                                                       .first = 1,
+                                                                       .count = 1,
+                                                                       .settings = {}});
+  CHECK((pairs.status == Status::ok && pairs.w(0) == near(3) &&
+         pairs.v(0, 0) == near(pairs.v(1, 0))));
+  CHECK(heddle::eigh(Host(), a, a, {.job = Job::values}).w(1) == near(1));
+
+  const heddle::SingularTriplets triplets = heddle::svd(
+      a, heddle::SvdOptions{.factors = Factors::full, .signs = Signs::nonnegative, .settings = {}});
+  CHECK((triplets.status == Status::ok &&
+         triplets.u(0, 0) * triplets.s(0) * triplets.vh(0, 1) == near(1.5)));
+  const heddle::PolarFactors factors =
+      heddle::polar(a, heddle::PolarOptions{.signs = Signs::proper, .settings = {}});
+  CHECK((factors.status == Status::ok && factors.r(0, 0) == near(1) && factors.s(0, 1) == near(1)));
+}
+
+TEST_CASE("the solvers as plans") {
+  const auto a = example(), u = example(), v = example();
+  const auto w = vector(2);
+  const View<Status*> status("status", 1);
+  const Syev<Host, double> syev(Host(), 2, 1);
+  syev(a, w, v, status);
+  CHECK((w(1) == near(3) && !syev.describe().empty()));
+  const Sygv<Host, double> sygv(Host(), 2, 1, {.triangle = Triangle::lower});
+  sygv(a, a, w, v, status);
+  CHECK((w(1) == near(1) && !sygv.describe().empty()));
+  const Gesvd<Host, double> gesvd(Host(), 2, 2, 1, {.factors = Factors::thin});
+  gesvd(a, u, w, v, status);
+  CHECK((w(0) == near(3) && !gesvd.describe().empty()));
+  const Polar<Host, double> polar(Host(), 2, 1);
+  polar(a, u, v, status);
+  CHECK((v(0, 0) == near(2) && !polar.describe().empty()));
+}
+
+TEST_CASE("the solvers inside a kernel") {
+  const heddle::blas::OneThread team;
+  const auto w = vector(2);
+  const auto r = example(), s = example();
+  const auto work =
+      vector(std::max({TeamSyev<>::workspace<double>(2), TeamSygv<>::workspace<double>(2),
+                       TeamGesvd<>::workspace<double>(2, 2), TeamPolar<>::workspace<double>(2)}));
+  CHECK((TeamSyev<>::invoke(team, example(), w, work) == Status::ok && w(1) == near(3)));
+  CHECK((TeamSygv<>::invoke(team, example(), example(), w, work) == Status::ok && w(1) == near(1)));
+  CHECK((TeamGesvd<Factors::none>::invoke(team, example(), w, work) == Status::ok &&
+         w(0) == near(3)));
+  CHECK((TeamPolar<>::invoke(team, example(), r, s, work) == Status::ok && r(1, 1) == near(1)));
+  CHECK((SerialGesvd<Factors::none>::invoke(example(), w, work) == Status::ok && w(1) == near(1)));
+  CHECK((SerialPolar<>::invoke(example(), r, s, work) == Status::ok && s(1, 0) == near(1)));
+
+  double a[2][2] = {{2, 1}, {1, 2}}, b[2][2] = {{4, 0}, {0, 4}}, values[2];
+  CHECK((SerialSygv<>::invoke(a, b, values) == Status::ok && values[1] == near(0.75)));
+  CHECK(std::abs(a[0][1]) == near(std::sqrt(0.125)));
+
+  using Lanes = LanesFor<Host, double>;
+  const View<double***> batch(r.data(), 1, 2, 2);
+  Kokkos::deep_copy(r, example());
+  Lanes packed[2][2], lanes_of_w[2];
+  load_lanes(batch, 0, packed);
+  const LaneStatuses statuses = SerialSyev<>::invoke(packed, lanes_of_w);
+  store_lanes(packed, batch, 0);
+  CHECK(
+      (statuses == Status::ok && statuses[0] == statuses.lanes[1] && lanes_of_w[1][0] == near(3)));
+  CHECK(std::abs(r(0, 1)) == near(std::sqrt(0.5)));
+}
+
+TEST_CASE("the stages") {
+  const Host space;
+  const auto d = vector(2), e = vector(1), tau = vector(1), tau_q = vector(2), tau_p = vector(2);
+  const auto z = example(), vh = example(), band = example(), kept = example();
+  const StageOptions lower{.triangle = Triangle::lower, .settings = {}};
+  const ApplyOptions left{
+      .side = Side::left, .op = heddle::Op::none, .triangle = Triangle::lower, .settings = {}};
+  const auto check_pair = [&] { CHECK((d(1) == near(3) && z(0, 1) == near(z(1, 1)))); };
+
+  auto a = example();
+  CHECK(sytrd(space, a, d, e, tau, lower) == Status::ok);
+  CHECK(steqr(space, d, e, z) == Status::ok);
+  ormtr(space, a, tau, z, left);
+  check_pair();
+
+  CHECK(sy2sb(space, a = example(), band, tau) == Status::ok);
+  CHECK(sb2st(space, band, d, e, kept) == Status::ok);
+  CHECK(stedc(space, d, e, z) == Status::ok);
+  sb2st_back(space, band, kept, z);
+  sy2sb_back(space, a, tau, z);
+  check_pair();
+
+  CHECK(gebrd(space, a = example(), d, e, tau_q, tau_p) == Status::ok);
+  CHECK(bdsdc(space, d, e, z, vh) == Status::ok);
+  ormbr_q(space, a, tau_q, z);
+  ormbr_p(space, a, tau_p, vh, {.side = Side::right, .op = heddle::Op::transpose});
+  CHECK(z(0, 0) * d(0) * vh(0, 1) == near(1.5));
+
+  CHECK(geqrf(space, a = example(), tau_q) == Status::ok);
+  const auto identity = matrix(2, 2, {1, 0, 0, 1});
+  ormqr(space, a, tau_q, identity);
+  orgqr(space, a, tau_q);
+  CHECK((a(0, 0) == near(2 * a(1, 0)) && a(0, 0) == near(identity(0, 0))));
+  CHECK((potrf(space, a = example()) == Status::ok && a(0, 0) == near(std::sqrt(2.0))));
+}
+
+}  // namespace interface::of_batched

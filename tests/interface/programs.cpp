@@ -1,0 +1,95 @@
+#include <nlohmann/json.hpp>
+
+#include "programs/run.hpp"
+
+namespace interface::of_programs {
+
+/// Runs a program that must succeed. $FILE is the given folder, and $SOURCE is Heddle's.
+std::string output_of(const std::string& command, const ScratchFile& folder) {
+  std::filesystem::create_directories(folder.path);
+  const Variable source("SOURCE", HEDDLE_SOURCE_DIR), leaks("ASAN_OPTIONS", "detect_leaks=0");
+  const Outcome outcome = run(command, folder.path);
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  return outcome.out;
+}
+
+void check_keys(const std::string& text, std::initializer_list<const char*> keys) {
+  const auto object = nlohmann::json::parse(text);
+  for (const char* key : keys) {
+    INFO(key);
+    CHECK(object.contains(key));
+  }
+}
+
+TEST_CASE("the flags of heddle-poisson") {
+  const ScratchFile folder("-poisson");
+  check_keys(
+      output_of(
+          R"(heddle-poisson --box 2 --lx 4 --tolerance 1e-6 --max-iterations 99 --output "$FILE/u.vtu" --json)",
+          folder),
+      {"elements", "lx", "volume", "unique_points", "geometry", "policy", "space", "threads",
+       "ranks", "transport", "iterations", "max_error", "setup_seconds", "solve_seconds",
+       "operator_points_per_second", "iteration_points_per_second"});
+  CHECK(exists(folder.path / "u.vtu"));
+  CHECK(!output_of(R"(heddle-poisson --lx 4 --mesh "$SOURCE/tests/fuzz/cubes2.msh")", folder)
+             .empty());
+}
+
+TEST_CASE("the flags of heddle-eig") {
+  const ScratchFile folder("-eig");
+  create_directories(folder.path);
+  std::ofstream(folder.path / "a.mtx") << "%%MatrixMarket matrix array real general\n1 1\n2\n";
+  check_keys(
+      output_of(R"(heddle-eig "$FILE/a.mtx" --svd --precision f32 --output "$FILE/a" --json)",
+                folder),
+      {"file", "problem", "type", "rows", "columns", "matrices"});
+  CHECK(exists(folder.path / "a-s.npy"));
+}
+
+TEST_CASE("the flags of heddle-flow") {
+  if (!std::filesystem::exists(HEDDLE_PROGRAM_DIR "/heddle-flow")) SKIP("it was not built");
+  const ScratchFile folder("-flow");
+  check_keys(
+      output_of(
+          R"(heddle-flow "$SOURCE/examples/flow/cases/sod.ini" --set time.it_max=1 --output-dir "$FILE" --max-wall-time 100 --timings --json)",
+          folder),
+      {"time",        "steps",        "finished",  "blocks",         "cells",
+       "mass",        "momentum",     "energy",    "kinetic_energy", "min_density",
+       "max_density", "min_pressure", "checksum",  "kernel",         "space",
+       "threads",     "ranks",        "transport", "seconds",        "cell_stages_per_second"});
+  CHECK(!is_empty(folder.path));
+}
+
+TEST_CASE("the flags of heddle-tune") {
+  const ScratchFile folder("-tune");
+  output_of(
+      R"(heddle-tune sem blas flow --output "$FILE/p.json" --budget 0 --tie 10 --lx 4 --points 4096 --gemm 8,8,8 --batch 4 --block 8 --weno 3)",
+      folder);
+  CHECK_THAT(contents(folder.path / "p.json"),
+             ContainsSubstring("lx4") && ContainsSubstring("8x8x8"));
+  CHECK_THAT(output_of(R"(heddle-tune --header "$SOURCE/examples/tune/shipped.json")", folder),
+             ContainsSubstring("namespace"));
+}
+
+TEST_CASE("the flags of heddle-ukr and heddle-info") {
+  const ScratchFile folder("-ukr");
+  CHECK_THAT(output_of("heddle-info", folder), ContainsSubstring("HEDDLE_PROFILE"));
+  CHECK_THAT(output_of("heddle-ukr isas --emulate", folder), ContainsSubstring("portable"));
+  CHECK_THAT(
+      output_of(
+          R"(heddle-ukr show portable --type float --operation broadcast --tile 1x2 --along n --unroll 1 --assembly --compiler c++ --flag=-O1 --source "$SOURCE")",
+          folder),
+      ContainsSubstring("mul"));
+  CHECK_THAT(
+      output_of(
+          R"(heddle-ukr blis "$SOURCE/examples/ukr/descriptions/portable.json" --name own --output "$FILE/out" --dry-run)",
+          folder),
+      ContainsSubstring("own, for caches"));
+  check_refusal(run(R"(heddle-ukr blis --tree "$FILE" ")" HEDDLE_SOURCE_DIR
+                    R"(/examples/ukr/descriptions/portable.json")",
+                    folder.path),
+                "is not a source tree of BLIS");
+}
+
+}  // namespace interface::of_programs

@@ -1,0 +1,46 @@
+#include <heddle/simd.hpp>
+
+#include "interface/support.hpp"
+
+namespace interface::of_simd {
+
+namespace simd = heddle::simd;
+using Pack = simd::Pack<double, 2>;
+
+static_assert(heddle::Real<float> && simd::Lanes<Pack> && simd::Lanes<float>);
+static_assert(simd::InstructionSet<simd::Native> && simd::width<float, simd::Portable<>> == 4);
+static_assert(std::same_as<simd::NumberOf<Pack>, Pack::value_type> &&
+              simd::lanes_of<Pack> == Pack::size);
+static_assert(std::same_as<Pack::mask_type, simd::Mask<double, 2>>);
+#if defined(__AVX512VL__)
+static_assert(std::same_as<simd::Native, simd::Avx512>);
+#elif defined(__AVX2__) && defined(__FMA__)
+static_assert(std::same_as<simd::Native, simd::Avx2>);
+#elif defined(__aarch64__)
+static_assert(std::same_as<simd::Native, simd::Neon>);
+#endif
+
+TEST_CASE("packs") {
+  alignas(Pack) double numbers[] = {4, -9};
+  simd::prefetch(numbers);
+  Pack x = Pack::load(numbers);
+  CHECK(simd::sum(simd::sqrt(simd::abs(x))) == 5);
+  CHECK(simd::mul_add(x, x, Pack::load_first(numbers, 1))[0] == 20);
+  CHECK(simd::lane(simd::max(x, Pack(0)) - simd::min(x, Pack(0)), 1) == 9);
+
+  const auto low = Pack::mask_type::first(1);
+  CHECK((simd::all(low ^ (x < 0)) && !simd::any(low & !low) && (low | (x >= 0))[0]));
+  x = simd::select(low, -x * 2 / 4 + 1,
+                   simd::from_lanes<Pack>([](int lane) { return 10.0 * lane; }));
+  x.store(numbers);
+  CHECK((numbers[0] == -1 && numbers[1] == 10));
+
+  (((x += 1) *= 4) -= 2) /= 2;
+  x.stream(numbers);
+  simd::stream_fence();
+  simd::set_lane(x, 0, 3.0);
+  x.store_first(numbers, 1);
+  CHECK((numbers[0] == 3 && numbers[1] == 21));
+}
+
+}  // namespace interface::of_simd
