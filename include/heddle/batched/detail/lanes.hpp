@@ -45,6 +45,14 @@ HEDDLE_CPU_INLINE void put_column(int m, const E* from, int at, Strided<S> to, i
   });
 }
 
+/// While column j of a matrix is stored, asks for a line of the one that takes its place in the
+/// next round. Requests in a burst would be dropped. The diagonal has that line in any layout.
+template <int N, Entry S>
+HEDDLE_CPU_INLINE void look_ahead(const Stack<S>& all, Index matrix, Index end, int j) {
+  const Index next = matrix + Index{most_interleaved} * simd::width<RealOf<S>>;
+  if (N == 0 && all.data && next < end) simd::prefetch(&all[next](j, j));
+}
+
 /// How many packs of this many vectors take turns: fewer, where they would crowd the caches.
 constexpr int packs_together(Index size) {
   return size * simd::Native::vector_bytes <= 40 << 10 ? most_interleaved : 2;
@@ -97,6 +105,8 @@ template <int N, bool General, Entry S>
       const auto v = task.v[first + at];
       task.status[first + at](0, 0) = small.faults().at(at);
       repeat<N>(0, small.n(), [&](int j) HEDDLE_LAMBDA_INLINE {
+        look_ahead<N>(task.a, first + at, end, j);
+        if (j < task.count) look_ahead<N>(task.v, first + at, end, j);
         const int place = static_cast<int>(small.places()[j][at]) - task.first;
         if (static_cast<unsigned>(place) >= static_cast<unsigned>(task.count)) return;
         w(place, 0) = small.d()[j][at];
@@ -140,7 +150,9 @@ template <int N, bool = false, Entry S>
       repeat<N>(0, n, [&](int j) HEDDLE_LAMBDA_INLINE {
         const int place = static_cast<int>(small.places()[j][at]);
         s(place, 0) = small.d()[j][at];
+        look_ahead<N>(task.a, first + at, end, j);
         if (task.shape.columns == 0) return;
+        look_ahead<N>(task.u, first + at, end, j), look_ahead<N>(task.v, first + at, end, j);
         put_column<N>(m, &small.u()(0, j), at, u, place);
         put_column<N, true>(n, &small.v()(0, j), at, v, place);
       });

@@ -42,10 +42,13 @@ using Count = std::integral_constant<int, N>;
 
 /// Calls f(Count<C>{}, i) on blocks of C items from i on. A lone thread takes as many as its
 /// registers hold of E, so that they share their loads.
-template <Entry E, Team T, std::invocable<Count<1>, int> F>
+template <Entry E, int Vectors = 4, Team T, std::invocable<Count<1>, int> F>
 HEDDLE_INLINE void share_blocks(const T& team, int count, const F& f) {
   int i = team.rank();
   if constexpr (std::same_as<T, OneThread>) {
+    if constexpr (Vectors > 4) {
+      for (; i + Vectors <= count; i += Vectors) f(Count<Vectors>{}, i);
+    }
     constexpr int most = 4 / parts<E>;
     for (; i + most <= count; i += most) f(Count<most>{}, i);
   }

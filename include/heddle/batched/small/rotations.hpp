@@ -67,29 +67,30 @@ HEDDLE_INLINE Rows<RealOf<E>> rows_of(Strided<E> z, int m) {
 /// A few rows go through all the sweeps while they are in the cache.
 template <Team T, Lanes V, Lanes Row>
 HEDDLE_FUNCTION void apply_sweeps(const T& team, SweepLog<V> log, int sweeps, Rows<Row> z) {
-  share_blocks<Row>(team, z.count, [&]<int C>(Count<C>, int row) HEDDLE_LAMBDA_INLINE {
-    for (int sweep = 0; sweep < sweeps; ++sweep) {
-      const Rotation<V>* const all = log.rotations + sweep * log.n;
-      const int first = static_cast<int>(lane(all[log.n - 1].c, 0));
-      const int end = static_cast<int>(lane(all[log.n - 1].s, 0));
-      Row* at = z.data + row + first * z.ld;
-      Row carried[C];
-      HEDDLE_UNROLL
-      for (int c = 0; c < C; ++c) carried[c] = at[c];
-      for (int i = first; i < end; ++i, at += z.ld) {
-        const Rotation<V> rotation = all[i];
-        HEDDLE_UNROLL
-        for (int c = 0; c < C; ++c) {
-          Row next = at[z.ld + c];
-          rotation.apply(carried[c], next);
-          at[c] = carried[c];
-          carried[c] = next;
+  share_blocks<Row, simd::lanes_of<Row> == 1 ? 4 : 8>(
+      team, z.count, [&]<int C>(Count<C>, int row) HEDDLE_LAMBDA_INLINE {
+        for (int sweep = 0; sweep < sweeps; ++sweep) {
+          const Rotation<V>* const all = log.rotations + sweep * log.n;
+          const int first = static_cast<int>(lane(all[log.n - 1].c, 0));
+          const int end = static_cast<int>(lane(all[log.n - 1].s, 0));
+          Row* at = z.data + row + first * z.ld;
+          Row carried[C];
+          HEDDLE_UNROLL
+          for (int c = 0; c < C; ++c) carried[c] = at[c];
+          for (int i = first; i < end; ++i, at += z.ld) {
+            const Rotation<V> rotation = all[i];
+            HEDDLE_UNROLL
+            for (int c = 0; c < C; ++c) {
+              Row next = at[z.ld + c];
+              rotation.apply(carried[c], next);
+              at[c] = carried[c];
+              carried[c] = next;
+            }
+          }
+          HEDDLE_UNROLL
+          for (int c = 0; c < C; ++c) at[c] = carried[c];
         }
-      }
-      HEDDLE_UNROLL
-      for (int c = 0; c < C; ++c) at[c] = carried[c];
-    }
-  });
+      });
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -45,8 +45,17 @@ class Pipeline {
   using V = simd::Pack<T, simd::width<T, Isa>, Isa>;
   static constexpr int lanes = Across ? V::size : 1;
 
+  /// The planes in a slab, of which a sweep takes `swept` at a time. With vectors of up to 32
+  /// bytes, stored factors stream a fifth faster in runs of a page. The other kinds lose by long
+  /// slabs.
+  static int planes_for(GeometryKind kind, int n, int swept) {
+    if (Across || sizeof(V) > 32 || kind != GeometryKind::stored) return swept;
+    return std::clamp(4900 / (swept * n * n * static_cast<int>(sizeof(T))), 1, n / swept) * swept;
+  }
+
   /// An upper bound on the values that the constructor takes from its workspace.
-  static std::int64_t workspace(const Signature& form, int n, int planes) {
+  static std::int64_t workspace(const Signature& form, int n, int swept) {
+    const int planes = planes_for(GeometryKind::stored, n, swept);
     const std::int64_t slab = Arena<T>::padded(std::int64_t{planes} * n * n * lanes);
     const std::int64_t cube = Arena<T>::padded(std::int64_t{n} * n * n * lanes);
     return fields_of(form) * (2 * cube + 6 * slab) + (1 + slot::count) * slab +
@@ -54,7 +63,8 @@ class Pipeline {
   }
 
   /// The same for the prefetch list.
-  static std::int64_t list_capacity(const Signature& form, int n, int planes) {
+  static std::int64_t list_capacity(const Signature& form, int n, int swept) {
+    const int planes = planes_for(GeometryKind::stored, n, swept);
     int most = 0;
     for (int variant = 0; variant < 6; ++variant) {
       const PrefetchShares shares(form, static_cast<GeometryKind>(variant / 2), variant % 2 == 0);
@@ -70,7 +80,8 @@ class Pipeline {
         all_(all),
         area_(all.grid.lx * all.grid.lx),
         cube_(all.grid.cube()),
-        slab_points_(recipe.stages.planes * area_),
+        planes_(planes_for(all.kind, all.grid.lx, recipe.stages.planes)),
+        slab_points_(planes_ * area_),
         list_(list) {
     // Where packs overlap, fluxes cannot replace the derivatives: those along r and s get arrays
     // of their own, and those along t go one slab further down.
@@ -94,7 +105,6 @@ class Pipeline {
       slots_[slot_count_++] = n;
       if (Across) slab_.pointwise[n] = staged_[n] = arena.take(slab);
     }
-    slab_.planes = recipe.stages.planes;
   }
 
   void run(std::int64_t first, std::int64_t end) {
@@ -104,7 +114,7 @@ class Pipeline {
       if (recipe_.prefetch && !aimed) aimed = aim(e);
       ahead_.seek(e * cube_ * value_bytes);
       load(e, count);
-      for (int k = 0; k < all_.grid.lx; k += slab_.planes) run_slab(e, count, k);
+      for (int k = 0; k < all_.grid.lx; k += planes_) run_slab(e, count, k);
       finish(e, count);
     }
   }
@@ -142,8 +152,8 @@ class Pipeline {
     const PrefetchShares shares(form_, all_.kind, is_plain(form_, all_));
     ahead_.in_sweeps = shares.sweeps > 0;
     slab_.prefetch = true;
-    ahead_.aim(list_.first(list_size(all_.grid.lx, slab_.planes, shares)),
-               std::span(streams, count), shares.sweeps + shares.pointwise);
+    ahead_.aim(list_.first(list_size(all_.grid.lx, planes_, shares)), std::span(streams, count),
+               shares.sweeps + shares.pointwise);
     return lasting;
   }
 
@@ -168,11 +178,15 @@ class Pipeline {
     const std::ptrdiff_t point = k * area_;
     const std::ptrdiff_t at = point * lanes;
     slab_.first_plane = k;
+    slab_.planes = std::min(planes_, all_.grid.lx - k);
+    const int size = slab_.planes * area_ * lanes, swept = stages.planes * area_ * lanes;
     for (int n = 0; n < form_.gradients; ++n) {
       slab_.value[n] = input_[n] + at;
       slab_.gradient[n][2] = along_t_[n] + shift_ + at;
-      stages.along_i(recipe_.forward, slab_.value[n], nullptr, derivative_[n][0], ahead_);
-      stages.along_j(recipe_.forward, slab_.value[n], nullptr, derivative_[n][1], ahead_);
+      for (int p = 0; p < size; p += swept) {
+        stages.along_i(recipe_.forward, slab_.value[n] + p, nullptr, derivative_[n][0] + p, ahead_);
+        stages.along_j(recipe_.forward, slab_.value[n] + p, nullptr, derivative_[n][1] + p, ahead_);
+      }
     }
     for (int n = 0; n < slot_count_; ++n) {
       const int s = slots_[n];
@@ -191,15 +205,18 @@ class Pipeline {
     recipe_.pointwise(all_, slab_, ahead_);
 
     for (int n = 0; n < form_.divergences; ++n) {
-      stages.along_i(recipe_.backward, slab_.flux[n][0], nullptr, partial_, ahead_);
-      if (all_.with_mass) add_term(slab_.out[n]);
-      stages.along_j(recipe_.backward, slab_.flux[n][1], partial_, cube_values_[n] + at, ahead_);
+      for (int p = 0; p < size; p += swept) {
+        stages.along_i(recipe_.backward, slab_.flux[n][0] + p, nullptr, partial_, ahead_);
+        if (all_.with_mass) add_term(slab_.out[n] + p, swept);
+        stages.along_j(recipe_.backward, slab_.flux[n][1] + p, partial_, cube_values_[n] + at + p,
+                       ahead_);
+      }
     }
   }
 
   /// The last pack may run into the arrays' padding.
-  void add_term(const T* term) {
-    for (int at = 0; at < slab_points_ * lanes; at += V::size) {
+  void add_term(const T* term, int size) {
+    for (int at = 0; at < size; at += V::size) {
       (V::load(partial_ + at) + V::load(term + at)).store(partial_ + at);
     }
   }
@@ -222,7 +239,7 @@ class Pipeline {
   const Recipe<T>& recipe_;
   const Signature& form_;
   const Operands<T>& all_;
-  const int area_, cube_, slab_points_;
+  const int area_, cube_, planes_, slab_points_;
   std::span<std::uintptr_t> list_;
   int shift_ = 0;
   Lookahead ahead_;

@@ -10,7 +10,7 @@ namespace heddle::sem::detail {
 /// that stays in the first-level cache; that along k works on the whole element.
 template <Real T>
 struct Stages {
-  int planes;  ///< in a slab
+  int planes;  ///< that those take at a time
   Sweep<T> along_i, along_j, along_k;
 };
 
