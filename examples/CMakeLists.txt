@@ -58,6 +58,10 @@ if(TARGET heddle::kokkos_kernels)
   target_link_libraries(heddle-with-kokkos-kernels PRIVATE heddle::kokkos_kernels)
 endif()
 
+# These only read files and report, and compile sooner so.
+set_source_files_properties(poisson/main.cpp eig/main.cpp eig/npy.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_compile_options(heddle-info PRIVATE -O0)
+
 # It has no arithmetic of its own, and compiles kernels from this tree when it is asked for them.
 target_compile_options(heddle-ukr PRIVATE -O0)
 target_compile_definitions(heddle-ukr PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")

@@ -94,6 +94,7 @@ target_link_libraries(test-tune PRIVATE heddle_profiles)
 target_compile_options(test-tune PRIVATE -O0)
 target_compile_definitions(test-tune PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 heddle_add_test(comm comm/gather_scatter.cpp)
+target_compile_options(test-comm PRIVATE -O1)
 if(TARGET heddle::mpi)
   add_subdirectory(mpi)
 else()
@@ -113,7 +114,7 @@ endif()
 
 # These tests use vectors that are wider than this CPU's, whose calling convention g++ remarks on.
 target_compile_options(test-simd PRIVATE -Wno-psabi)
-target_compile_options(test-sem PRIVATE -Wno-psabi)
+target_compile_options(test-sem-kernels PRIVATE -Wno-psabi)
 
 # For `./dev check threads`.
 add_executable(check-threads EXCLUDE_FROM_ALL threads/plans.cpp)

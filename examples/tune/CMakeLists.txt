@@ -12,4 +12,4 @@ heddle_add_program(tune main.cpp sem.cpp blas.cpp batched.cpp flow.cpp comm.cpp)
 target_link_libraries(heddle-tune PRIVATE heddle_helmholtz heddle_residual heddle_tuner heddle_dense heddle_program_on_ranks
   heddle_partitioner)
 target_compile_definitions(heddle-tune PRIVATE HEDDLE_TUNER_LX=${HEDDLE_TUNER_LX})
-set_source_files_properties(main.cpp flow.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp flow.cpp batched.cpp PROPERTIES COMPILE_OPTIONS -O0)

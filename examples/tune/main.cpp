@@ -83,6 +83,7 @@ Outcome search(const std::string& family, std::vector<Job> jobs, Context context
     return heddle::comm::all_reduce(context.ranks->all, seconds_now() - end,
                                     heddle::comm::Op::max) < 0;
   };
+  bool failed = false;  // a problem with only one kernel gives no finding either
   for (std::size_t n = 0; n < jobs.size() && (n == 0 || in_time()); ++n) {
     const Job job = std::move(jobs[n]);  // its operands go with it
     progress.show(job.title, n, jobs.size(), std::max(0.0, end - seconds_now()) + later);
@@ -97,9 +98,11 @@ Outcome search(const std::string& family, std::vector<Job> jobs, Context context
       outcome.findings.push_back(*found);
     } catch (const std::exception& error) {
       progress.warn(concat(job.title, " is skipped: ", error.what()));
+      failed = true;
     }
   }
-  if (outcome.findings.empty()) fail("no search of the family ", family, " gave a result");
+  if (failed && outcome.findings.empty())
+    fail("no search of the family ", family, " gave a result");
   return outcome;
 }
 

@@ -54,9 +54,9 @@ TEST_CASE("the operators' settings") {
 }
 
 TEST_CASE_METHOD(Cube, "bases and geometry") {
-  const Basis basis(2, Nodes::gauss_lobatto), gauss(1, Nodes::gauss);
+  const Basis basis(2, Nodes::gauss_lobatto), gauss(3, Nodes::gauss);
   CHECK((basis.size() == 2 && basis.weights()[0] == 1 && basis.derivative()[0] == -0.5));
-  CHECK(basis.interpolation(gauss.nodes()) == std::vector{0.5, 0.5});
+  CHECK(basis.interpolation(gauss.nodes().subspan(1, 1)) == std::vector{0.5, 0.5});
 
   CHECK((geometry.kind() == GeometryKind::affine && to_string(geometry.kind()) == "affine"));
   CHECK((geometry.lx() == geometry.basis().size() && geometry.elements() == 2 &&

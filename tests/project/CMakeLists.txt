@@ -65,6 +65,7 @@ function(heddle_add_rejection name message)
   set_target_properties(rejected-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_link_libraries(rejected-${name} PRIVATE heddle_options)
   target_compile_definitions(rejected-${name} PRIVATE ${name})
+  target_compile_options(rejected-${name} PRIVATE -Wfatal-errors)
   add_test(NAME "project: ${name} does not compile"
     COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target rejected-${name})
   set_tests_properties("project: ${name} does not compile" PROPERTIES
@@ -79,7 +80,7 @@ heddle_add_rejection(TILE_PAST_REGISTERS "this tile needs more registers than th
 heddle_add_rejection(TENSOR_CORES_ON_HOST "this policy of Gemm cannot run on this space")
 heddle_add_rejection(FLOW_POLICY_ON_HOST "this policy of Residual cannot run on this space")
 heddle_add_rejection(FAST_MATH "-ffast-math breaks")
-target_compile_options(rejected-FAST_MATH PRIVATE -ffast-math -Wfatal-errors)
+target_compile_options(rejected-FAST_MATH PRIVATE -ffast-math)
 
 # Mistakes that show when the program runs. It is built as by someone who forgot -march.
 add_executable(mistakes mistakes.cpp)

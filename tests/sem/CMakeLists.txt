@@ -1,12 +1,8 @@
-set(kernels kernels_double.cpp kernels_float.cpp kernels_wide.cpp)
-set(others
-  plans.cpp mathematics.cpp convection.cpp solver.cpp geometry.cpp levels.cpp basis.cpp)
-heddle_add_test(sem ${kernels} ${others})
+heddle_add_test(sem-kernels kernels_double.cpp kernels_float.cpp kernels_wide.cpp)
 
-# Two translation units, one for each core.
-set_target_properties(test-sem PROPERTIES UNITY_BUILD_MODE GROUP)
-set_source_files_properties(${kernels} PROPERTIES UNITY_GROUP kernels)
-set_source_files_properties(${others} PROPERTIES UNITY_GROUP others)
+# Those have the kernels at full optimisation.
+heddle_add_test(sem plans.cpp mathematics.cpp convection.cpp solver.cpp geometry.cpp levels.cpp basis.cpp)
+target_compile_options(test-sem PRIVATE -O1)
 
 heddle_add_gpu_test(sem-gpu gpu/formulations.cpp gpu/plans.cpp gpu/solver.cpp)
 
