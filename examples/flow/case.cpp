@@ -28,9 +28,11 @@ Section numbered(const Ini& ini, const char* name, int n) {
 /// Without its key, the count is that of the sections that are there.
 int count_of(const Ini& ini, const char* name, const Key& key, int least = 0) {
   int present = 0;
-  while (present < most_sections && ini.sections().contains(numbered(ini, name, present).name))
+  while (present <= most_sections && ini.sections().contains(numbered(ini, name, present).name))
     ++present;
-  return key.integer(least, most_sections, std::max(least, present));
+  if (present > most_sections && !key.given())
+    fail(ini.name(), " has more than ", most_sections, " sections of the kind [", name, "_N]");
+  return key.integer(least, most_sections, std::clamp(present, least, most_sections));
 }
 
 Triple<double> point(const Section& section, const std::string& stem,

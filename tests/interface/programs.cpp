@@ -7,7 +7,7 @@ namespace interface::of_programs {
 /// Runs a program that must succeed. $FILE is the given folder, and $SOURCE is Heddle's.
 std::string output_of(const std::string& command, const ScratchFile& folder) {
   std::filesystem::create_directories(folder.path);
-  const Variable source("SOURCE", HEDDLE_SOURCE_DIR), leaks("ASAN_OPTIONS", "detect_leaks=0");
+  const Variable source("SOURCE", HEDDLE_SOURCE_DIR);
   const Outcome outcome = run(command, folder.path);
   INFO(outcome.err);
   REQUIRE(outcome.status == 0);

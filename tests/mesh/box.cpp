@@ -143,3 +143,10 @@ TEST_CASE("wrong arguments are refused") {
   std::array<double, 7> few{};
   CHECK_ERROR(mesh.coordinates(0, std::array{-1.0, 1.0}, few, few, few), "8 values each, not 7");
 }
+
+TEST_CASE("a mesh just past a limit is refused") {
+  namespace mesh = heddle::mesh;
+  CHECK_ERROR(mesh::box({.elements = {17, 5882353, 1}}), "100000000");
+  CHECK_ERROR(mesh::box().global_ids(257), "256");
+  CHECK_ERROR(mesh::box({.upper = {1.01e50, 1, 1}}), "1e+50");
+}

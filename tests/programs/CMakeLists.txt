@@ -1,4 +1,4 @@
-heddle_add_test(programs programs.cpp ukr.cpp eig.cpp tune.cpp knob_search.cpp)
+heddle_add_test(programs programs.cpp ukr.cpp eig.cpp tune.cpp knob_search.cpp limits.cpp)
 add_dependencies(tests programs)
 target_link_libraries(test-programs PRIVATE heddle_profiles heddle_tuner)
 target_compile_options(test-programs PRIVATE -O0)

@@ -46,6 +46,10 @@ echo "== a missing component"
 if configure heddle/tests/project/consumer lacking "-DHeddle_ROOT=$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON 2>lacking.txt; then exit 1; fi
 grep "component 'json' needs nlohmann" lacking.txt
 
+echo "== a machine without MPI"
+if configure heddle/examples/fortran no-mpi "-DHeddle_ROOT=$work/moved" -DMPI_SKIP_COMPILER_WRAPPER=ON -DMPI_SKIP_GUESSING=ON 2>lacking.txt; then exit 1; fi
+grep "component 'mpi' needs MPI" lacking.txt
+
 project heddle/tests/project/parent fetched "-DURL=file://$work/heddle"
 fetched/solve
 project heddle/tests/project/parent as-subdirectory "-DFOLDER=$work/heddle"

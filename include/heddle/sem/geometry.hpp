@@ -61,7 +61,7 @@ class Geometry {
   using View = SharedView<Space, T>;
 
   /// From a mesh of <heddle/mesh.hpp>.
-  template <std::same_as<mesh::Mesh> Mesh>
+  template <std::derived_from<mesh::Mesh> Mesh>
   Geometry(const Space& space, const Mesh& mesh, int lx)
       : state_(std::make_shared<State>(space, Basis(lx), mesh.elements())) {
     std::vector<std::int64_t> labels(mesh.elements());
@@ -190,7 +190,7 @@ class Geometry {
     return copy;
   }
 
-  template <std::same_as<mesh::Mesh> Mesh>
+  template <std::derived_from<mesh::Mesh> Mesh>
   std::array<Field<Space, T>, 3> sample(const Mesh& mesh) const {
     const std::array fields{make_field("x"), make_field("y"), make_field("z")};
     const std::array host{Kokkos::create_mirror_view(fields[0]),

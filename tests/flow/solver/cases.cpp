@@ -54,6 +54,21 @@ TEST_CASE("an unknown key or section gives the nearest known one") {
   CHECK(log.count("[solids] number does not reach that section") == 1);
 }
 
+TEST_CASE("a case just past a limit is refused") {
+  CHECK_ERROR(sod_with({"amr.max_level=19"}), "from 0 to 18");
+  CHECK_ERROR(sod_with({"solids.number=10001"}), "from 0 to 10000");
+  CHECK_ERROR(sod_with({"slice_1.ni=4097", "slice_1.nj=4096"}), "must be at most 16777216");
+  CHECK_ERROR(sod_with({"slice_1.ni=1048577"}), "from 1 to 1048576");
+
+  std::string text = contents(HEDDLE_SOURCE_DIR "/examples/flow/cases/sod.ini");
+  for (int n = 1; n <= 10001; ++n) text += heddle::detail::concat("[solid_", n, "]\nname = ball\n");
+  CHECK_ERROR(solver::parse_case("a.ini", text), "more than 10000");
+  const ScratchFile file(".ini");
+  text.resize((16 << 20) + 1, '\n');
+  std::ofstream(file.path) << text;
+  CHECK_ERROR(solver::read_case(file.path), "longer than the 16 MiB");
+}
+
 TEST_CASE("a bad value names its file, section and key") {
   const std::pair<std::vector<std::string>, std::string> faults[] = {
       {{"time.CFL=0,5"}, "sod.ini: [time] CFL, from --set, is \"0,5\", but must be a number"},
@@ -67,7 +82,7 @@ TEST_CASE("a bad value names its file, section and key") {
       {{"grid.null_y=maybe"}, "must be .true. or .false."},
       {{"weno.S=6"}, "[weno] S, from --set, is \"6\", but must be an integer from 1 to 5"},
       {{"weno.S=2", "weno.scheme=weno-u-7"}, "must be 4 for the scheme weno-u-7"},
-      {{"weno.ror_number=2", "weno.ror_scheme_2=1", "weno.ror_vars_number=1", "weno.ror_ivar_1=7"},
+      {{"weno.ror_number=2", "weno.ror_scheme_2=1", "weno.ror_vars_number=1", "weno.ror_ivar_1=6"},
        "[weno] ror_ivar_1"},
       {{"runge_kutta.scheme=rk4"}, "must be one of runge-kutta-1,"},
       {{"physics.ns=2"}, "[physics] ns, from --set, is \"2\", but must be 1"},

@@ -7,7 +7,6 @@
 
 #include <heddle/batched/kinds.hpp>
 #include <heddle/blas/strided.hpp>
-#include <heddle/simd/detail/root.hpp>
 #include <heddle/simd/lanes.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
@@ -25,7 +24,6 @@ using simd::mul_add;
 using simd::NumberOf;
 using simd::select;
 using simd::sqrt;
-using simd::detail::root;
 
 /// Of plain numbers, it is laid out as the standard's complex numbers and Kokkos's are.
 template <Lanes V>

@@ -44,8 +44,6 @@ void offer_simd(const Space& space, const Basis& basis, Grid grid, const Signatu
 template <Rows Method = Rows::tuned, Prefetch Ahead = Prefetch::tuned,
           simd::InstructionSet Isa = simd::Native>
 struct AlongI {
-  static constexpr bool single = Method != Rows::tuned && Ahead != Prefetch::tuned;
-
   template <detail::AnyProblem P>
   static constexpr bool supports = detail::on_host<typename P::Space>;
 
@@ -92,8 +90,6 @@ struct AlongI {
 /// transposed on the way in and out, and the working set is a vector's width times larger.
 template <Prefetch Ahead = Prefetch::tuned, simd::InstructionSet Isa = simd::Native>
 struct Across {
-  static constexpr bool single = Ahead != Prefetch::tuned;
-
   template <detail::AnyProblem P>
   static constexpr bool supports = detail::on_host<typename P::Space>;
 

@@ -41,6 +41,17 @@ struct Candidates<OneOf<Tags...>> {
   }
 };
 
+/// Whether a policy always has exactly one kernel, so that no search needs to be compiled.
+template <Policy Tag>
+inline constexpr bool is_single = false;
+
+template <Rows Method, Prefetch Ahead, simd::InstructionSet Isa>
+inline constexpr bool is_single<AlongI<Method, Ahead, Isa>> =
+    Method != Rows::tuned && Ahead != Prefetch::tuned;
+
+template <Prefetch Ahead, simd::InstructionSet Isa>
+inline constexpr bool is_single<Across<Ahead, Isa>> = Ahead != Prefetch::tuned;
+
 /// A policy, at the specialised orders up to Last only.
 template <int Last, Policy Tag>
 struct UpTo : Tag {

@@ -175,8 +175,8 @@ class Plan {
                                                                      grid, geometry_->kind()};
       Candidates<Tag>::offer(problem, offers);
     });
-    if constexpr (requires { requires Tag::single; }) {
-      selection_ = take(space_, *geometry_, F::signature, offers.at(0), reference_);
+    if constexpr (is_single<Tag>) {
+      selection_ = take(space_, *geometry_, F::signature, offers.front(), reference_);
     } else {
       selection_ = select(space_, *geometry_, F::signature, offers, reference_, options.search);
     }

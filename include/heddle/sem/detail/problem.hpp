@@ -1,7 +1,6 @@
 // How a policy takes part in a plan. It is an empty tag with two static members:
 //   template <class Problem> static constexpr bool supports = ...;
 //   template <class Problem> static void offer(const Problem&, Offers<typename Problem::Scalar>&);
-// With `static constexpr bool single = true` it promises one kernel, and no search is compiled.
 #pragma once
 
 #include <functional>
