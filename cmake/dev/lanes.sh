@@ -27,7 +27,7 @@ lane_lint() {
   need mypy:mypy
   stop_if_lacking
   once ruff unpack_ruff
-  shellcheck --external-sources dev .ci/run cmake/dev/*.sh tests/*/*.sh
+  shellcheck --external-sources dev .ci/run cmake/dev/*.sh tests/*/*.sh benchmarks/*.sh
   "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples benchmarks cmake
   "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples benchmarks cmake
   mypy --strict --no-site-packages --ignore-missing-imports --cache-dir build/lint/mypy \

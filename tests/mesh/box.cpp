@@ -146,7 +146,7 @@ TEST_CASE("wrong arguments are refused") {
 
 TEST_CASE("a mesh just past a limit is refused") {
   namespace mesh = heddle::mesh;
-  CHECK_ERROR(mesh::box({.elements = {17, 5882353, 1}}), "100000000");
+  CHECK_ERROR(mesh::box({.elements = {17, 5882353, 1}}), "100000000 elements, not 100000001");
   CHECK_ERROR(mesh::box().global_ids(257), "256");
   CHECK_ERROR(mesh::box({.upper = {1.01e50, 1, 1}}), "1e+50");
 }

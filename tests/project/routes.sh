@@ -47,7 +47,9 @@ if configure heddle/tests/project/consumer lacking "-DHeddle_ROOT=$work/moved" -
 grep "component 'json' needs nlohmann" lacking.txt
 
 echo "== a machine without MPI"
-if configure heddle/examples/fortran no-mpi "-DHeddle_ROOT=$work/moved" -DMPI_SKIP_COMPILER_WRAPPER=ON -DMPI_SKIP_GUESSING=ON 2>lacking.txt; then exit 1; fi
+mkdir with-mpi
+printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(WithMpi CXX)' 'find_package(Heddle REQUIRED COMPONENTS mpi)' >with-mpi/CMakeLists.txt
+if configure with-mpi no-mpi "-DHeddle_ROOT=$work/moved" -DMPI_SKIP_COMPILER_WRAPPER=ON -DMPI_SKIP_GUESSING=ON 2>lacking.txt; then exit 1; fi
 grep "component 'mpi' needs MPI" lacking.txt
 
 project heddle/tests/project/parent fetched "-DURL=file://$work/heddle"

@@ -101,7 +101,7 @@ void check_arithmetic(const Report& report) {
   const auto square = random_values<T>(N * N, 1);
   V rows[N];
   for (int r = 0; r < N; ++r) rows[r] = V::load(&square[r * N]);
-  simd::detail::transpose(rows);
+  simd::detail::transpose_from<1>(rows);
   for (int r = 0; r < N; ++r) lanes("transpose", rows[r], [&](int i) { return square[i * N + r]; });
 
   if constexpr (N > 1) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <iomanip>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -37,7 +38,8 @@ inline void check_box(const BoxOptions& options) {
     }
     count *= static_cast<double>(options.elements[a]);
   }
-  if (count > max_elements) fail("a box may have ", max_elements, " elements, not ", count);
+  if (count > max_elements)
+    fail("a box may have ", max_elements, " elements, not ", std::setprecision(15), count);
   if (!(std::abs(options.deformation) <= 0.15)) {
     fail("a box's deformation must be from -0.15 to 0.15, not ", options.deformation);
   }

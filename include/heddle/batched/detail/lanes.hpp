@@ -45,8 +45,8 @@ HEDDLE_CPU_INLINE void put_column(int m, const E* from, int at, Strided<S> to, i
   });
 }
 
-/// While column j of a matrix is stored, asks for a line of the one that takes its place in the
-/// next round. Requests in a burst would be dropped. The diagonal has that line in any layout.
+/// While column j of a matrix is stored, asks for a line of the one that takes its place a round or
+/// two later. Requests in a burst would be dropped. The diagonal has that line in any layout.
 template <int N, Entry S>
 HEDDLE_CPU_INLINE void look_ahead(const Stack<S>& all, Index matrix, Index end, int j) {
   const Index next = matrix + Index{most_interleaved} * simd::width<RealOf<S>>;

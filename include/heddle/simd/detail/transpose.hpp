@@ -146,12 +146,6 @@ HEDDLE_INLINE V pairs(typename V::value_type even, typename V::value_type odd) {
   return shuffle<SwapBlocks<1>, 0>(V(even), V(odd), std::make_integer_sequence<int, V::size>{});
 }
 
-/// Exchanges rows[i][j] and rows[j][i].
-template <Real T, int N, InstructionSet Isa>
-HEDDLE_INLINE void transpose(Pack<T, N, Isa> (&rows)[N]) {
-  transpose_from<1>(rows);
-}
-
 /// columns[c][lane] = rows[lane][column + c], for a power of two C <= N.
 template <int C, Real T, int N, InstructionSet Isa, RowPointers<const T> Rows>
 HEDDLE_INLINE void load_columns(const Rows& rows, int column, Pack<T, N, Isa>* columns) {
