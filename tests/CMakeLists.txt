@@ -7,6 +7,8 @@ target_include_directories(heddle_test_options INTERFACE
 target_link_libraries(heddle_test_options INTERFACE heddle_options Catch2::Catch2)
 
 add_custom_target(tests)
+# The tests with the label `interface`, which mostly compile. `./dev check interface` runs them.
+add_custom_target(interface-tests)
 
 # Waiting threads sleep, because several tests share the cores.
 set(test_environment OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive OMP_PROC_BIND=false
@@ -102,6 +104,8 @@ else()
 endif()
 add_subdirectory(mesh)
 add_subdirectory(machine_code)
+heddle_add_test(project project/layers.cpp project/docs.cpp)
+target_compile_definitions(test-project PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 add_subdirectory(project)
 add_subdirectory(interface)
 if(HEDDLE_BUILD_EXAMPLES)

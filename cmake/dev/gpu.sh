@@ -77,7 +77,7 @@ check_gpu() {
   quietly cmake --preset "$vendor" "${cmake_options[@]}" "-DKokkos_DIR=$deps/$vendor" \
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
   mapfile -t objects < <(ninja -C "build/$vendor" -t targets all | sed -n 's/\.o: .*/.o/p' |
-    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/|check-isa|heddle-ukr')
+    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/|check-isa|check-threads|heddle-ukr')
   ninja -C "build/$vendor" -k 0 -j "$(nproc)" "${objects[@]}"
   for lx; do
     python3 tests/machine_code/report.py \

@@ -2,7 +2,7 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint install fuzz clang sanitize threads kokkos5 isa lapack validation emulated cuda hip gpu)
+lanes=(lint interface install fuzz clang sanitize threads kokkos5 isa lapack validation emulated cuda hip gpu)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
@@ -32,8 +32,6 @@ lane_lint() {
   "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples benchmarks cmake
   mypy --strict --no-site-packages --ignore-missing-imports --cache-dir build/lint/mypy \
     tests/machine_code/report.py examples/flow/plot.py benchmarks/draw.py
-  write_reference
-  python3 tests/interface/coverage.py build/reference/xml
   find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
     xargs -0 clang-format-19 --dry-run -Werror
   quietly cmake --preset lint "${cmake_options[@]}"
@@ -46,6 +44,16 @@ lane_lint() {
     echo "$target"
   done | quietly xargs -L 1 -P "$(nproc)" clang-tidy-19 --quiet tests/isa/main.cpp -- \
     -std=c++20 -Wall -Wextra -Iinclude -Itests -Iexamples
+}
+
+# What a user sees: the public names, the manual's code, the messages for mistakes, and an installed copy.
+lane_interface() {
+  use_toolchain
+  use_kokkos
+  need python3:python3
+  write_reference
+  python3 tests/interface/coverage.py build/reference/xml
+  run_tests release interface-tests --label-regex interface
 }
 
 lane_clang() {

@@ -1,14 +1,19 @@
 # What a release promises: each public name and each flag, used as a user would. Add to these tests, and
-# change nothing in them. coverage.py, in the lane lint, finds a name that they lack.
-heddle_add_test(interface core.cpp simd.cpp tune.cpp blas.cpp batched.cpp comm.cpp mesh.cpp sem.cpp flow.cpp)
-set_target_properties(test-interface PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(test-interface PRIVATE heddle_dense)
+# change nothing in them. coverage.py finds a name that they lack.
+add_executable(test-interface core.cpp simd.cpp tune.cpp blas.cpp batched.cpp comm.cpp mesh.cpp sem.cpp flow.cpp)
+add_dependencies(interface-tests test-interface)
+target_link_libraries(test-interface PRIVATE heddle_test_main heddle_dense)
 target_compile_options(test-interface PRIVATE -O0)
 target_compile_definitions(test-interface PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+set_target_properties(test-interface PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME "interface: the library and the programs" COMMAND ${CMAKE_COMMAND} -E env ${test_environment}
+  $<TARGET_FILE:test-interface>)
 
 if(HEDDLE_BUILD_EXAMPLES)
   target_sources(test-interface PRIVATE programs.cpp)
   target_link_libraries(test-interface PRIVATE heddle_launch)
+  add_dependencies(interface-tests programs)
 endif()
 
 set(components heddle::mpi heddle::p4est heddle::metis heddle::blis heddle::shmem heddle::coarray
@@ -18,9 +23,11 @@ if(lacking OR HEDDLE_GPU)
   heddle_skip_test("interface: the components" "it needs a build for the host, with ${components}")
 else()
   add_executable(interface-backends backends.cpp)
-  add_dependencies(tests interface-backends)
+  add_dependencies(interface-tests interface-backends)
   target_link_libraries(interface-backends PRIVATE heddle_test_options heddle_profiles ${components})
   target_compile_options(interface-backends PRIVATE -O0)
   set_target_properties(interface-backends PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   heddle_add_mpi_test("interface: the components" 2 $<TARGET_FILE:interface-backends>)
 endif()
+
+set_property(DIRECTORY PROPERTY LABELS interface)

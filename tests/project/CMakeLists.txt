@@ -17,13 +17,10 @@ endforeach()
 add_library(headers-alone OBJECT ${alone})
 target_link_libraries(headers-alone PRIVATE heddle_options $<TARGET_NAME_IF_EXISTS:heddle::mpi>)
 target_compile_options(headers-alone PRIVATE -O0)
-add_dependencies(tests headers-alone)
+add_dependencies(interface-tests headers-alone)
 add_test(NAME "project: each public header compiles alone"
   COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target headers-alone)
 set_tests_properties("project: each public header compiles alone" PROPERTIES RESOURCE_LOCK build)
-
-heddle_add_test(project layers.cpp docs.cpp)
-target_compile_definitions(test-project PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
 # The C++ blocks of docs/PAGE.md become PAGE-1.inc and so on, which snippets.cpp must include.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
@@ -50,7 +47,7 @@ if(lacking OR HEDDLE_GPU)
   heddle_skip_test(${name} "it needs a build for the host, with ${components}")
 else()
   add_library(snippets OBJECT snippets.cpp)
-  add_dependencies(tests snippets)
+  add_dependencies(interface-tests snippets)
   set_target_properties(snippets PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_include_directories(snippets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
   target_link_libraries(snippets PRIVATE heddle_options nlohmann_json::nlohmann_json ${components})
@@ -84,7 +81,7 @@ target_compile_options(rejected-FAST_MATH PRIVATE -ffast-math)
 
 # Mistakes that show when the program runs. It is built as by someone who forgot -march.
 add_executable(mistakes mistakes.cpp)
-add_dependencies(tests mistakes)
+add_dependencies(interface-tests mistakes)
 target_link_libraries(mistakes PRIVATE heddle::heddle)
 target_compile_options(mistakes PRIVATE -O0)
 set_target_properties(mistakes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -103,3 +100,5 @@ if(HEDDLE_INSTALL)
             -DKokkos_DIR=${Kokkos_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR}
             "-DLINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
 endif()
+
+set_property(DIRECTORY PROPERTY LABELS interface)

@@ -39,8 +39,8 @@ TEST_CASE("heddle-poisson gives one process's answer on real meshes") {
                                                                {3, "tgv512.nmsh"},
                                                                {5, "eddy_inside.re2"},
                                                                {8, "periodic-torus-sector.msh"}}));
-  CHECK((check_like_one(ranks, "--lx 3 --mesh \"$FILE\"", "", test_mesh(name)) == "none") ==
-        (ranks == 1));
+  const auto mesh = test_mesh(name);  // outside the CHECK, which would fail on a skip
+  CHECK((check_like_one(ranks, "--lx 3 --mesh \"$FILE\"", "", mesh) == "none") == (ranks == 1));
 }
 
 TEST_CASE("heddle-poisson runs with empty ranks, and names a transport by its first name") {
