@@ -27,9 +27,14 @@ void check_memory(const examples::Ranks& ranks, double own_elements, int lx) {
   constexpr double bytes_per_point = 170;
   constexpr double bytes_per_element = 800;
   const double elements = heddle::comm::all_reduce(ranks.node, own_elements, heddle::comm::Op::add);
-  const double needed = elements * (bytes_per_point * lx * lx * lx + bytes_per_element);
+  const double each = bytes_per_point * lx * lx * lx + bytes_per_element;
+  const auto things = [&](double count) {
+    return concat(std::llround(count), " elements at lx = ", lx);
+  };
   heddle::comm::together(ranks.all, [&] {
-    check_fit(needed, concat(std::llround(elements), " elements at lx = ", lx));
+    check_fit(elements * each, things(elements));
+    check_fit(own_elements * each, things(own_elements), examples::process_bytes(),
+              "this process may have");
   });
 }
 

@@ -1,4 +1,6 @@
 // Each program, one step past each limit that it states.
+#include <Kokkos_Core.hpp>
+
 #include "programs/run.hpp"
 
 namespace limit_tests {
@@ -25,6 +27,16 @@ TEST_CASE("an option just past its range is refused") {
     CHECK_THAT(outcome.err, ContainsSubstring("not in range"));
   }
   check_refusal(run("heddle-ukr show portable --unroll 65"), "from 1 to 64");
+}
+
+TEST_CASE("a problem past the process's memory is refused before it starts") {
+#ifdef __SANITIZE_ADDRESS__
+  SKIP("the sanitizer needs all of the address space");
+#endif
+  if (!std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>)
+    SKIP("a GPU's driver needs much address space");
+  check_refusal(run_line(R"(ulimit -v 1000000; "$BIN"/heddle-poisson --box 24)"),
+                "this process may have 1.0 GB");
 }
 
 TEST_CASE("a matrix file just past a limit is refused") {
