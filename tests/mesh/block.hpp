@@ -61,6 +61,7 @@ struct GmshOptions {
   bool parametric = false;
   bool list_copied_nodes = true;
   std::vector<heddle::mesh::RigidMap> affine{};  ///< for each periodic axis, or none
+  bool closed = false;                           ///< periodic sides share their nodes
 };
 
 /// The sides have the code EXO and the ids 1 to 6; in later sections, the code t.

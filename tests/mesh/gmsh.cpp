@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include <catch2/catch_test_macros.hpp>
 
 #include "block.hpp"
@@ -128,4 +130,27 @@ TEST_CASE("unusable Gmsh files are refused") {
               "line 21 has '0,0' where a number");
   CHECK_ERROR(load(replaced(text, "\n17 0 0 1", "\n17 nan 0 1")), "node 17 has a coordinate");
   CHECK_ERROR(load(replaced(text, "\n17 0 0 1", "\n5 0 0 1")), "node 5 is defined twice");
+}
+
+TEST_CASE("a Gmsh file may have 1000 periodic maps, and no more") {
+  const auto with_shifts = [](int count) {
+    std::string text = gmsh_file({}, {2}) + "$Periodic\n" + std::to_string(count) + '\n';
+    for (int n = 1; n <= count; ++n)
+      text += "2 12 11\nAffine 1 0 0 " + std::to_string(n) + " 0 1 0 0 0 0 1 0 0 0 0 1\n0\n";
+    return text + "$EndPeriodic\n";
+  };
+  CHECK(load(with_shifts(1000)).boundary().size() == 4);
+  CHECK_ERROR(load(with_shifts(1001)), "more than 1000 different rigid motions");
+}
+
+TEST_CASE("three elements close a ring, and two do not") {
+  for (const int version : {2, 4}) {
+    const auto ring = [&](int count) {
+      return load(
+          gmsh_file({{1, count, 1}, {false, true, false}, sector(2 * std::numbers::pi)},
+                    {.version = version, .nodes = 27, .quadrilaterals = false, .closed = true}));
+    };
+    CHECK(ring(3).boundary().size() == 12);
+    CHECK_ERROR(ring(2), "a ring takes at least three");
+  }
 }

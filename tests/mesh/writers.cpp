@@ -99,14 +99,17 @@ class GmshWriter {
     if (modern()) section("Entities", &GmshWriter::entities);
     section(options_.parametric && !modern() ? "ParametricNodes" : "Nodes", &GmshWriter::nodes);
     section("Elements", &GmshWriter::elements);
-    if (block_.periodic != std::array<bool, 3>{}) section("Periodic", &GmshWriter::periodic);
+    if (!options_.closed && block_.periodic != std::array<bool, 3>{})
+      section("Periodic", &GmshWriter::periodic);
     return out_.text;
   }
 
  private:
   bool modern() const { return options_.version == 4; }
   /// Sparse, and written in descending order.
-  std::int64_t tag(int element, Point q) const { return 5 + 2 * block_.node(element, q, 6); }
+  std::int64_t tag(int element, Point q) const {
+    return 5 + 2 * block_.node(element, q, 6, options_.closed);
+  }
   void size(std::integral auto n) {
     modern() ? out_.put(static_cast<std::int64_t>(n)) : out_.put(static_cast<int>(n));
   }

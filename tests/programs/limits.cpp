@@ -20,13 +20,12 @@ TEST_CASE("an option just past its range is refused") {
   for (const std::string command :
        {"poisson --box 401", "poisson --lx 129", "tune --lx 17", "tune --points 67108865",
         "tune --gemm 1048577,1,1", "tune --batch 1073741825", "tune --block 257", "tune --weno 10",
-        "tune --box 401"}) {
+        "tune --box 401", "ukr show portable --unroll 65"}) {
     INFO(command);
     const Outcome outcome = run("heddle-" + command);
     CHECK(outcome.status != 0);
     CHECK_THAT(outcome.err, ContainsSubstring("not in range"));
   }
-  check_refusal(run("heddle-ukr show portable --unroll 65"), "from 1 to 64");
 }
 
 TEST_CASE("a problem past the process's memory is refused before it starts") {

@@ -1,3 +1,5 @@
+#include <hdf5.h>
+
 #include "flow/solver/support.hpp"
 
 namespace {
@@ -47,6 +49,13 @@ TEST_CASE("a restart that does not fit is refused") {
   check_refusal(resume("amr.iu_ref_levels=1"), "[amr] iu_ref_levels");
 
   std::string bytes = job.text("sod-restart.h5");
+  const hid_t file = H5Fopen((job.folder() / "sod-restart.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT),
+              version = H5Aopen(file, "heddle_flow_restart", H5P_DEFAULT);
+  const int later = 1000;
+  REQUIRE(H5Awrite(version, H5T_NATIVE_INT, &later) >= 0);
+  H5Aclose(version), H5Fclose(file);
+  check_refusal(resume(""), "has format version 1000, but this release reads those up to");
+
   const auto rewrite = [&] {
     std::ofstream(job.folder() / "sod-restart.h5", std::ios::binary) << bytes;
   };

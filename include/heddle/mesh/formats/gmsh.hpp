@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -51,8 +52,20 @@ class GmshReader {
       position = e;
     }
     std::sort(keys.begin(), keys.end());
-    for (std::size_t n = 1; n < keys.size(); ++n) {
-      if (keys[n].first == keys[n - 1].first) file_.hexahedra[keys[n].second].nodes = 0;
+    const auto all_nodes = [&](const GmshFile::Hexahedron& hexahedron) {
+      return std::span(file_.hexahedron_nodes).subspan(hexahedron.first, hexahedron.nodes);
+    };
+    for (std::size_t n = 1, original = 0; n < keys.size(); ++n) {
+      if (keys[n].first != keys[original].first) {
+        original = n;
+        continue;
+      }
+      auto &kept = file_.hexahedra[keys[original].second], &copy = file_.hexahedra[keys[n].second];
+      if (!std::ranges::is_permutation(all_nodes(kept), all_nodes(copy))) {
+        fail("elements ", kept.tag, " and ", copy.tag,
+             " differ but have the same corners; a ring takes at least three");
+      }
+      copy.nodes = 0;
     }
     std::erase_if(file_.hexahedra, [](const auto& hexahedron) { return hexahedron.nodes == 0; });
   }
