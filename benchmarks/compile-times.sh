@@ -2,7 +2,7 @@
 # The seconds that small programs take to compile at -O2 for this CPU: the best of three turns each.
 # usage: compile-times.sh KOKKOS_PREFIX
 set -euo pipefail
-compile=("${CXX:-c++}" -std=c++20 -O2 -march=native -fopenmp "-I$(dirname "$0")/../include" "-I$1/include" -x c++ -c - -o /dev/null)
+compile=("${CXX:-c++}" -std=c++20 -O2 -march=native -fopenmp "-I$(dirname "$0")/../include" -isystem "$1/include" -x c++ -c - -o /dev/null)
 TIMEFORMAT=%R
 
 # program NAME HEADER DECLARATION BODY

@@ -37,13 +37,17 @@ class Orders {
     copy();
   }
 
-  /// A rank that waits sleeps, so that it does not slow a turn of the other alone. A barrier then
-  /// puts them in step, at a cost to every side that is small beside a turn.
+  /// A rank that waits sleeps, so that it does not slow a turn of the other alone. Its naps grow
+  /// with the wait, since short ones take a quarter of a virtual core from the other's second
+  /// thread. A barrier then puts them in step, at a cost to every side that is small beside a turn.
   static int tell(int n) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Ibcast(&n, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
-    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
-      std::this_thread::sleep_for(std::chrono::microseconds(20));
+    const auto start = std::chrono::steady_clock::now();
+    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;) {
+      const auto waited = std::chrono::steady_clock::now() - start;
+      std::this_thread::sleep_for(std::chrono::microseconds(20) + waited / 200);
+    }
     MPI_Barrier(MPI_COMM_WORLD);
     return n;
   }

@@ -5,6 +5,26 @@
 
 #include "ukr/loop.hpp"
 
+namespace {
+
+/// A line for each default kernel. A loop with a spill or a wrong count is an error.
+std::string read_loops(const ukr::Isa& isa, const ukr::Toolchain& toolchain) {
+  std::string report;
+  for (const char* type : {"float", "double"}) {
+    for (const auto& operation : isa.operations) {
+      const ukr::Kernel kernel(isa, {.type = type, .operation = std::string(operation.name)});
+      const ukr::Loop loop = ukr::find_loop(assembly_of(kernel, toolchain), isa.traits.toolchain);
+      const std::string fault = fault_of(loop, kernel);
+      if (!fault.empty()) ukr::fail("the loop of ", kernel.type(), " is wrong: ", fault);
+      report += ukr::concat("  ", kernel.type(), ": ", loop.multiplies, " multiply-adds in ",
+                            loop.instructions.size(), " instructions\n");
+    }
+  }
+  return report;
+}
+
+}  // namespace
+
 int main(int argc, char** argv) try {
   if (argc == 1) {
     for (const ukr::Isa& isa : ukr::all_isas()) std::cout << isa.traits.name << '\n';
@@ -15,15 +35,11 @@ int main(int argc, char** argv) try {
   const ukr::Toolchain toolchain(isa, tools);
   std::string report = ukr::concat(isa.traits.name, ' ', toolchain.way(), '\n');
 
-  for (const char* type : {"float", "double"}) {
-    for (const auto& operation : isa.operations) {
-      const ukr::Kernel kernel(isa, {.type = type, .operation = std::string(operation.name)});
-      const ukr::Loop loop = ukr::find_loop(assembly_of(kernel, toolchain), isa.traits.toolchain);
-      const std::string fault = fault_of(loop, kernel);
-      if (!fault.empty()) ukr::fail("the loop of ", kernel.type(), " is wrong: ", fault);
-      report += ukr::concat("  ", kernel.type(), ": ", loop.multiplies, " multiply-adds in ",
-                            loop.instructions.size(), " instructions\n");
-    }
+  report += read_loops(isa, toolchain);
+  if (isa.traits.toolchain.machine == "x86_64") {
+    // g++ allots registers differently when it tunes for Zen.
+    const ukr::Tools zen{.flags = {"-mtune=znver3"}};
+    report += " tuned for Zen\n" + read_loops(isa, ukr::Toolchain(isa, zen));
   }
   const auto outputs = toolchain.outputs(
       ukr::concat("#define ISA ", isa.traits.spelling, "\n#include \"isa/main.cpp\"\n"),

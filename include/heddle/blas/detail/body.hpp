@@ -97,9 +97,10 @@ struct TileLoop {
     }
     Operation::template step<Ops, NV, NS>(r, source);
     if constexpr (HasWideVectors<Ops> && Prefetching<Source>) {
-      // Otherwise g++ copies sums to other registers between the unrolled steps.
+      // Otherwise g++ moves sums into the registers of vectors that it has done with. Keeping the
+      // sums themselves makes it spill them when it tunes for Zen.
       HEDDLE_UNROLL
-      for (int n = 0; n < sums; ++n) keep<Ops>(r[NV + n]);
+      for (int v = 0; v < NV; ++v) keep<Ops>(r[v]);
     }
     source.advance();
   }

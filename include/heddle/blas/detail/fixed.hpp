@@ -139,7 +139,8 @@ class Fixed {
     const Wide columns[] = {repeated(V::load(a + P * M))...};
     HEDDLE_UNROLL
     for (int at = 0; at < M * N; at += Wide::size) {
-      const Wide x = Wide::load(b + at);
+      Wide x = Wide::load(b + at);
+      simd::detail::keep(x);
       Wide sum = beta == 0 ? Wide(T(0)) : Wide::load(c + at);
       ((sum = simd::mul_add(columns[P], simd::detail::shuffle<Spread, P>(x, x, lanes), sum)), ...);
       sum.store(c + at);
