@@ -21,6 +21,11 @@ class Case:
     ratios: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     targets: dict[str, float] = field(default_factory=dict)
 
+    def rate(self) -> str:
+        """To three digits, padded with spaces that SVG keeps."""
+        rounded = float(f"{median(self.rates):.3g}")
+        return f"{rounded:g}".ljust(8, "\N{NO-BREAK SPACE}")
+
     def verdict(self) -> str:
         """The ratio against the fastest peer, with its range."""
         rivals = self.ratios.keys() - NOT_RIVALS or self.ratios.keys()
@@ -46,7 +51,7 @@ def read_cases(files: list[Path], pattern: str) -> dict[str, Case]:
 
 def draw(cases: dict[str, Case], title: str, unit: str, image: Path) -> None:
     plt.rcParams.update({"font.size": 8, "svg.fonttype": "none", "svg.hashsalt": "heddle"})
-    figure, axes = plt.subplots(figsize=(8.5, 1.4 + 0.17 * len(cases)), layout="constrained")
+    figure, axes = plt.subplots(figsize=(8.5, 1.3 + 0.17 * len(cases)), layout="constrained")
     peers = list(dict.fromkeys(peer for case in cases.values() for peer in case.ratios))
     for number, peer in enumerate(peers):
         rows = [(y, case) for y, case in enumerate(cases.values()) if peer in case.ratios]
@@ -65,19 +70,19 @@ def draw(cases: dict[str, Case], title: str, unit: str, image: Path) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
     left, right = axes.get_xlim()
     axes.axvspan(min(left, 0.9), 1, color="mistyrose", zorder=0)
-    axes.set(xlim=(min(left, 0.9), right), ylim=(len(cases) - 0.4, -0.6), title=title)
+    axes.set(xlim=(min(left, 0.9), right), ylim=(len(cases) - 0.4, -0.6))
     axes.set_xlabel("the peer's time over Heddle's; in the shade Heddle is slower")
     axes.set_yticks(range(len(cases)), list(cases))
     axes.grid(linewidth=0.3)
 
     figures = axes.secondary_yaxis("right")
     labels = [
-        f"{median(case.rates):<8.3g}{case.verdict()}{' misses' if case.misses() else ''}"
+        case.rate() + case.verdict() + (" misses" if case.misses() else "")
         for case in cases.values()
     ]
     figures.set_yticks(range(len(cases)), labels, family="monospace")
-    figures.set_ylabel(f"{unit}; ratio to the fastest peer")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -2.9 / len(cases)), ncol=5, frameon=False)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncol=5, frameon=False)
+    figure.suptitle(f"{title}\nOn the right: {unit}, then the ratio to the fastest peer")
     figure.savefig(image, metadata={"Date": None, "Creator": None})
 
 
