@@ -72,7 +72,7 @@ unpack_catch2() {
 }
 
 use_test_libraries() {
-  need 'libboost-context-dev:<boost/context/fiber.hpp>'
+  need libboost-context-dev  # its headers prove nothing: libboost-dev has them too
   need 'libblis-serial-dev:<blis.h>' libblas-test
   use_kokkos_kernels
   use_mpi
