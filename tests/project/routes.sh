@@ -49,7 +49,12 @@ grep "component 'json' needs nlohmann" lacking.txt
 echo "== a machine without MPI"
 mkdir with-mpi
 printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(WithMpi CXX)' 'find_package(Heddle REQUIRED COMPONENTS mpi)' >with-mpi/CMakeLists.txt
-if configure with-mpi no-mpi "-DHeddle_ROOT=$work/moved" -DMPI_SKIP_COMPILER_WRAPPER=ON -DMPI_SKIP_GUESSING=ON 2>lacking.txt; then exit 1; fi
+# FindMPI has three ways to look, and all must fail.
+hidden=(-DMPI_SKIP_COMPILER_WRAPPER=ON -DMPI_SKIP_GUESSING=ON -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON)
+if configure with-mpi no-mpi "-DHeddle_ROOT=$work/moved" "${hidden[@]}" 2>lacking.txt; then
+  echo "Heddle's component 'mpi' was found with MPI hidden" >&2
+  exit 1
+fi
 grep "component 'mpi' needs MPI" lacking.txt
 
 project heddle/tests/project/parent fetched "-DURL=file://$work/heddle"
@@ -58,7 +63,7 @@ project heddle/tests/project/parent as-subdirectory "-DFOLDER=$work/heddle"
 as-subdirectory/solve
 
 echo "== a plain -I, and two instruction sets in one program"
-compile=("${CXX:-c++}" -std=c++20 -O2 -fopenmp -Imoved/include "-I$kokkos/include")
+compile=("${CXX:-c++}" -std=c++20 -O2 -fopenmp -Imoved/include -isystem "$kokkos/include")
 "${compile[@]}" -c heddle/tests/project/mixed/part.cpp -DPART=baseline -o baseline.o &
 "${compile[@]}" -c heddle/tests/project/mixed/part.cpp -DPART=native -march=native -o native.o
 wait $!
