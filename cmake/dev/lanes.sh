@@ -67,7 +67,8 @@ lane_clang() {
 lane_sanitize() {
   use_toolchain
   use_kokkos
-  run_tests sanitize
+  # Open MPI's usual address for the OpenSHMEM heap lies in the sanitizer's shadow memory.
+  OMPI_MCA_sshmem_base_start_address=0x200000000000 run_tests sanitize
 }
 
 lane_threads() {
