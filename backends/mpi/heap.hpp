@@ -47,8 +47,11 @@ class SymmetricHeap {
   template <class Data, std::integral... Extents>
   View<Data> allocate(Extents... extents) {
     using Value = typename View<Data>::value_type;
-    const double each =
-        sizeof(Value) * View<Data>(static_cast<Value*>(nullptr), (void(extents), 1)...).size();
+    static_assert(sizeof...(Extents) >= View<Data>::traits::rank_dynamic,
+                  "Heddle: allocate needs an extent for each * of its type");
+    double each = sizeof(Value);
+    for (int r = sizeof...(Extents); r < heddle::detail::rank_of<View<Data>>; ++r)
+      each *= View<Data>::static_extent(r);
     const double bytes = comm::together(comm_, [&] {
       if ((std::cmp_less(extents, 0) || ...)) detail::fail("a view's extents must not be negative");
       return std::min((each * ... * static_cast<double>(extents)), 0x1p62);

@@ -87,7 +87,7 @@ TEST_CASE("an exchange on a transport of one's own") {
         .settings = {{heddle::settings::gs_comm, "swap"}},
         .item_bytes = 8,
         .transports = {swap}};
-    const Exchange exchange(Kokkos::Serial(), {&other, 1}, comm, options);
+    const Exchange exchange(Kokkos::DefaultHostExecutionSpace(), {&other, 1}, comm, options);
     const int me = exchange.communicator().rank();
     const double mine = 10 + me;
     exchange.start(8, [&](std::byte* buffer, int, int) { std::memcpy(buffer, &mine, 8); });

@@ -90,7 +90,7 @@ function(heddle_add_mistake name message)
   set_tests_properties("project: the mistake '${name}' is named" PROPERTIES
     PASS_REGULAR_EXPRESSION "${message}" SKIP_REGULAR_EXPRESSION "skipped")
 endfunction()
-heddle_add_mistake(early "Kokkos is not running; start main with")
+heddle_add_mistake(early "Kokkos is not running; start main with|constructed before initialize")
 heddle_add_mistake(late "outlives Kokkos; declare it after")
 heddle_add_mistake(flags "add -march=native")
 

@@ -1,4 +1,5 @@
 // Makes the mistake that its argument names.
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <string_view>
@@ -22,6 +23,8 @@ bool could_use_avx2() {
 int main(int, char** argv) try {
   const std::string_view mistake = argv[1];
   if (mistake == "flags" && !could_use_avx2()) std::cout << "skipped: the flags suit this CPU\n";
+  // Kokkos 5 itself refuses a space that is made too early, and aborts.
+  std::signal(SIGABRT, [](int) { std::_Exit(0); });
   if (mistake != "early") Kokkos::initialize();
   const Grid grid({}, {{4, 4, 4}}, {});
   if (mistake == "late") Kokkos::finalize();

@@ -5,8 +5,8 @@
 
 using Space = Kokkos::DefaultHostExecutionSpace;
 
-void mistake(const heddle::sem::Helmholtz<Space, double>& plan,
-             const Kokkos::View<double*, Space>& u) {
+void mistake([[maybe_unused]] const heddle::sem::Helmholtz<Space, double>& plan,
+             [[maybe_unused]] const Kokkos::View<double*, Space>& u) {
 #if defined(CONST_OUTPUT)
   plan(u, Kokkos::View<const double*, Space>(u));
 #elif defined(OTHER_SCALAR)
