@@ -1,7 +1,8 @@
 # The back ends that need an outside library. The installed package reads this too.
 
-set(heddle_components emulated blis json kokkos_kernels metis backtrace mpi p4est shmem coarray nccl nvshmem)
+set(heddle_components emulated racecheck blis json kokkos_kernels metis backtrace mpi p4est shmem coarray nccl nvshmem)
 set(heddle_emulated_needs "Boost.Context")
+set(heddle_racecheck_needs "Boost.Context")
 set(heddle_blis_needs "BLIS 0.9 or 2")
 set(heddle_json_needs "nlohmann/json 3")
 set(heddle_kokkos_kernels_needs "Kokkos Kernels")
@@ -36,7 +37,7 @@ set(heddle_on_mpi p4est ${heddle_transports})
 macro(heddle_find_component name)
   unset(heddle_outside)
   if(TARGET heddle::${name})
-  elseif("${name}" STREQUAL "emulated")
+  elseif("${name}" STREQUAL "emulated" OR "${name}" STREQUAL "racecheck")
     find_package(Boost 1.69 CONFIG QUIET COMPONENTS context)
     set(heddle_outside Boost::context)
   elseif("${name}" STREQUAL "kokkos_kernels")
@@ -97,7 +98,19 @@ macro(heddle_find_component name)
       target_link_libraries(heddle::${name} INTERFACE heddle::mpi)
       target_compile_definitions(heddle::${name} INTERFACE HEDDLE_WITH_${heddle_upper})
     endif()
-    if("${name}" STREQUAL "coarray")
+    if("${name}" STREQUAL "racecheck")
+      # The sanitizer's calls without its library. racecheck.cpp takes them.
+      add_library(heddle_racecheck STATIC EXCLUDE_FROM_ALL ${heddle_backends}/emulated/racecheck.cpp)
+      target_compile_features(heddle_racecheck PRIVATE cxx_std_20)
+      target_compile_options(heddle_racecheck PRIVATE -O2 -ftls-model=initial-exec)
+      target_include_directories(heddle_racecheck PRIVATE
+        $<TARGET_PROPERTY:heddle::heddle,INTERFACE_INCLUDE_DIRECTORIES>)
+      set_target_properties(heddle_racecheck PROPERTIES POSITION_INDEPENDENT_CODE ON)
+      target_link_libraries(heddle::racecheck INTERFACE heddle_racecheck)
+      target_compile_options(heddle::racecheck INTERFACE -fsanitize=thread
+        "$<$<CXX_COMPILER_ID:GNU>:--param=tsan-instrument-func-entry-exit=0;-Wno-tsan>"
+        "$<$<CXX_COMPILER_ID:Clang>:-fno-sanitize-thread-func-entry-exit;-fno-sanitize-thread-atomics>")
+    elseif("${name}" STREQUAL "coarray")
       # Its own library, so that the flags of C++ do not reach Fortran.
       add_library(heddle_coarray STATIC EXCLUDE_FROM_ALL ${heddle_backends}/coarray/mailboxes.f90)
       target_compile_options(heddle_coarray PRIVATE -fcoarray=lib)

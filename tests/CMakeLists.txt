@@ -5,6 +5,10 @@ add_library(heddle_test_options INTERFACE)
 target_include_directories(heddle_test_options INTERFACE
   ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(heddle_test_options INTERFACE heddle_options Catch2::Catch2)
+if(Kokkos_ENABLE_CUDA)
+  target_compile_options(heddle_test_options INTERFACE
+    "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/support/catch_for_nvcc.hpp")
+endif()
 
 add_custom_target(tests)
 # The tests with the label `interface`, which mostly compile. `./dev check interface` runs them.
@@ -51,12 +55,20 @@ if(NOT HEDDLE_GPU AND NOT TARGET heddle::emulated)
   message(FATAL_ERROR "Without a GPU build of Kokkos, the tests need Boost.Context")
 endif()
 
-# heddle_add_gpu_test(NAME SOURCE...): the same, for the GPU that Kokkos has or else the emulator.
+# heddle_add_gpu_test(NAME [RACECHECK] SOURCE...): the same, for the GPU that Kokkos has or else the
+# emulator. RACECHECK is for kernels that reach shared memory through pointers; it cannot be had
+# beside a sanitizer.
 function(heddle_add_gpu_test name)
-  heddle_add_test(${name} ${ARGN})
-  if(NOT HEDDLE_GPU)
-    target_link_libraries(test-${name} PRIVATE heddle::emulated)
-    target_compile_options(test-${name} PRIVATE -O1)
+  cmake_parse_arguments(PARSE_ARGV 1 with RACECHECK "" "")
+  heddle_add_test(${name} ${with_UNPARSED_ARGUMENTS})
+  if(HEDDLE_GPU)
+    return()
+  endif()
+  target_link_libraries(test-${name} PRIVATE heddle::emulated)
+  target_compile_options(test-${name} PRIVATE -O1)
+  if(with_RACECHECK AND NOT CMAKE_CXX_FLAGS_RELEASE MATCHES sanitize)
+    target_link_libraries(test-${name} PRIVATE heddle::racecheck)
+    target_compile_definitions(test-${name} PRIVATE HEDDLE_TEST_RACECHECK)
   endif()
 endfunction()
 
@@ -87,9 +99,9 @@ add_subdirectory(blas)
 add_subdirectory(batched)
 heddle_add_test(core core/settings.cpp core/log.cpp core/host_memory.cpp)
 heddle_add_test(simd simd/pack.cpp)
-heddle_add_gpu_test(simt simt/vocabulary.cpp simt/layouts.cpp)
+heddle_add_gpu_test(simt RACECHECK simt/vocabulary.cpp simt/layouts.cpp)
 if(NOT HEDDLE_GPU)
-  target_sources(test-simt PRIVATE simt/faults.cpp)
+  target_sources(test-simt PRIVATE simt/faults.cpp simt/queue.cpp)
 endif()
 heddle_add_test(tune tune/search.cpp tune/profile.cpp tune/json.cpp)
 target_link_libraries(test-tune PRIVATE heddle_profiles)

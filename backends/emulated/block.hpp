@@ -21,18 +21,18 @@ class Block {
 
   template <Word T>
   struct Shared {
-    SharedMemory* memory;
+    Machine* machine;
     int thread, offset, count;
 
     [[gnu::noinline]] T load(int at) const {
       T value;
-      memory->read(thread, locate(at, 1), std::as_writable_bytes(std::span(&value, 1)));
+      machine->memory().read(thread, locate(at, 1), std::as_writable_bytes(std::span(&value, 1)));
       return value;
     }
     [[gnu::noinline]] void store(int at, T value) const {
-      memory->write(thread, locate(at, 1), std::as_bytes(std::span(&value, 1)));
+      machine->memory().write(thread, locate(at, 1), std::as_bytes(std::span(&value, 1)));
     }
-    T* pointer() const { return reinterpret_cast<T*>(memory->data() + offset); }
+    T* pointer() const { return reinterpret_cast<T*>(machine->watched_memory() + offset); }
 
     int locate(int at, int values) const {
       if (at < 0 || at + values > count) {
@@ -64,9 +64,8 @@ class Block {
   void sync_warp(Here here = Here::current()) const { sync_group(warp_size(), here); }
 
   [[gnu::noinline]] void sync_group(int width, Here here = Here::current()) const {
-    machine_.in_group(thread_, width, {"sync_warp", here}, nullptr, [&](auto) {
-      if (width == warp_size()) machine_.memory().sync_warp(warp());
-    });
+    machine_.in_group(thread_, width, {"sync_warp", here}, nullptr,
+                      [&](auto) { machine_.memory().sync_group(thread_, width); });
   }
 
   template <Word T>
@@ -97,11 +96,10 @@ class Block {
 
   template <Word T>
   [[gnu::noinline]] Shared<T> shared(int count) {
-    const Shared<T> array{&machine_.memory(), thread_, taken_, count};
+    const Shared<T> array{&machine_, thread_, taken_, count};
     taken_ += shared_bytes<T>(count);
-    if (count < 0 || taken_ > array.memory->size()) {
-      fail("takes ", taken_, " bytes of shared memory, but the launch has ", array.memory->size());
-    }
+    if (const int size = machine_.memory().size(); count < 0 || taken_ > size)
+      fail("takes ", taken_, " bytes of shared memory, but the launch has ", size);
     return array;
   }
 

@@ -31,6 +31,10 @@ class Machine {
     }
   }
 
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine() { watched = {}; }
+
   void run(int block, Order order, const std::function<void(int)>& body) {
     memory_.reset();
     barriers_.clear();
@@ -44,6 +48,13 @@ class Machine {
   int warp_size() const { return warp_size_; }
   const Features& features() const { return features_; }
   SharedMemory& memory() { return memory_; }
+
+  /// For threads that reach it directly. From now on, heddle::racecheck reports what they do.
+  std::byte* watched_memory() {
+    watched = {reinterpret_cast<std::uintptr_t>(memory_.data()),
+               static_cast<std::size_t>(memory_.size()), note_access, this};
+    return memory_.data();
+  }
 
   void sync(int thread, const Site& site) {
     scheduler_.meet(everyone_, thread, site, [&] { memory_.sync(); });
@@ -115,6 +126,21 @@ class Machine {
     int phase() const { return static_cast<int>(transfers.size()) - 1; }
     bool complete() const { return arrived == arrivals && owed == 0; }
   };
+
+  /// The compiler expects no exception here, so a fault waits for the thread's next barrier.
+  static void note_access(void* machine, int offset, int bytes, bool writes) {
+    Machine& self = *static_cast<Machine*>(machine);
+    const int thread = self.scheduler_.running();
+    try {
+      if (writes) {
+        self.memory_.note_write(thread, offset, bytes);
+      } else {
+        self.memory_.note_read(thread, offset, bytes);
+      }
+    } catch (const Error& error) {
+      self.scheduler_.blame(thread, error);
+    }
+  }
 
   CopyBarrier& find(int thread, int offset) {
     std::array<std::byte, 8> state{};

@@ -78,6 +78,14 @@ class Scheduler {
     fail("in emulated block ", block, ", ", fault_);
   }
 
+  /// The thread whose turn it is.
+  int running() const { return running_; }
+
+  /// Ends the block when the thread next waits or returns. The first fault counts.
+  void blame(int thread, const std::exception& error) {
+    if (fault_.empty()) fault_ = concat("thread ", thread, ' ', error.what());
+  }
+
   /// Waits until `wake` names this thread.
   void block(int thread, const Site& site) {
     threads_[thread].site = site;
@@ -116,7 +124,7 @@ class Scheduler {
     try {
       if (fault_.empty()) body(thread);
     } catch (const std::exception& error) {
-      fault_ = concat("thread ", thread, ' ', error.what());
+      blame(thread, error);
     } catch (const Abandoned&) {
       return;
     }
@@ -132,6 +140,7 @@ class Scheduler {
     bool moved = false;
     for (const int t : turns_) {
       if (threads_[t].blocked || threads_[t].fiber.finished()) continue;
+      running_ = t;
       threads_[t].fiber.resume();
       if (!fault_.empty()) return false;
       moved = true;
@@ -151,6 +160,7 @@ class Scheduler {
   std::vector<Thread> threads_;
   std::vector<int> turns_;
   std::string fault_;
+  int running_ = 0;
 };
 
 }  // namespace heddle::experimental::simt::emulated

@@ -3,12 +3,14 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstring>
 #include <limits>
 #include <span>
 #include <vector>
 
+#include <heddle/backends/emulated/watch.hpp>
 #include <heddle/core/error.hpp>
 
 namespace heddle::experimental::simt::emulated {
@@ -16,11 +18,11 @@ namespace heddle::experimental::simt::emulated {
 class SharedMemory {
  public:
   SharedMemory(int bytes, int threads, int warp_size)
-      : bytes_(bytes),
-        words_((bytes + word_bytes - 1) / word_bytes),
-        warp_since_((threads + warp_size - 1) / warp_size),
-        warp_of_(threads) {
-    for (int thread = 0; thread < threads; ++thread) warp_of_[thread] = thread / warp_size;
+      : bytes_(bytes), words_((bytes + word_bytes - 1) / word_bytes), threads_(threads) {
+    const int levels = std::countr_zero(static_cast<unsigned>(warp_size)) + 1;
+    narrowest_ = warp_size >> (levels - 1);
+    for (int level = 0; level < levels; ++level)
+      met_.emplace_back(group_of(threads - 1, level) + 1);
   }
 
   int size() const { return static_cast<int>(bytes_.size()); }
@@ -28,6 +30,7 @@ class SharedMemory {
 
   /// For a new block. Every float and double starts as NaN.
   void reset() {
+    const Unwatched mine;
     std::ranges::fill(bytes_, std::byte{0xFF});
     std::ranges::fill(words_, Word{});
     transfers_.clear();
@@ -35,29 +38,41 @@ class SharedMemory {
   }
 
   void sync() { block_since_ = ++clock_; }
-  void sync_warp(int warp) { warp_since_[warp] = ++clock_; }
+
+  /// The aligned group of this width that holds the thread has met, and so have all within it.
+  void sync_group(int thread, int width) {
+    ++clock_;
+    const int first = thread / width * width;
+    for (int level = 0; narrowest_ << level <= width; ++level) {
+      std::fill_n(&met_[level][group_of(first, level)], width / narrowest_ >> level, clock_);
+    }
+  }
 
   void read(int thread, int offset, std::span<std::byte> to) {
-    for (Word& word : words(offset, to.size())) {
-      check(thread, "reads", offset, word);
-      const int warp = warp_of_[thread];
-      if (precedes(word.read, thread)) {
-        word.read = {clock_, thread, warp};
-      } else {
-        word.read = {clock_, several, word.read.warp == warp ? warp : several};
-      }
-    }
+    note_read(thread, offset, to.size());
     std::memcpy(to.data(), &bytes_[offset], to.size());
   }
 
   void write(int thread, int offset, std::span<const std::byte> from) {
-    claim(thread, offset, from.size(), none);
+    note_write(thread, offset, from.size());
     std::memcpy(&bytes_[offset], from.data(), from.size());
   }
 
+  // These two check and record an access that the thread makes itself.
+
+  void note_read(int thread, int offset, std::size_t bytes) {
+    for (Word& word : words(offset, bytes)) {
+      check(thread, "reads", offset, word);
+      if (precedes(word.read, thread)) word.read = {clock_, thread, thread};
+      word.read = {clock_, std::min(word.read.first, thread), std::max(word.read.last, thread)};
+    }
+  }
+
+  void note_write(int thread, int offset, std::size_t bytes) { claim(thread, offset, bytes, none); }
+
   /// Opens a set of asynchronous copies that land together, and returns its number.
   int open_transfer() {
-    transfers_.push_back({.awaited = std::vector<bool>(warp_of_.size())});
+    transfers_.push_back({.awaited = std::vector<bool>(threads_)});
     return static_cast<int>(transfers_.size()) - 1;
   }
 
@@ -69,6 +84,7 @@ class SharedMemory {
 
   /// Others may read the copies only after a wait of their own, or a barrier.
   void await(int thread, int number) {
+    const Unwatched mine;
     Transfer& transfer = transfers_[number];
     for (const auto& [offset, from] : transfer.copies) {
       std::memcpy(&bytes_[offset], from.data(), from.size());
@@ -83,13 +99,13 @@ class SharedMemory {
   }
 
  private:
-  static constexpr int word_bytes = 4, several = -1, none = -1;
+  static constexpr int word_bytes = 4, none = -1;
   using Time = long long;
 
+  /// By one thread, or by several with no barrier between them.
   struct Access {
-    Time time = 0;
-    int thread = several;
-    int warp = several;
+    Time time = 0;  // of the latest
+    int first = 0, last = 0;
   };
   struct Word {
     Access write, read;
@@ -106,12 +122,20 @@ class SharedMemory {
   };
 
   std::span<Word> words(int offset, std::size_t bytes) {
-    return std::span(words_).subspan(offset / word_bytes, bytes / word_bytes);
+    return {words_.data() + offset / word_bytes,
+            (offset % word_bytes + bytes + word_bytes - 1) / word_bytes};
   }
 
+  int group_of(int thread, int level) const { return thread / narrowest_ >> level; }
+
+  /// Groups are nested, so only the narrowest that holds all of the threads need be asked.
   bool precedes(const Access& access, int thread) const {
-    return access.time < block_since_ || access.thread == thread ||
-           (access.warp == warp_of_[thread] && access.time < warp_since_[access.warp]);
+    if (access.time < block_since_) return true;
+    const int first = std::min(access.first, thread), last = std::max(access.last, thread);
+    if (first == last) return true;
+    const auto apart = static_cast<unsigned>(group_of(first, 0) ^ group_of(last, 0));
+    const int level = static_cast<int>(std::bit_width(apart));
+    return level < std::ssize(met_) && access.time < met_[level][group_of(first, level)];
   }
 
   /// Throws unless the word's last write is visible to the thread.
@@ -124,7 +148,7 @@ class SharedMemory {
     }
     if (precedes(word.write, thread)) return;
     heddle::detail::fail(verb, " byte ", offset, " of shared memory, which thread ",
-                         word.write.thread, " wrote, with no barrier between");
+                         word.write.first, " wrote, with no barrier between");
   }
 
   void claim(int thread, int offset, std::size_t bytes, int transfer) {
@@ -138,7 +162,7 @@ class SharedMemory {
         heddle::detail::fail("copies over byte ", offset,
                              " of shared memory, whose store no barrier orders before a copy");
       }
-      word.write = {clock_, thread, warp_of_[thread]};
+      word.write = {clock_, thread, thread};
       word.transfer = transfer;
     }
   }
@@ -146,8 +170,9 @@ class SharedMemory {
   std::vector<std::byte> bytes_;
   std::vector<Word> words_;
   std::vector<Transfer> transfers_;
-  std::vector<Time> warp_since_;  // when each warp last met
-  std::vector<int> warp_of_;
+  int threads_;
+  int narrowest_;                       // a group's width is this times 2^level
+  std::vector<std::vector<Time>> met_;  // when each group of each level last met
   Time clock_ = 0, block_since_ = 0;
 };
 

@@ -2,10 +2,14 @@
 // It needs Boost.Context (the CMake target heddle::emulated) and a host compiler.
 #pragma once
 
+#include <cstring>
+#include <functional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <heddle/backends/emulated/block.hpp>
+#include <heddle/backends/emulated/kokkos_waits.hpp>
 #include <heddle/simt/launcher.hpp>
 
 namespace heddle::experimental::simt {
@@ -22,7 +26,7 @@ inline Device gfx942() { return cdna("gfx942"); }
 }  // namespace emulated
 
 /// Heddle treats this space as a GPU throughout, while its memory is the host's. Kokkos's own
-/// calls take its base, `execution_space`.
+/// calls take its base, `execution_space`. Its work is done only when something waits for it.
 class Emulated : public Kokkos::DefaultHostExecutionSpace {
  public:
   static constexpr bool acts_as_device = true;
@@ -38,6 +42,17 @@ class Emulated : public Kokkos::DefaultHostExecutionSpace {
 
   const Device& device() const { return device_; }
   emulated::Order order() const { return order_; }
+
+  void enqueue(std::function<void()> work) const {
+    emulated::detail::make_kokkos_wait();
+    emulated::Queue::instance().push(device_.architecture, std::move(work));
+  }
+
+  /// Does this instance's work, and throws if a kernel has failed.
+  void fence(const std::string& = {}) const {
+    emulated::Queue::instance().drain(device_.architecture);
+    emulated::Queue::instance().report();
+  }
 
   /// Spaces that emulate one architecture count as one instance.
   friend bool operator==(const Emulated& a, const Emulated& b) {
@@ -56,6 +71,7 @@ struct Backend<Emulated> {
 
   struct Entry {
     void (*run)(const void* kernel, emulated::Block& block);
+    std::size_t bytes;
     Code code;
   };
 
@@ -65,6 +81,7 @@ struct Backend<Emulated> {
   static Entry entry() {
     return {
         [](const void* kernel, emulated::Block& block) { (*static_cast<const K*>(kernel))(block); },
+        sizeof(K),
         {K::max_threads, K::features}};
   }
 
@@ -72,18 +89,26 @@ struct Backend<Emulated> {
     return {std::min(entry.code.max_threads, space.device().max_threads), entry.code.features};
   }
 
-  /// Returns when the kernel has run.
   static void launch(const Emulated& space, const Entry& entry, int blocks, const Shape& shape,
                      const void* kernel) {
-    space.fence();
-    emulated::Machine machine(space.device(), shape);
-    for (int index = 0; index < blocks; ++index) {
-      machine.run(index, space.order(), [&](int thread) {
-        emulated::Block block(machine, index, thread, entry.code.features);
-        entry.run(kernel, block);
-      });
-    }
+    std::vector<Line> arguments(entry.bytes / sizeof(Line) + 1);
+    std::memcpy(arguments.data(), kernel, entry.bytes);
+    space.enqueue([device = space.device(), order = space.order(), entry, blocks, shape,
+                   arguments = std::move(arguments)] {
+      emulated::Machine machine(device, shape);
+      for (int index = 0; index < blocks; ++index) {
+        machine.run(index, order, [&](int thread) {
+          emulated::Block block(machine, index, thread, entry.code.features);
+          entry.run(arguments.data(), block);
+        });
+      }
+    });
   }
+
+ private:
+  struct alignas(64) Line {
+    std::byte bytes[64];
+  };
 };
 
 }  // namespace heddle::experimental::simt

@@ -29,11 +29,13 @@ struct Problem {
   RealOf<N>* w;
   N *u, *vh;
 
-  /// Matrix k alone.
-  Problem operator[](Index k) const {
+  /// So many matrices, from the k-th on.
+  Problem part(Index k, Index matrices) const {
     const Index at = k * n * n;
-    return {kind, vectors, n, 1, a + at, b + at, w + k * n, u + at, vh + at};
+    return {kind, vectors, n, matrices, a + at, b ? b + at : b, w + k * n, u + at, vh + at};
   }
+
+  Problem operator[](Index k) const { return part(k, 1); }
 };
 
 /// A peer's ways to solve the whole batch, each with its name.

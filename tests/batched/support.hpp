@@ -48,8 +48,8 @@ using OneThread = Host;
 #define EACH_SPACE() Host()
 #endif
 
-#if defined(HEDDLE_TEST_ON_GPU) && !defined(HEDDLE_TEST_EMULATED)
-using CommonMemory = Kokkos::SharedSpace;
+#if defined(HEDDLE_TEST_ON_GPU)
+using CommonMemory = UnifiedSpace;
 #else
 using CommonMemory = Kokkos::HostSpace;
 #endif

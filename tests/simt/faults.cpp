@@ -24,6 +24,7 @@ struct Bench {
 
   void operator()(const std::function<void(Block&)>& body, int threads = 128) const {
     simt::Launcher<Gpu, Planted>(gpu, {threads, 2048})(2, {&body});
+    gpu.fence();
   }
 };
 
@@ -85,6 +86,60 @@ TEST_CASE("a missing barrier is found") {
                 if (block.lane() == 0) array.store(block.warp(), array.load(block.warp()));
               }),
               "which another read");
+}
+
+TEST_CASE("a group's barrier orders its own lanes, and no others") {
+  const Bench run = each_bench();
+  const auto pass = [](int width, int apart) {
+    return [=](Block& block) {
+      const auto array = block.shared<int>(128);
+      array.store(block.thread(), 1);
+      block.sync_group(width);
+      array.load(block.thread() ^ apart);
+      array.load(block.thread() ^ 1);
+      block.sync_group(width);
+      array.store(block.thread(), 2);
+    };
+  };
+  for (const int width : {2, 8, 32}) {
+    CHECK_NOTHROW(run(pass(width, width / 2)));
+    CHECK_ERROR(run(pass(width, width)), "with no barrier between");
+  }
+}
+
+TEST_CASE("a race through a pointer is found") {
+#ifndef HEDDLE_TEST_RACECHECK
+  SKIP("heddle::racecheck cannot be had beside a sanitizer");
+#endif
+  const Bench run = each_bench();
+  // Thread 70 writes a pair, of which thread 3 reads a half and then writes the other.
+  struct Pair {
+    float first, second;
+  };
+  const auto share = [](int missing) {
+    return [=](Block& block) {
+      const auto array = block.shared<float>(8);
+      auto* const pairs = reinterpret_cast<Pair*>(array.pointer());
+      if (block.thread() == 70) pairs[1] = {1, static_cast<float>(block.lane())};
+      if (missing != 0) block.sync();
+      if (block.thread() == 3) pairs[0].first = pairs[1].second;
+      if (missing != 1) block.sync();
+      if (block.thread() == 70) pairs[1].second += 1;
+      if (missing != 2) block.sync();
+      if (block.thread() == 4) array.store(3, 0);
+    };
+  };
+  CHECK_NOTHROW(run(share(-1)));
+  for (const int missing : {0, 1, 2}) CHECK_ERROR(run(share(missing)), "of shared memory, which");
+  CHECK_ERROR(run([](Block& block) { *block.shared<double>(1).pointer() = 1; }),
+              "with no barrier between");
+  CHECK_ERROR(run([](Block& block) {
+                const Copying copy(block);
+                block.sync();
+                if (copy.array.pointer()[1] == 2) block.sync_warp();
+                block.wait(copy.barrier, 0);
+              }),
+              "before the wait for its copy");
 }
 
 TEST_CASE("a read before the copy's wait is found") {
@@ -210,6 +265,7 @@ TEST_CASE("by default the order of threads changes from block to block") {
   std::vector<std::vector<int>> turns(3);
   const std::function body = [&](Block& block) { turns[block.index()].push_back(block.thread()); };
   simt::Launcher<Gpu, Planted>(Gpu{}, {128})(3, {&body});
+  Gpu{}.fence();
   CHECK(std::ranges::is_sorted(turns[0]));
   CHECK(std::ranges::is_sorted(turns[1], std::greater{}));
   CHECK((turns[2] != turns[0] && turns[2] != turns[1]));

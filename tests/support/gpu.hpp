@@ -24,6 +24,31 @@ inline std::vector<Gpu> gpus() {
 }
 #endif
 
+// Memory that both the host and the GPU can reach.
+#if defined(HEDDLE_TEST_EMULATED) && !defined(KOKKOS_HAS_SHARED_SPACE)
+using UnifiedSpace = Kokkos::HostSpace;
+using PinnedSpace = Kokkos::HostSpace;
+#elif defined(KOKKOS_HAS_SHARED_SPACE)
+using UnifiedSpace = Kokkos::SharedSpace;
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#else
+using UnifiedSpace = Kokkos::CudaUVMSpace;
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#endif
+
+/// An instance that is not the default one: on hardware, another stream.
+inline Gpu another_instance() {
+#if defined(HEDDLE_TEST_EMULATED)
+  return Gpu(simt::emulated::sm_80());
+#elif KOKKOS_VERSION >= 40000
+  return Kokkos::Experimental::partition_space(Gpu{}, 1, 1)[0];
+#else
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  return Gpu(stream);
+#endif
+}
+
 struct Probe {
   static constexpr int max_threads = 32;
   static constexpr simt::Features features{true, true, true};

@@ -45,11 +45,20 @@ inline constexpr int rank_of = View::traits::rank;
 template <ExecutionSpace Space, class T>
 using Array = Kokkos::View<T*, DeviceOf<Space>>;
 
+/// A space that keeps its own queue of host work, as the emulator does.
+template <class Space>
+concept KeepsQueue = requires(const Space& space, void (*work)()) { space.enqueue(work); };
+
 /// Queues a copy of a view, or a fill with a value.
 template <ExecutionSpace Space, AnyView View, class From>
   requires AnyView<From> || std::is_arithmetic_v<From>
 void copy_on(const Space& space, const View& to, const From& from) {
-  Kokkos::deep_copy(static_cast<const KokkosSpace<Space>&>(space), to, from);
+  const KokkosSpace<Space>& base = space;
+  if constexpr (KeepsQueue<Space>) {
+    space.enqueue([base, to, from] { Kokkos::deep_copy(base, to, from); });
+  } else {
+    Kokkos::deep_copy(base, to, from);
+  }
 }
 
 template <ExecutionSpace Space>
@@ -63,13 +72,35 @@ int device_number([[maybe_unused]] const Space& space) {
   }
 }
 
+/// The stream of CUDA or HIP, and else null.
+template <ExecutionSpace Space>
+void* stream_of([[maybe_unused]] const Space& space) {
+  if constexpr (requires { space.cuda_stream(); }) {
+    return space.cuda_stream();
+  } else if constexpr (requires { space.hip_stream(); }) {
+    return space.hip_stream();
+  } else {
+    return nullptr;
+  }
+}
+
+/// Kokkos 3 has no == for its spaces.
+template <ExecutionSpace Space>
+bool share_queue(const Space& a, const Space& b) {
+  if constexpr (on_host<Space>) {
+    return true;
+  } else if constexpr (std::equality_comparable<Space>) {
+    return a == b;
+  } else {
+    return stream_of(a) == stream_of(b) && a.impl_instance_id() == b.impl_instance_id();
+  }
+}
+
 /// Parts whose kernels follow one another with no fence must share a device's queue.
 template <ExecutionSpace Space>
-void check_same_queue([[maybe_unused]] const Space& space, [[maybe_unused]] const Space& other,
-                      [[maybe_unused]] const char* name) {
-  if constexpr (!on_host<Space> && std::equality_comparable<Space>) {
-    if (space != other) fail(name, " must have been built on the same instance of ", Space::name());
-  }
+void check_same_queue(const Space& space, const Space& other, const char* name) {
+  if (!share_queue(space, other))
+    fail(name, " must have been built on the same instance of ", Space::name());
 }
 
 template <class T, ExecutionSpace Space>
@@ -101,16 +132,28 @@ auto download(const Space& space, const View& view) {
   return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, view);
 }
 
+/// Without the hint, Kokkos passes a body of 512 bytes or more through a GPU's constant memory, and
+/// first waits for the last kernel that used it.
 template <ExecutionSpace Space>
-Kokkos::RangePolicy<KokkosSpace<Space>, Kokkos::IndexType<std::int64_t>> range(const Space& space,
-                                                                               std::int64_t size) {
+using Range = Kokkos::RangePolicy<KokkosSpace<Space>, Kokkos::IndexType<std::int64_t>,
+                                  Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
+
+template <ExecutionSpace Space>
+Range<Space> range(const Space& space, std::int64_t size) {
   return {space, 0, size};
 }
 
 /// Runs body(i) for i < size, without allocating: Kokkos 3 would for a long label.
 template <ExecutionSpace Space, std::invocable<std::int64_t> Body>
-void launch(const char* short_label, const Space& space, std::int64_t size, const Body& body) {
-  if (size > 0) Kokkos::parallel_for(short_label, range(space, size), body);
+void launch([[maybe_unused]] const char* short_label, const Space& space, std::int64_t size,
+            const Body& body) {
+  if constexpr (KeepsQueue<Space>) {
+    space.enqueue([size, body] {
+      for (std::int64_t i = size - 1; i >= 0; --i) body(i);  // a GPU promises no order
+    });
+  } else {
+    if (size > 0) Kokkos::parallel_for(short_label, range(space, size), body);
+  }
   // Host kernels refer to their caller's variables, and only HPX would return before they are done.
   if (on_host<Space> && std::string_view(Space::name()) == "HPX") space.fence();
 }

@@ -47,7 +47,7 @@ concept Block = requires(B& block, int n) {
   block.settle(n);
   // The next array of shared memory. All threads must take the same arrays in the same order.
   block.template shared<double>(n).store(n, block.template shared<double>(n).load(n));
-  // For code that takes pointers. The emulator sees no races in what goes through one.
+  // For code that takes pointers. The emulator sees what goes through one with heddle::racecheck.
   { block.template shared<double>(n).pointer() } -> std::same_as<double*>;
 };
 

@@ -27,5 +27,6 @@ int main(int argc, char** argv) {
   const simt::Launcher<simt::Emulated, Reverse> launch(simt::Emulated{},
                                                        {256, simt::shared_bytes<double>(256)});
   launch(2, {data.data()});
+  Kokkos::fence();
   return data[0] == 255 && data[511] == 256 ? 0 : 1;
 }

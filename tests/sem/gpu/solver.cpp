@@ -30,15 +30,6 @@ auto solve_for_sines(const S& space, const heddle::mesh::Mesh& mesh) {
   return std::pair(to_vector(x), result.iterations);
 }
 
-/// An instance that is not the default one: on hardware, another stream.
-Gpu another_instance() {
-#ifdef HEDDLE_TEST_EMULATED
-  return Gpu(simt::emulated::sm_80());
-#else
-  return Kokkos::Experimental::partition_space(Gpu{}, 1, 1)[0];
-#endif
-}
-
 }  // namespace
 
 TEST_CASE("a GPU computes the host's geometry") {
@@ -148,9 +139,8 @@ TEST_CASE("dealiased convection on a GPU is the host's") {
   CHECK(difference(convect(heddle::Auto{}, Gpu{}, GENERATE("1D", "KSTEP")), expected) < 1e-13);
 }
 
-#if defined(KOKKOS_HAS_SHARED_SPACE) && defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
-TEMPLATE_TEST_CASE("fields in unified or pinned memory are used in place", "", Kokkos::SharedSpace,
-                   Kokkos::SharedHostPinnedSpace) {
+TEMPLATE_TEST_CASE("fields in unified or pinned memory are used in place", "", UnifiedSpace,
+                   PinnedSpace) {
   const auto geometry = skewed_on(Gpu{}, Kind::stored, 8, 3);
   const sem::Helmholtz<Gpu, double, 8> plan(Gpu{}, geometry, {.search = false});
   const auto u = random_field(geometry, 1), expected = geometry.make_field();
@@ -161,4 +151,3 @@ TEMPLATE_TEST_CASE("fields in unified or pinned memory are used in place", "", K
   Kokkos::fence();
   CHECK(difference(std::span(out.data(), out.size()), expected) == 0);
 }
-#endif

@@ -40,8 +40,7 @@ Place place_of(const Space& space) {
     place.memory.copy = copier(Device(), Device());
     place.download = copier(Kokkos::HostSpace(), Device());
     place.upload = copier(Device(), Kokkos::HostSpace());
-    if constexpr (requires { space.cuda_stream(); }) place.memory.stream = space.cuda_stream();
-    if constexpr (requires { space.hip_stream(); }) place.memory.stream = space.hip_stream();
+    place.memory.stream = heddle::detail::stream_of(space);
   }
   return place;
 }
