@@ -47,7 +47,8 @@ class Session {
     MPI_Initialized(&started);
     if (started)
       fail("MPI must not have been started before heddle::mpi::Runtime, which starts it");
-    int wanted = may_be_concurrent() ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+    // Under MULTIPLE, Open MPI 4 refuses windows on networks without remote memory access.
+    int wanted = may_be_concurrent() ? MPI_THREAD_SERIALIZED : MPI_THREAD_FUNNELED;
     try {
       wanted = demanded().value_or(wanted);
 #if defined(HEDDLE_WITH_SHMEM) && defined(OPEN_MPI) && OMPI_MAJOR_VERSION == 4

@@ -1,25 +1,14 @@
 // NCCL, which is RCCL on HIP: sends and receives on the space's stream. Link heddle::nccl.
 #pragma once
 
-#include <Kokkos_Macros.hpp>
 #include <vector>
 
-#ifdef KOKKOS_ENABLE_HIP
-#include <rccl/rccl.h>
-#else
-#include <nccl.h>
-#endif
-
 #include <heddle/backends/mpi/two_sided.hpp>
+#include <heddle/backends/nccl/communicators.hpp>
 
 namespace heddle::nccl::detail {
 
 using comm::Layout;
-
-inline void succeed(ncclResult_t status, const char* task) {
-  if (status != ncclSuccess)
-    heddle::detail::fail("NCCL could not ", task, ": ", ncclGetErrorString(status));
-}
 
 /// cudaStream_t or hipStream_t, as the last argument of ncclSend.
 template <std::copyable Stream>
@@ -29,28 +18,11 @@ Stream stream_type(ncclResult_t (*)(const void*, std::size_t, ncclDataType_t, in
 /// The stream orders packing, messages and unpacking, so the host never waits.
 class Transport {
  public:
-  /// Each rank needs a device of its own, which must be the current one.
   Transport(const mpi::Communicator& comm, const Layout& layout, const comm::Memory& memory)
       : buffers_(comm, layout, memory),
         peers_(layout.peers),
-        stream_(static_cast<Stream>(memory.stream)) {
-    ncclUniqueId id{};
-    comm::together(comm, [&] {
-      if (comm.rank() == 0) succeed(ncclGetUniqueId(&id), "make an id");
-    });
-    mpi::detail::succeed(MPI_Bcast(&id, sizeof id, MPI_BYTE, 0, comm.get()), "broadcast");
-    const ncclResult_t status = ncclCommInitRank(&nccl_, comm.size(), id, comm.rank());
-    try {
-      comm::together(comm, [&] { succeed(status, "make a communicator"); });
-    } catch (const Error&) {
-      if (status == ncclSuccess) ncclCommAbort(nccl_);
-      throw;
-    }
-  }
-
-  Transport(const Transport&) = delete;
-  Transport& operator=(const Transport&) = delete;
-  ~Transport() { ncclCommDestroy(nccl_); }
+        stream_(static_cast<Stream>(memory.stream)),
+        nccl_(Communicators::of(comm, memory.stream)) {}
 
   std::byte* send_buffer() const { return buffers_.out.get(); }
 
@@ -80,7 +52,7 @@ class Transport {
   comm::detail::BufferPair buffers_;
   std::vector<Layout::Peer> peers_;
   Stream stream_;
-  ncclComm_t nccl_ = nullptr;
+  ncclComm_t nccl_;
 };
 
 inline comm::Offer<mpi::Communicator> offer(const comm::Memory& memory) {

@@ -47,6 +47,14 @@ TEST_CASE("heddle-poisson runs with empty ranks, and names a transport by its fi
   CHECK(check_like_one(3, "--box 1 --lx 5", "HEDDLE_GS_COMM=rma") == "MPIRMA");
 }
 
+TEST_CASE("ranks with threads keep MPIRMA where Open MPI has windows by messages alone") {
+  // That component refuses MPI_THREAD_MULTIPLE. Open MPI 5 and other MPIs lack it.
+  if (occurrences(run_line("env OMPI_MCA_osc=pt2pt ompi_info").out, "osc: pt2pt") == 0)
+    SKIP("this MPI has no component pt2pt");
+  CHECK(check_like_one(2, "--box 2 --lx 3",
+                       "OMP_NUM_THREADS=2 OMPI_MCA_osc=pt2pt HEDDLE_GS_COMM=MPIRMA") == "MPIRMA");
+}
+
 TEST_CASE("heddle-poisson starts the runtime of a pinned transport") {
   const std::string name = GENERATE("SHMEM", "CAF");
   need_built(' ' + name + ',');

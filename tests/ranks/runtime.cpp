@@ -15,10 +15,10 @@ TEST_CASE("the guard splits a job by HEDDLE_COMM_ID, and each part's rank 0 logs
 }
 
 TEST_CASE("the guard asks for the thread level that is set, or that threads need") {
-  CHECK_THAT(launch("-n 1" + guarded, "OMP_NUM_THREADS=2 HEDDLE_MPI_THREAD_LEVEL=Serialized").out,
-             ContainsSubstring("level serialized"));
+  CHECK_THAT(launch("-n 1" + guarded, "OMP_NUM_THREADS=2 HEDDLE_MPI_THREAD_LEVEL=Multiple").out,
+             ContainsSubstring("level multiple"));
   const std::string usual = launch("-n 1" + guarded, "OMP_NUM_THREADS=2").out;
-  CHECK_THAT(usual, ContainsSubstring("level multiple") || ContainsSubstring(" 1 threads"));
+  CHECK_THAT(usual, ContainsSubstring("level serialized") || ContainsSubstring(" 1 threads"));
   check_failure(launch("-n 2" + guarded, "HEDDLE_MPI_THREAD_LEVEL=many"),
                 "HEDDLE_MPI_THREAD_LEVEL is \"many\"");
 }

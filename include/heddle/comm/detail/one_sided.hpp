@@ -1,6 +1,7 @@
 // The protocol of every transport that puts its messages into its peers' memory.
 #pragma once
 
+#include <atomic>
 #include <concepts>
 #include <cstdint>
 #include <thread>
@@ -57,8 +58,11 @@ class OneSided {
     boxes_.signal(round_);
   }
 
+  /// A library's wait may be a plain spin, as Open MPI's OpenSHMEM's is. On Arm or POWER, only the
+  /// fence then keeps the loads of the messages behind those of the signals.
   const std::byte* finish() {
     boxes_.await(round_);
+    std::atomic_thread_fence(std::memory_order_acquire);
     return boxes_.inbox() + round_ % 2 * half_;
   }
 
