@@ -47,6 +47,10 @@ endforeach()
 add_library(heddle_dense STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/common/dense.cpp)
 target_include_directories(heddle_dense PUBLIC ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(heddle_dense PUBLIC heddle_options heddle_solvers_float heddle_solvers_double)
+if(HEDDLE_GPU)
+  target_sources(heddle_dense PRIVATE ${PROJECT_SOURCE_DIR}/examples/common/gpu_solvers.cpp)
+  target_compile_definitions(heddle_dense PUBLIC HEDDLE_SOLVERS_ON_GPU)
+endif()
 
 # MPI with every transport that was found, if there is an MPI.
 if(TARGET heddle::mpi)

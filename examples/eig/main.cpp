@@ -8,10 +8,12 @@
 #include <sstream>
 #include <string>
 
+#include <heddle/core/log.hpp>
+
 #include "common/dense.hpp"
 #include "common/program.hpp"
-#include "common/solvers.hpp"
 #include "eig/matrices.hpp"
+#include "eig/solve.hpp"
 
 namespace eig {
 namespace {
@@ -30,6 +32,11 @@ struct Result {
   Status status;
   std::vector<double> values;
   examples::Ratios ratios;
+};
+
+struct Report {
+  std::string kernel;
+  std::vector<Result> results = {};
 };
 
 Matrices read(const Request& request) try {
@@ -89,34 +96,36 @@ void warn_if_unfit_for_float(const Matrices& x) {
 }
 
 template <heddle::RealOrComplex S>
-std::vector<Result> solve(const Request& request, const Matrices& x) {
+Report solve(const Request& request, const Matrices& x) {
   constexpr auto precision = examples::precision_of<S>();
-  const Kokkos::View<S***, Kokkos::LayoutRight, Kokkos::HostSpace> a("a", x.count, x.m, x.n);
+  const Batch<S> a("a", x.count, x.m, x.n);
   for (Index b = 0, size = x.m * x.n; b < x.count; ++b) {
     const auto first = x.entries.begin() + b * size;
     Dense{x.m, x.n, {first, first + size}}.copy_to(a, b);
   }
-  std::vector<Result> results;
+  const auto [kernel, u, s, vh, status] = request.svd ? svd<S>(a) : eigh<S>(a);
+  Report report{kernel};
   if (request.svd) {
-    const auto [u, s, vh, status] = heddle::svd(a);
-    write(request, x.batch, "u", u), write(request, x.batch, "s", s),
-        write(request, x.batch, "vh", vh);
+    write(request, x.batch, "u", u);
+    write(request, x.batch, "s", s);
+    write(request, x.batch, "vh", vh);
     for (Index b = 0; b < x.count; ++b) {
       const auto values = examples::values_of(s, b);
-      results.push_back(
+      report.results.push_back(
           {status(b), values,
            ratios(Dense::of(a, b), Dense::of(u, b), values, Dense::of(vh, b), precision)});
     }
-    return results;
+    return report;
   }
-  const auto [w, v, status] = heddle::eigh(a);
-  write(request, x.batch, "w", w), write(request, x.batch, "v", v);
+  write(request, x.batch, "w", s);
+  write(request, x.batch, "v", u);
   std::vector<Index> lopsided;
   for (Index b = 0; b < x.count; ++b) {
-    const Dense given = Dense::of(a, b), vectors = Dense::of(v, b);
-    const auto values = examples::values_of(w, b);
-    results.push_back({status(b), values,
-                       ratios(given.hermitian(), vectors, values, vectors.adjoint(), precision)});
+    const Dense given = Dense::of(a, b), vectors = Dense::of(u, b);
+    const auto values = examples::values_of(s, b);
+    report.results.push_back(
+        {status(b), values,
+         ratios(given.hermitian(), vectors, values, vectors.adjoint(), precision)});
     if (!is_hermitian(given, precision)) lopsided.push_back(b);
   }
   if (!lopsided.empty()) {
@@ -125,34 +134,38 @@ std::vector<Result> solve(const Request& request, const Matrices& x) {
                              : "",
          "; only the lower triangle is used");
   }
-  return results;
+  return report;
 }
 
 /// JSON has null for a NaN.
-void print_json(const Request& request, const Matrices& x, const char* type,
-                const std::vector<Result>& results) {
+void print_json(const Request& request, const Matrices& x, const char* type, const Report& report) {
   Json matrices = Json::array();
-  for (const Result& result : results) {
+  for (const Result& result : report.results) {
     matrices.push_back({{"status", to_string(result.status)},
                         {"values", result.values},
                         {"residual", result.ratios.residual},
                         {"orthogonality", result.ratios.orthogonality}});
   }
-  const Json all{{"file", request.file}, {"problem", request.svd ? "svd" : "eigh"},
-                 {"type", type},         {"rows", x.m},
-                 {"columns", x.n},       {"matrices", std::move(matrices)}};
+  const Json all{{"file", request.file},
+                 {"problem", request.svd ? "svd" : "eigh"},
+                 {"type", type},
+                 {"rows", x.m},
+                 {"columns", x.n},
+                 {"space", space_name()},
+                 {"kernel", report.kernel},
+                 {"matrices", std::move(matrices)}};
   std::cout << all.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
 void print_summary(const Request& request, const Matrices& x, const char* type,
-                   const std::vector<Result>& results) {
+                   const Report& report) {
   std::cout << (request.svd ? "Singular values" : "Eigenvalues") << " of " << x.count
             << (x.count == 1 ? " matrix" : " matrices") << " of " << x.m << " x " << x.n << ", in "
-            << type << '\n';
+            << type << ", on " << space_name() << '\n';
   examples::Ratios worst;
   Index solved = 0, failed = 0;
   for (Index b = 0; b < x.count; ++b) {
-    const Result& result = results[b];
+    const Result& result = report.results[b];
     if (result.status != Status::ok) {
       if (++failed <= 10) std::cout << "matrix " << b << ": " << to_string(result.status) << '\n';
       continue;

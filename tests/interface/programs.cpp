@@ -43,7 +43,7 @@ TEST_CASE("the flags of heddle-eig") {
   check_keys(
       output_of(R"(heddle-eig "$FILE/a.mtx" --svd --precision f32 --output "$FILE/a" --json)",
                 folder),
-      {"file", "problem", "type", "rows", "columns", "matrices"});
+      {"file", "problem", "type", "rows", "columns", "space", "kernel", "matrices"});
   CHECK(exists(folder.path / "a-s.npy"));
 }
 

@@ -81,9 +81,10 @@ struct Offers {
     add(Reference{}, true);
   }
 
+  /// Without `this->`, nvcc takes the condition as false on the device, and leaves the kernels out.
   template <Policy P>
   void add_if_possible([[maybe_unused]] P policy) {
-    if constexpr (requires { add(policy); }) add(policy);
+    if constexpr (requires { this->add(policy); }) add(policy);
   }
 };
 
