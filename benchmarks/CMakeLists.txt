@@ -38,12 +38,12 @@ if(TARGET heddle::mpi)
   set_target_properties(bench-comm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 endif()
 
-# The kernels alone need no MPI, and so can be packed for another machine.
+# The pack has the kernels' cases alone, since the solver's need two ranks.
 add_executable(bench-flow flow/kernels.cpp)
 target_link_libraries(bench-flow PRIVATE heddle_bench)
 target_compile_options(bench-flow PRIVATE -fno-math-errno)
 set_target_properties(bench-flow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
-if(TARGET heddle-flow)
+if(TARGET heddle-flow AND NOT HEDDLE_PACK)
   target_sources(bench-flow PRIVATE flow/solver.cpp)
   target_link_libraries(bench-flow PRIVATE heddle_flow_solver)
   target_compile_definitions(bench-flow PRIVATE HEDDLE_BENCH_SOLVER "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")

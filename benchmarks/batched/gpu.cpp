@@ -60,7 +60,7 @@ class Batch {
     const auto runner = [&](const auto& plan, const auto&... views) {
       const std::string text = plan.describe();
       const auto from = text.find(": ") + 2;
-      const auto run = after_copy([=] { plan(views...); }, batch_fastest);
+      const auto run = after_copy([=] { plan(views...); }, upload(batch_fastest));
       return Runner{text.substr(from, text.find(';') - from), run,
                     [=, this] { run(), check(batch_fastest, true); }};
     };
@@ -76,10 +76,15 @@ class Batch {
   Peer cusolver() const {
     Peer peer{"cusolver", {}};
 #ifdef KOKKOS_ENABLE_CUDA
-    after_copy([] {}, false)();
-    for (const auto& [name, solve] : cusolver::ways(problem_, a_.data())) {
-      const auto run = after_copy(solve, false);
-      peer.variants.push_back({name, run, [run, this] { run(), check(false, false); }});
+    const Flat given = upload(false);
+    const auto prove = [=, this](const std::function<void()>& solve) {
+      Kokkos::deep_copy(w_, T(0));
+      after_copy(solve, given)();
+      check(false, false);
+    };
+    for (const auto& way : cusolver::ways(problem_, prove)) {
+      peer.variants.push_back(
+          {way.first, after_copy(way.second, given), [=] { prove(way.second); }});
     }
 #endif
     return peer;
@@ -95,12 +100,16 @@ class Batch {
         data, Kokkos::LayoutStride(count_, step, n, down, n, down * n));
   }
 
-  std::function<void()> after_copy(const std::function<void()>& solve, bool batch_fastest) const {
+  Flat upload(bool batch_fastest) const {
     std::vector<T> laid = entries_;
     const Index size = Index{n_} * n_;
     for (Index at = 0; batch_fastest && at < count_ * size; ++at)
       laid[at / size + at % size * count_] = entries_[at];
-    return [solve, a = a_, given = heddle::detail::upload<T>(Gpu(), "given", laid)] {
+    return heddle::detail::upload<T>(Gpu(), "given", laid);
+  }
+
+  std::function<void()> after_copy(const std::function<void()>& solve, const Flat& given) const {
+    return [solve, a = a_, given] {
       Kokkos::deep_copy(Gpu(), a, given);
       solve();
       Gpu().fence();
@@ -152,10 +161,12 @@ void add(Kind kind, int n, const Variation& how = {}, double target = 0) {
 
 template <heddle::Real T>
 void add_cases(Kind kind) {
-  for (const int n : {3, 4, 5, 8, 16, 17, 24, 32, 33, 48, 64, 65, 128, 129, 256, 320, 512})
-    add<T>(kind, n, {}, n <= 16 ? 3 : n <= 32 ? 1.5 : 1);
+  for (const int n : {3, 4, 5, 8, 16, 17, 24, 32, 33, 48, 64, 65, 128, 129, 256, 320, 512}) {
+    const double target = n <= 16 ? 3 : n <= 32 ? 1.5 : 1;
+    add<T>(kind, n, {}, target);
+    add<T>(kind, n, {"/batch-fastest", true, true}, target);
+  }
   for (const int n : {3, 32, 128, 512}) add<T>(kind, n, {"/values", false});
-  for (const int n : {3, 16, 64}) add<T>(kind, n, {"/batch-fastest", true, true});
 }
 
 }  // namespace

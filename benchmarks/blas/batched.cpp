@@ -6,6 +6,10 @@
 #include "blas/peak.hpp"
 #include "harness/roof.hpp"
 
+#ifdef KOKKOS_ENABLE_CUDA
+#include "blas/cublas.hpp"
+#endif
+
 namespace bench {
 namespace {
 
@@ -28,11 +32,15 @@ Runner planned(const std::shared_ptr<Data>& data) {
 }
 
 template <blas::Shapes Fixed>
-Contest contest(int n) {
+Contest contest(int n, bool batch_fastest = false) {
   const Index count = (on_gpu ? 1536 << 20 : 192 << 10) / (3 * n * n * Index{sizeof(double)});
-  const auto data = std::make_shared<Data>(blas::Extents{n, n, n, count});
+  const auto data = std::make_shared<Data>(blas::Extents{n, n, n, count}, batch_fastest);
   Contest contest{data->flops(data->calls()), planned<Fixed, heddle::Auto>(data), {}};
   if constexpr (on_gpu) {
+#ifdef KOKKOS_ENABLE_CUDA
+    // cuBLAS cannot take interleaved matrices, so it keeps its own layout.
+    contest.peers.push_back(cublas::peer(batch_fastest ? std::make_shared<Data>(data->e) : data));
+#endif
     contest.peers.push_back({"reference", {planned<heddle::any_size, heddle::Reference>(data)}});
     const Streams<double, 2, 1> streams{
         {data->a.data(), data->b.data()}, {data->c.data()}, count * n * n};
@@ -58,7 +66,11 @@ Contest contest(int n) {
 template <int N>
 void add() {
   add_case(concat("batched-gemm/f64/n", N), [] { return contest<N>(N); },
-           {{"libxsmm", 0.95}, {"eigen", 0.95}, {"kk", 0.95}});
+           {{"libxsmm", 0.95}, {"eigen", 0.95}, {"kk", 0.95}, {"cublas", 1.2}});
+  if (on_gpu) {
+    add_case(concat("batched-gemm/f64/n", N, "/batch-fastest"), [] { return contest<N>(N, true); },
+             {{"cublas", 1.2}});
+  }
   add_case(concat("batched-gemm/f64/n", N, "/any-size"),
            [] { return contest<heddle::any_size>(N); });
 }

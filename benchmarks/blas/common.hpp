@@ -1,4 +1,4 @@
-// The operands and the checks that the BLAS cases share. Every case is C += A B, by columns.
+// The operands and the checks that the BLAS cases share. Every case is C += A B.
 #pragma once
 
 #include <functional>
@@ -35,8 +35,13 @@ class Operands {
   using T = blas::detail::RealOf<N>;
   using View = Kokkos::View<S***, Kokkos::LayoutStride, heddle::detail::DeviceOf<Space>>;
 
-  explicit Operands(const blas::Extents& extents)
-      : e(extents), a(filled(e.m, e.k)), b(filled(e.k, e.n)), c(filled(e.m, e.n)) {}
+  /// Matrices are by columns: one after another, or interleaved as in Kokkos's default for GPUs.
+  explicit Operands(const blas::Extents& extents, bool batch_fastest = false)
+      : e(extents),
+        batch_fastest_(batch_fastest),
+        a(filled(e.m, e.k)),
+        b(filled(e.k, e.n)),
+        c(filled(e.m, e.n)) {}
 
   /// A turn makes enough calls to last some milliseconds.
   int calls() const { return static_cast<int>(std::clamp(2e8 / flops(1), 1.0, 2e4)); }
@@ -61,6 +66,7 @@ class Operands {
  private:
   using Array = heddle::detail::Array<Space, T>;
   static constexpr int parts = blas::detail::parts<N>;
+  bool batch_fastest_;
   std::mt19937 random_{1};
   std::vector<Array> arrays_;
 
@@ -73,8 +79,9 @@ class Operands {
     for (T& value : values) value = std::uniform_real_distribution<T>(-1, 1)(random_);
     const Array& array =
         arrays_.emplace_back(heddle::detail::upload<T>(Space(), "operand", values));
+    const Index step = batch_fastest_ ? 1 : rows * columns, down = batch_fastest_ ? e.batch : 1;
     return View(reinterpret_cast<S*>(array.data()),
-                Kokkos::LayoutStride(e.batch, rows * columns, rows, 1, columns, rows));
+                Kokkos::LayoutStride(e.batch, step, rows, down, columns, down * rows));
   }
 
   void check(const std::function<void()>& call) const {
@@ -86,9 +93,13 @@ class Operands {
       const N* entry = reinterpret_cast<const N*>(host.data());
       const N start = operand < 2 ? N(0) : entry_of_ones();
       Vector y(e.batch * rows);
-      for (Index j = 0; j < e.batch * columns; ++j) {
-        for (Index i = 0; i < rows; ++i) {
-          y[j / columns * rows + i] += std::complex<double>(*entry++ - start) * x[j];
+      const Index inner = batch_fastest_ ? e.batch : 1;  // in the order of memory
+      for (Index first = 0; first < e.batch; first += inner) {
+        for (Index j = 0; j < columns; ++j) {
+          for (Index i = 0; i < rows; ++i) {
+            for (Index k = first; k < first + inner; ++k)
+              y[k * rows + i] += std::complex<double>(*entry++ - start) * x[k * columns + j];
+          }
         }
       }
       return y;

@@ -136,7 +136,12 @@ int run_cases(int argc, char** argv, int threads, const Unit& unit) {
   app.add_option("--json", json_file, "Write the rows to this file");
   app.add_option("--filter", filter, "Run the cases that match this regular expression");
   app.add_option("--rounds", rounds, "Turns of each side")->check(CLI::Range(1, 10000));
+  const auto* list = app.add_flag("--list", "Print the name of every case, and run none");
   CLI11_PARSE(app, argc, argv);
+  if (*list) {
+    for (const Case& entry : cases()) std::puts(entry.name.c_str());
+    return 0;
+  }
 
   int program_name_only = 1;
   setenv("KOKKOS_NUM_THREADS", std::to_string(threads).c_str(), 1);
