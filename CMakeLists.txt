@@ -54,3 +54,6 @@ endif()
 if(HEDDLE_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)
 endif()
+if(HEDDLE_BUILD_TESTS AND HEDDLE_BUILD_BENCHMARKS)  # these take programs of both
+  add_subdirectory(tests/pack)
+endif()

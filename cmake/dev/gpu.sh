@@ -1,5 +1,9 @@
 # shellcheck shell=bash disable=SC2154  # $deps comes from packages.sh
-# The lanes that compile for GPUs without having one, and the pack for a machine that has.
+# The lanes that compile for GPUs without having one.
+
+nvcc_launcher=$PWD/cmake/dev/nvcc.sh
+
+need_nvcc() { command -v nvcc >/dev/null || die "this needs the CUDA toolkit, 12 or later, with nvcc on the PATH"; }
 
 # gpu_headers FOLDER CUDA|HIP NAME DEFINITION...: a package of Debian's Kokkos 5 headers, set up for
 # a GPU. It has no library, so nothing can be linked to it.
@@ -24,9 +28,13 @@ target_include_directories(Kokkos::kokkos INTERFACE \${CMAKE_CURRENT_LIST_DIR}/i
 TEXT
 }
 
-unpack_cuda() {
-  gpu_headers "$1" CUDA Cuda ENABLE_CUDA_LAMBDA ARCH_AMPERE ARCH_AMPERE80 'IMPL_ARCH_NVIDIA_GPU 80'
-  from_pypi "$1/tools" nvidia-cuda-cuobjdump==13.2.86 nvidia-cuda-nvdisasm==13.2.86
+unpack_cuda() { gpu_headers "$1" CUDA Cuda ENABLE_CUDA_LAMBDA ARCH_AMPERE ARCH_AMPERE80 'IMPL_ARCH_NVIDIA_GPU 80'; }
+
+unpack_cuobjdump() { from_pypi "$1" nvidia-cuda-cuobjdump==13.2.86 nvidia-cuda-nvdisasm==13.2.86; }
+
+use_cuobjdump() {
+  once cuobjdump unpack_cuobjdump
+  PATH=$PATH:$deps/cuobjdump/nvidia/cu13/bin
 }
 
 # The device libraries must be no newer than the compiler, and the headers no older than ROCm 6.
@@ -35,28 +43,55 @@ unpack_hip() {
   gpu_headers "$1" HIP HIP ARCH_AMD_GFX942 'ARCH_AMD_GPU "gfx942"'
   unpack unstable "$1/rocm" libamdhip64-dev
   unpack trixie "$1/rocm" rocm-device-libs-17
+  # As a real Kokkos does, it gives its flags to all that link it.
+  local rocm=$1/rocm/usr
+  cat >>"$1/KokkosConfig.cmake" <<TEXT
+target_compile_options(Kokkos::kokkos INTERFACE -xhip --offload-arch=gfx90a,gfx942 --rocm-path=$rocm
+  -isystem$rocm/include --rocm-device-lib-path=$(find "$rocm" -name bitcode) "SHELL:-Xarch_device -O3")
+TEXT
 }
 
 # A use_* function here sets `architectures`, and `launcher` to what the compile commands start with.
 
+# Even what needs no Kokkos goes through nvcc, as it does in a user's source file.
 use_cuda() {
-  command -v nvcc >/dev/null || die "this lane needs the CUDA toolkit, 12 or later, with nvcc on the PATH"
-  once cuda unpack_cuda
-  PATH=$PATH:$deps/cuda/tools/nvidia/cu13/bin
+  need_nvcc
+  once cuda-headers unpack_cuda
+  use_cuobjdump
   architectures=(sm_80 sm_90)
-  launcher="nvcc;-x;cu;--extended-lambda;--forward-unknown-to-host-compiler;--Werror;all-warnings"
-  launcher+=";-gencode;arch=compute_80,code=sm_80;-gencode;arch=compute_90,code=sm_90"
-  launcher+=";-Xcompiler;-Werror;-ccbin"
+  launcher="$nvcc_launcher;--Werror;all-warnings;-Xcompiler;-Werror"
+  launcher+=";-gencode;arch=compute_80,code=sm_80;-gencode;arch=compute_90,code=sm_90;-ccbin"
+  cmake_options+=(-DCMAKE_CXX_FLAGS=-DKOKKOS_DEPENDENCE)
 }
 
 use_hip() {
   need clang-19:clang++-19 lld-19:ld.lld-19 clang-tools-19:clang-offload-bundler-19
-  once hip unpack_hip
+  once hip-headers unpack_hip
   architectures=(gfx90a gfx942)
-  local rocm=$deps/hip/rocm/usr
   launcher=
-  cmake_options+=("-DHEDDLE_ARCH_FLAGS=-march=native -xhip --offload-arch=gfx90a,gfx942 --rocm-path=$rocm \
-    -isystem$rocm/include --rocm-device-lib-path=$(find "$rocm" -name bitcode) -Xarch_device -O3")
+  cmake_options+=(-UHEDDLE_ARCH_FLAGS)
+}
+
+# nvcc can leave a kernel out of the device code without a word. planted.cpp has one, to prove that
+# this is found.
+check_no_kernel_is_missing() {
+  local planted report
+  report=$(python3 -B tests/machine_code/kernels.py check "${@/#/build/cuda/}" 2>&1) || true
+  planted=$(grep -c '^build/.*/planted.cpp.o: ' <<<"$report") || die "the planted missing kernel was not found: $report"
+  (($(grep -c '^[^ ]' <<<"$report") == planted)) || die "$report"
+}
+
+# check_no_test_is_left_out cuda|hip
+check_no_test_is_left_out() {
+  local absent others=(
+    simt/faults simt/queue project/snippets machine_code/shapes # these need the emulator
+    mpi/nccl                                                    # this one pretends to be NCCL
+    isa/ fuzz/ threads/ launches/                               # these have lanes of their own
+    project/rejected project/consumer/ project/mixed/           # these are compiled when they run
+    blas/kokkos_kernels interface/backends)                     # no Kokkos Kernels fits these headers
+  absent=$(comm -23 <(find "$PWD/tests" -name '*.cpp' | sort) <(ninja -C "build/$1" -t deps | tr -d ' ' | sort -u) |
+    grep -Fv -f <(printf '/tests/%s\n' "${others[@]}")) || return 0
+  die "the build for $1 leaves out these tests: $absent"
 }
 
 # check_gpu cuda|hip SOURCES ORDER...: compiles the objects whose paths match SOURCES, and reads the
@@ -74,13 +109,14 @@ check_gpu() {
   )
   use_benchmark
   "use_$vendor"
-  quietly cmake --preset "$vendor" "${cmake_options[@]}" "-DKokkos_DIR=$deps/$vendor" \
+  quietly cmake --preset "$vendor" "${cmake_options[@]}" "-DKokkos_DIR=$deps/$vendor-headers" \
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
   mapfile -t objects < <(ninja -C "build/$vendor" -t targets all | sed -n 's/\.o: .*/.o/p' |
-    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/|check-isa|check-threads|heddle-ukr')
-  ninja -C "build/$vendor" -k 0 -j "$(nproc)" "${objects[@]}"
+    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/|check-isa|check-threads|heddle-ukr|stand_in')
+  ninja -C "build/$vendor" -k 0 -j "$cores" "${objects[@]}"
+  if [[ $vendor == cuda ]]; then check_no_kernel_is_missing "${objects[@]}"; fi
   for lx; do
-    python3 tests/machine_code/report.py \
+    python3 -B tests/machine_code/report.py \
       "build/$vendor/tests/machine_code/CMakeFiles/machine-code-lx$lx.dir/kernels.cpp.o" \
       "build/release/tests/shapes-lx$lx" "${architectures[@]}"
   done | tee "build/$vendor/kernels.txt"
@@ -93,6 +129,7 @@ lane_cuda() {
   once nvshmem unpack_nvshmem
   cmake_options+=("-DNVSHMEM_ROOT=$deps/nvshmem/nvidia/nvshmem" "-DNCCL_ROOT=$(dirname "$(command -v nvcc)")/..")
   check_gpu cuda . 4 8 12
+  check_no_test_is_left_out cuda
 }
 
 # Nothing is linked, so RCCL's header is enough.
@@ -100,27 +137,11 @@ lane_hip() {
   once rccl unpack_rccl
   cmake_options+=("-DRCCL_ROOT=$deps/rccl/usr" "-DHEDDLE_NCCL_LIBRARY=$deps/rccl/none.so")
   check_gpu hip . 4 8 12
+  check_no_test_is_left_out hip
 }
 
 # The part of those two that CI has time for.
 lane_gpu() {
-  (check_gpu cuda test-simt 8)
+  (check_gpu cuda 'test-simt|launches-planted' 8)
   (check_gpu hip test-simt 8)
-}
-
-# Stripped programs, the libraries that a bare machine lacks, and a script that runs them all.
-pack() {
-  local folder=build/pack/heddle programs=(tests/test-simt tests/test-sem-gpu tests/test-sweep-lx8
-    tests/test-blas-gpu tests/test-batched-gpu tests/test-flow benchmarks/bench-sem benchmarks/bench-blas
-    benchmarks/bench-batched benchmarks/bench-flow
-    bin/heddle-poisson bin/heddle-info bin/heddle-tune)
-  cmake_options+=(-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON)
-  build pack "${programs[@]##*/}"
-  rm -rf "$folder"
-  install -D cmake/dev/run-pack.sh "$folder/run"
-  install --strip -t "$folder" "${programs[@]/#/build/pack/}"
-  ldd "${programs[@]/#/build/pack/}" |
-    awk '$1 ~ /^lib(benchmark|boost|cudart|gomp|kokkos|metis|omp)/ { print $3 }' | sort -u |
-    xargs -r install --strip -D -t "$folder/lib"
-  say "carry $folder ($(du -sh "$folder" | cut -f1)) to the machine, and start its script 'run'"
 }

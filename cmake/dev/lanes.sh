@@ -2,7 +2,7 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint interface install fuzz clang sanitize threads kokkos5 isa lapack validation emulated cuda hip gpu)
+lanes=(lint interface install fuzz clang sanitize threads kokkos5 isa lapack validation emulated cuda hip gpu launches)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
@@ -31,18 +31,18 @@ lane_lint() {
   "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples benchmarks cmake
   "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples benchmarks cmake
   mypy --strict --no-site-packages --ignore-missing-imports --cache-dir build/lint/mypy \
-    tests/machine_code/report.py examples/flow/plot.py benchmarks/draw.py
+    tests/machine_code/*.py tests/pack/{assemble,run}.py examples/flow/plot.py benchmarks/draw.py
   find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
     xargs -0 clang-format-19 --dry-run -Werror
   quietly cmake --preset lint "${cmake_options[@]}"
   # clang-tidy also reports the compiler's warnings, and the preset makes those errors.
-  quietly run-clang-tidy-19 -p build/lint -quiet -j "$(nproc)" '^(?!.*/alone/).*\.c(pp|xx)$'
+  quietly run-clang-tidy-19 -p build/lint -quiet -j "$cores" '^(?!.*/alone/).*\.c(pp|xx)$'
   # The back ends that this CPU's flags leave out.
   local target
   for target in -march=x86-64-v3 -march=x86-64-v4 '--target=riscv64-linux-gnu -march=rv64gcv' \
     '--target=aarch64-linux-gnu -march=armv9-a+sme+sme-f64f64 -DISA=Sme'; do
     echo "$target"
-  done | quietly xargs -L 1 -P "$(nproc)" clang-tidy-19 --quiet tests/isa/main.cpp -- \
+  done | quietly xargs -L 1 -P "$cores" clang-tidy-19 --quiet tests/isa/main.cpp -- \
     -std=c++20 -Wall -Wextra -Iinclude -Itests -Iexamples
 }
 
@@ -86,7 +86,7 @@ lane_emulated() {
   use_test_libraries
   cmake_options+=(-DHEDDLE_TEST_EVERY_TYPE=ON)
   build emulated sweeps test-batched-gpu
-  ctest --test-dir build/emulated --output-on-failure --no-tests=error --parallel "$(nproc)" \
+  ctest --test-dir build/emulated --output-on-failure --no-tests=error --parallel "$cores" \
     -R '^(sweep|batched-gpu)'
 }
 
@@ -133,7 +133,9 @@ lane_isa() {
   build release check-isa
   if on_debian_12; then once simde unpack_simde; fi
   { if grep -qw avx512vl /proc/cpuinfo; then echo avx512 emulate; fi; build/release/tests/check-isa; } |
-    CPLUS_INCLUDE_PATH=$deps/simde/usr/include xargs -L 1 -P "$(nproc)" build/release/tests/check-isa
+    CPLUS_INCLUDE_PATH=$deps/simde/usr/include xargs -L 1 -P "$cores" build/release/tests/check-isa
+  aarch64-linux-gnu-g++ -std=c++20 -O2 -Iinclude -S -o - tests/isa/one_sided.cpp | grep -w dmb >/dev/null ||
+    die "on Arm, no barrier stands between a one-sided transport's wait and its loads"
 }
 
 # LAPACK's own test programs, with Heddle's routines preloaded. Their reports stay in build/lapack.
@@ -146,7 +148,7 @@ lane_lapack() {
   folder=/usr/lib/$(c++ -dumpmachine)/lapack
   mkdir -p build/lapack
   cd build/lapack || exit
-  printf '%s\n' z c d s | xargs -I {} -P "$(nproc)" cmake -DTYPE={} "-DFOLDER=$folder" \
+  printf '%s\n' z c d s | xargs -I {} -P "$cores" cmake -DTYPE={} "-DFOLDER=$folder" \
     "-DLIBRARY=$root/build/release/lib/libheddle-netlib.so" -P "$root/tests/batched/lapack.cmake"
 }
 

@@ -3,6 +3,8 @@
 
 deps=$PWD/build/deps
 lacking=()
+# shellcheck disable=SC2034  # read by the other files
+cores=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)  # nproc would obey those two
 
 say() { printf '[dev] %s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }

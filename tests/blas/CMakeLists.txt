@@ -9,11 +9,11 @@ else()
   heddle_skip_test(kokkos-kernels "Kokkos Kernels was not found")
 endif()
 
-if(TARGET heddle::blis AND NOT HEDDLE_GPU)
+if(TARGET heddle::blis)
   heddle_add_test(blis blis.cpp)
   target_link_libraries(test-blis PRIVATE heddle::blis)
 else()
-  heddle_skip_test(blis "it needs BLIS, and a build for the host")
+  heddle_skip_test(blis "BLIS was not found")
 endif()
 
 find_program(HEDDLE_XBLAT3 xblat3d PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas)

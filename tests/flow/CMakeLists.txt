@@ -2,12 +2,7 @@ heddle_add_gpu_test(flow formulas.cpp residual.cpp fields.cpp levels.cpp immerse
 target_link_libraries(test-flow PRIVATE heddle_residual)
 
 if(NOT TARGET heddle-flow)
-  set(skipped "it was not built")
-elseif(Kokkos_ENABLE_CUDA)
-  set(skipped "nvcc does not finish compiling its tests")
-endif()
-if(skipped)
-  heddle_skip_test(solver "${skipped}")
+  heddle_skip_test(solver "it was not built")
   return()
 endif()
 

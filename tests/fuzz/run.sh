@@ -23,7 +23,7 @@ fi
 # A matrix within the limits may take 1 GiB.
 export SECONDS_EACH=$2
 # shellcheck disable=SC2016  # the inner shell expands them
-printf '%s\n' mesh case npy matrix_market settings | xargs -P "$(nproc)" -I {} bash -c '
+printf '%s\n' mesh case npy matrix_market settings | xargs -P "$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)" -I {} bash -c '
   "bin/fuzz-$0" "corpus/$0" "-max_total_time=$SECONDS_EACH" -timeout=20 -rss_limit_mb=6000 "-artifact_prefix=$0-" 2>"$0.log" ||
     { tail -n 40 "$0.log"; exit 1; }
   echo "$0: $(tail -n 1 "$0.log")"' {}

@@ -94,6 +94,14 @@ heddle_add_mistake(early "Kokkos is not running; start main with|constructed bef
 heddle_add_mistake(late "outlives Kokkos; declare it after")
 heddle_add_mistake(flags "add -march=native")
 
+find_package(Python3 3.10 QUIET)
+set(name "project: the pack's runner")
+if(Python3_FOUND)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/pack/test_runner.py)
+else()
+  heddle_skip_test(${name} "it needs Python 3.10")
+endif()
+
 if(HEDDLE_INSTALL)
   add_test(NAME "project: an installed copy is found, after a move, and solves"
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/install
