@@ -3,6 +3,7 @@
 
 #include <cublas_v2.h>
 
+#include <cstdint>
 #include <iostream>
 
 #include "blas/common.hpp"
@@ -21,9 +22,9 @@ inline cublasHandle_t handle() {
 
 /// The address of each matrix, on the GPU.
 inline auto addresses(double* first, Index count, Index step) {
-  std::vector<double*> all(count);
-  for (Index k = 0; k < count; ++k) all[k] = first + k * step;
-  return heddle::detail::upload<double*>(Kokkos::Cuda(), "cublas", all);
+  std::vector<std::uintptr_t> all(count);  // a view of pointers would count as one of rank 2
+  for (Index k = 0; k < count; ++k) all[k] = reinterpret_cast<std::uintptr_t>(first + k * step);
+  return heddle::detail::upload<std::uintptr_t>(Kokkos::Cuda(), "cublas", all);
 }
 
 /// Both of its routines, for square matrices by columns. If it cannot start, stderr says why.
@@ -38,8 +39,11 @@ inline Peer peer(const std::shared_ptr<Operands<Main, double>>& data) try {
   const auto listed = [=, on = handle(), multiply = CUBLAS(DgemmBatched),
                        as = addresses(a, count, step), bs = addresses(b, count, step),
                        cs = addresses(c, count, step)] {
-    multiply(on, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, as.data(), n, bs.data(), n, &one,
-             cs.data(), n, count);
+    const auto list = [](const auto& view) {
+      return reinterpret_cast<double* const*>(view.data());
+    };
+    multiply(on, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, list(as), n, list(bs), n, &one, list(cs),
+             n, count);
   };
   return {"cublas",
           {data->runner(data, "gemmStridedBatched", strided),

@@ -133,12 +133,13 @@ int run_cases(int argc, char** argv, int threads, const Unit& unit) {
   std::string json_file;
   std::string filter = ".";
   int rounds = 21;
+  bool list = false;
   app.add_option("--json", json_file, "Write the rows to this file");
   app.add_option("--filter", filter, "Run the cases that match this regular expression");
   app.add_option("--rounds", rounds, "Turns of each side")->check(CLI::Range(1, 10000));
-  const auto* list = app.add_flag("--list", "Print the name of every case, and run none");
+  app.add_flag("--list", list, "Print the name of every case, and run none");
   CLI11_PARSE(app, argc, argv);
-  if (*list) {
+  if (list) {
     for (const Case& entry : cases()) std::puts(entry.name.c_str());
     return 0;
   }

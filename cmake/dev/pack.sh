@@ -25,6 +25,10 @@ build_kokkos_for_cuda() {
     include/Cuda/Kokkos_Cuda_BlockSize_Deduction.hpp
   # Later versions no longer give every kernel the smallest L1 cache.
   sed -i '/cudaDeviceSetCacheConfig(cudaFuncCachePreferShared)/d' src/Kokkos_Cuda_Instance.cpp
+  # Each launch would allocate, for a handle to the default instance.
+  sed -i '/^Cuda::Cuda()$/{n;N;s/: m_space_instance(\(.*\)) {$/: m_space_instance([] { \
+    static const auto* usual = new Impl::HostSharedPtr<Impl::CudaInternal>(\1); return *usual; }()) {/}' \
+    src/Kokkos_Cuda_Instance.cpp
   if ! nvcc --version | grep -q 'release 12\.'; then  # CUDA 13 changed two calls
     sed -i 's/&cuda_node, 1))/\&cuda_node, nullptr, 1))/' include/Cuda/Kokkos_Cuda_Graph_Impl.hpp
     sed -i 's/bytes, space.cuda_device(),$/bytes, {cudaMemLocationTypeDevice, space.cuda_device()}, 0,/' \

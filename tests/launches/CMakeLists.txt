@@ -14,9 +14,9 @@ target_compile_options(heddle_stand_in PRIVATE -Wall -Wextra -Werror)
 target_include_directories(heddle_stand_in SYSTEM PRIVATE ${HEDDLE_CUDA_INCLUDE_DIR})
 
 # A build for the host has these too, so that the lint lane sees them.
-add_library(launches-calls OBJECT EXCLUDE_FROM_ALL sem.cpp dense.cpp flow.cpp)
+add_library(launches-calls OBJECT EXCLUDE_FROM_ALL dense.cpp sem.cpp flow.cpp)
 set_target_properties(launches-calls PROPERTIES UNITY_BUILD ON)
-target_link_libraries(launches-calls PUBLIC heddle_test_options)
+target_link_libraries(launches-calls PUBLIC heddle_test_options heddle_dense)
 target_compile_options(launches-calls PRIVATE -O0)
 if(NOT Kokkos_ENABLE_CUDA)
   return()
@@ -50,7 +50,7 @@ foreach(program IN LISTS heddle_packed)
   heddle_on_stand_in(${program} ${program})
 endforeach()
 
-heddle_on_stand_in(calls launches-calls heddle_test_main heddle_helmholtz heddle_residual heddle_dense)
+heddle_on_stand_in(calls launches-calls heddle_test_main heddle_helmholtz heddle_residual)
 catch_discover_tests(calls-on-stand-in TEST_PREFIX "launches: " DISCOVERY_MODE PRE_TEST
   PROPERTIES TIMEOUT 300)
 

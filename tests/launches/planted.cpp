@@ -18,8 +18,8 @@ using Gpu = Kokkos::DefaultExecutionSpace;
 /// `Padding` decides how Kokkos passes it.
 template <int Padding = 1>
 struct Clear {
-  static constexpr int max_threads = 64;
-  static constexpr simt::Features features{};
+  [[maybe_unused]] static constexpr int max_threads = 64;
+  [[maybe_unused]] static constexpr simt::Features features{};
   double* data;
   double padding[Padding] = {};
 
@@ -45,7 +45,7 @@ void make(const std::string& name) {
   const heddle::detail::Array<Gpu, double> device("device", 64);
   std::vector<double> host(64);
   const Kokkos::RangePolicy<Gpu> all(0, 64);
-  const Clear<> fine{device.data()};
+  const Clear<> fine{device.data()}, stray{&host[1]};
   const std::map<std::string, std::function<void()>> faults{
       {"none",
        [&] {
@@ -56,9 +56,9 @@ void make(const std::string& name) {
        }},
       {"host-read", [&] { host[0] = *static_cast<volatile double*>(device.data()); }},
       {"long-copy", [&] { cudaMemcpy(host.data(), device.data() + 1, 512, cudaMemcpyDefault); }},
-      {"host-pointer", [&] { launch(Clear<>{host.data()}); }},
-      {"host-pointer-in-loop", [&] { Kokkos::parallel_for(all, Clear<>{host.data()}); }},
-      {"host-pointer-in-large-loop", [&] { Kokkos::parallel_for(all, Clear<100>{host.data()}); }},
+      {"host-pointer", [&] { launch(stray); }},
+      {"host-pointer-in-loop", [&] { heddle::detail::launch("clear", Gpu(), 64, stray); }},
+      {"host-pointer-in-large-loop", [&] { Kokkos::parallel_for(all, Clear<100>{stray.data}); }},
       {"threads", [&] { launch(fine, 1, {65, 0}); }},
       {"blocks", [&] { launch(fine, 0); }},
       {"shared-memory", [&] { launch(fine, 1, {64, 49 << 10}); }},

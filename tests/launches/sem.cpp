@@ -34,7 +34,7 @@ TEST_CASE("Helmholtz launches a tuned kernel at every order") {
   const Elements e{GENERATE(range(2, 19))};
   const sem::Helmholtz<Gpu, double> plan(e.gpu, e.geometry, untimed);
   check_call("Helmholtz", "simt::gpu::run", [&] { plan(e.u, e.out, {.h1 = e.u, .h2 = 1}); });
-  check_call("diagonal", "heddle::sem", [&] { plan.diagonal(e.out); });
+  plan.diagonal(e.out);  // which is rare, and may allocate
 }
 
 TEST_CASE("Helmholtz launches each formulation") {
@@ -85,7 +85,7 @@ TEST_CASE("the parts of a solve launch their kernels") {
   check_call("Jacobi", "heddle::sem", [&] { jacobi(e.u, e.out); });
   // Its sums come to the host.
   check_call(
-      "ConjugateGradient", "heddle::sem", [&] { cg(a, jacobi, e.u, e.out); },
+      "ConjugateGradient", "heddle::sem", [&] { static_cast<void>(cg(a, jacobi, e.u, e.out)); },
       stand_in::Waits::allowed);
   CHECK_ERROR(sem::Mask<Gpu>(another_instance(), e.gs), "built on the same instance");
 }

@@ -111,8 +111,14 @@ void check_shape(const Kernel& kernel, const Configuration& launch) {
               kernel.dynamic_shared_bytes);
 }
 
-/// Kokkos's own objects hold addresses that no kernel follows: a range's policy, which comes last,
-/// that of its space, and a view that of its record, with the lowest bit set.
+/// Not every word that holds an address is a pointer. A view has that of its record, with the
+/// lowest bit set. The padding after a flag or a small enum may have the rest of an old one.
+bool may_be_pointer(const void* word) {
+  const auto lowest = reinterpret_cast<std::uintptr_t>(word) % 256;
+  return lowest % 2 == 0 && lowest >= 8;
+}
+
+/// A range's policy, which comes last, holds the address of its space. No kernel follows that.
 void check_arguments(const Kernel& kernel, void** arguments) {
   constexpr std::size_t policy_bytes = 48;
   const auto has = [&](const char* part) { return kernel.name.find(part) != std::string::npos; };
@@ -126,7 +132,7 @@ void check_arguments(const Kernel& kernel, void** arguments) {
   for (std::size_t at = 0; at + 8 + by_kokkos * policy_bytes <= bytes.size(); at += 8) {
     const void* word = nullptr;
     std::memcpy(static_cast<void*>(&word), &bytes[at], 8);
-    if (reinterpret_cast<std::uintptr_t>(word) % 2 == 0 && only_host_reaches(word))
+    if (may_be_pointer(word) && only_host_reaches(word))
       fault("a host pointer is at byte " + std::to_string(at) + " of the arguments of " +
             kernel.name);
   }

@@ -24,6 +24,7 @@ class Heap {
         bytes_(host_may_touch ? addresses_ : reserve(PROT_READ | PROT_WRITE)) {}
 
   bool holds(const void* address) const { return offset_of(address) < range; }
+  bool hides(const void* address) const { return offset_of(address) - offset_of(bytes_) < range; }
 
   cudaError_t allocate(void** address, std::size_t bytes) {
     const Bookkeeping mine;
@@ -140,7 +141,7 @@ void* bytes_at(const void* address, std::size_t count) {
 bool only_host_reaches(const void* address) {
   const char* const at = static_cast<const char*>(address);
   unsigned char resident = 0;
-  return is_pageable(address) &&
+  return is_pageable(address) && !device().hides(address) &&
          mincore(const_cast<char*>(at - reinterpret_cast<std::uintptr_t>(at) % page), 1,
                  &resident) == 0;
 }
