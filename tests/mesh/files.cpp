@@ -132,7 +132,7 @@ TEST_CASE("an inverted element is named as its file names it") {
                      .map = [](Point u) { return Point{u.x == 1 ? 0.25 : u.x, u.y, u.z}; }};
   CHECK_ERROR(load(re2_file(folded)), "element 2 is inverted");
   CHECK_ERROR(load(nmsh_file(folded)), "element 997 is inverted");
-  CHECK_ERROR(load(gmsh_file(folded)), "element 997 is inverted");
+  CHECK_ERROR(load(gmsh_file(folded)), "element 997 overlaps");  // once it is turned over
 }
 
 TEST_CASE("every truncation is refused") {

@@ -1,4 +1,5 @@
 #include <numbers>
+#include <sstream>
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -79,9 +80,105 @@ TEST_CASE("Gmsh periodicity is read from matrices, from nodes or from both") {
   }
 }
 
-TEST_CASE("a mirrored Gmsh surface is not periodic") {
-  const RigidMap mirror{{{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, {1, 0, 0}};
-  CHECK(load(gmsh_file({.periodic = {true}}, {.affine = {mirror}})).boundary().size() == 6);
+TEST_CASE("a mirrored Gmsh surface is not periodic, and a $Periodic must join something") {
+  const RigidMap mirror{{{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, {1, 0, 0}},
+      up{.translation = {0, 1, 0}};
+  CHECK(load(gmsh_file({.periodic = {true, true}}, {.affine = {mirror, up}})).boundary().size() ==
+        4);
+  CHECK_ERROR(load(gmsh_file({.periodic = {true}}, {.affine = {mirror}})),
+              "joins no two outer faces");
+}
+
+TEST_CASE("Gmsh periodicity survives a scaling factor, which leaves the matrices alone") {
+  for (GmshOptions options : encodings()) {
+    for (const bool with_nodes : {true, false}) {
+      const Block block{{2, 2, 2}, {true, false, true}, [](Point u) { return 1e-3 * u; }};
+      options.affine = {{.translation = {1, 0, 0}}, {.translation = {0, 0, 1}}};
+      options.list_copied_nodes = with_nodes;
+      const Mesh mesh = load(gmsh_file(block, options));
+      CHECK((mesh.periodic().size() == 8 && largest_periodic_gap(mesh, 3) < 1e-17));
+    }
+  }
+}
+
+TEST_CASE("periodic faces that miss each other are refused, in every format") {
+  const auto sheared = [](double by) {
+    const auto map = [by](Point u) { return u + Point{0, by * u.x * u.y * (1 - u.y), 0}; };
+    return Block{{2, 4, 1}, {true, false, true}, map};
+  };
+  const GmshOptions shifts{.affine = {{.translation = {1, 0, 0}}, {.translation = {0, 0, 1}}}};
+  CHECK(load(gmsh_file(sheared(1e-5), shifts)).periodic().size() == 12);
+  CHECK(load(re2_file(sheared(1e-5))).periodic().size() == 12);
+  CHECK_ERROR(load(gmsh_file(sheared(0.02), shifts)), "miss each other by 0.00");
+  CHECK_ERROR(load(re2_file(sheared(0.02))), "miss each other by 0.00");
+  CHECK_ERROR(load(nmsh_file(sheared(0.02))), "miss each other by 0.00");
+  CHECK_ERROR(load(gmsh_file(sheared(0.6), shifts)), "periodic surfaces 12 and 11 do not match");
+}
+
+TEST_CASE("left-handed Gmsh elements are turned over, with their labels and their curves") {
+  const auto right = [](Point u) { return u + Point{0.2 * u.y * u.y, 0, 0.1 * u.x * u.x}; };
+  const auto left = [&](Point u) { return right({1 - u.x, u.y, u.z}); };
+  for (const int nodes : {8, 20, 27, 64}) {
+    const Mesh mesh = load(gmsh_file({{2, 3, 1}, {}, left, 9}, {.nodes = nodes})),
+               like = load(gmsh_file({{2, 3, 1}, {}, right, 9}, {.nodes = nodes}));
+    CHECK(std::abs(volume(mesh) - volume(like)) < 1e-13);
+    CHECK(std::ranges::min(masses(mesh, 5)) > 0);
+    CHECK((largest_gap(mesh, 5) < 1e-14 && mesh.unique_points(5) == like.unique_points(5)));
+    CHECK(census(mesh.boundary()) == census(like.boundary()));
+  }
+}
+
+TEST_CASE("Gmsh hexahedra of orders 4 and 5 reproduce polynomials of their degree") {
+  // Each node's (i, j, k), as Gmsh 4.15's getElementProperties gives them.
+  const std::map<int, std::string> orders{
+      {4,
+       "000 400 440 040 004 404 444 044 100 200 300 010 020 030 001 002 003 410 420 430 401 402 "
+       "403 340 240 140 441 442 443 041 042 043 104 204 304 014 024 034 414 424 434 344 244 144 "
+       "110 130 330 310 120 230 320 210 220 101 301 303 103 201 302 203 102 202 011 013 033 031 "
+       "012 023 032 021 022 411 431 433 413 421 432 423 412 422 341 141 143 343 241 142 243 342 "
+       "242 114 314 334 134 214 324 234 124 224 111 311 331 131 113 313 333 133 211 121 112 321 "
+       "312 231 332 132 213 123 323 233 221 212 122 322 232 223 222"},
+      {5,
+       "000 500 550 050 005 505 555 055 100 200 300 400 010 020 030 040 001 002 003 004 510 520 "
+       "530 540 501 502 503 504 450 350 250 150 551 552 553 554 051 052 053 054 105 205 305 405 "
+       "015 025 035 045 515 525 535 545 455 355 255 155 110 140 440 410 120 130 240 340 430 420 "
+       "310 210 220 230 330 320 101 401 404 104 201 301 402 403 304 204 103 102 202 302 303 203 "
+       "011 014 044 041 012 013 024 034 043 042 031 021 022 023 033 032 511 541 544 514 521 531 "
+       "542 543 534 524 513 512 522 532 533 523 451 151 154 454 351 251 152 153 254 354 453 452 "
+       "352 252 253 353 115 415 445 145 215 315 425 435 345 245 135 125 225 325 335 235 111 411 "
+       "441 141 114 414 444 144 211 311 121 131 112 113 421 431 412 413 341 241 442 443 142 143 "
+       "214 314 124 134 424 434 344 244 221 231 331 321 212 312 313 213 122 123 133 132 422 432 "
+       "433 423 342 242 243 343 224 324 334 234 222 322 332 232 223 323 333 233"}};
+  for (const auto& [degree, places] : orders) {
+    const auto map = [degree = degree](Point u) {
+      return u + std::pow(u.x * u.y * u.z, degree) * Point{0.02, 0.01, -0.02} +
+             0.05 * Point{std::pow(u.y, degree), u.x * u.z * u.z, u.x * u.x * u.x};
+    };
+    std::ostringstream nodes, element;
+    nodes.precision(17);
+    const std::size_t count = (places.size() + 1) / 4;
+    for (std::size_t n = 0; n < count; ++n) {
+      const auto digit = [&, degree = degree, &places = places](int a) {
+        return (places[4 * n + a] - '0') / static_cast<double>(degree);
+      };
+      const Point p = map({digit(0), digit(1), digit(2)});
+      nodes << n + 1 << ' ' << p.x << ' ' << p.y << ' ' << p.z << '\n';
+      element << ' ' << n + 1;
+    }
+    const Mesh mesh = load(heddle::detail::concat(
+        "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n", count, '\n', nodes.str(),
+        "$EndNodes\n$Elements\n1\n1 ", 89 + degree, " 0", element.str(), "\n$EndElements\n"));
+    CHECK(distance(mesh, {.map = map}, 7) < 1e-14);
+  }
+}
+
+TEST_CASE("a partition's ghost cells are no elements") {
+  const std::string text = gmsh_file({{2, 1, 1}}, {.quadrilaterals = false});
+  // The volume 13 holds the ghosts, and gets the second element.
+  const std::string ghosts = "$PartitionedEntities\n2\n1\n13 1\n0 0 0 0\n$EndPartitionedEntities\n";
+  const Mesh mesh = load(replaced(replaced(text, "\n$Nodes\n", '\n' + ghosts + "$Nodes\n"),
+                                  "3 11 5 1 997", "3 13 5 1 997"));
+  CHECK((mesh.elements() == 1 && mesh.element_label(0) == 1000));
 }
 
 TEST_CASE("Gmsh text may be laid out in other ways") {
@@ -120,7 +217,7 @@ TEST_CASE("unusable Gmsh files are refused") {
   };
   CHECK_ERROR(load(with_element("1 4 0 5 17 89 101")), "tetrahedra");
   CHECK_ERROR(load(with_element("1 6 0 5 17 89 101 5 5")), "prisms");
-  CHECK_ERROR(load(with_element("1 93 0 5")), "Gmsh type 93");
+  CHECK_ERROR(load(with_element("1 95 0 5")), "Gmsh type 95");
   CHECK_ERROR(load(with_element("1 3 0 5 17 101 89")), "two-dimensional");
   CHECK_ERROR(load(with_element("7 5 0 5 17 89 101 1 2 3 4")), "element 7 refers to node 1,");
   CHECK_ERROR(load(replaced(text, "2.2 0 8", "4 0 8")), "format is 4,");

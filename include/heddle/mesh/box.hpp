@@ -111,7 +111,7 @@ inline Mesh box(const BoxOptions& options = {}) {
     }
   }
   builder.add_seams(std::move(seams), std::move(maps));
-  return std::move(builder).finish();
+  return std::move(builder).finish_unchecked();
 }
 
 }  // namespace heddle::mesh

@@ -13,8 +13,10 @@ namespace heddle::mesh {
 
 /// A mesh of trilinear elements. Each lists eight positions in `vertices`, as Gmsh and VTK do:
 /// (r, s) = (-,-), (+,-), (+,+), (-,+) at t = -1, then at t = 1. Its label is its position, from 0.
+/// Faces that touch without sharing their vertices are a thin wall, and must be among `labels`.
 inline Mesh from_connectivity(std::span<const Point> vertices,
-                              std::span<const std::array<std::int64_t, 8>> hexahedra) {
+                              std::span<const std::array<std::int64_t, 8>> hexahedra,
+                              std::span<const BoundaryFace> labels = {}) {
   detail::check_element_count(std::ssize(hexahedra));
   std::vector<detail::Shape> shapes(hexahedra.size());
   std::vector<detail::CornerIds> ids(hexahedra.size());
@@ -29,7 +31,15 @@ inline Mesh from_connectivity(std::span<const Point> vertices,
     shapes[e].label = e;
     detail::check_shape(shapes[e]);
   }
-  return detail::Builder(std::move(shapes), ids, std::ssize(vertices)).finish();
+  detail::Builder builder(std::move(shapes), ids, std::ssize(vertices));
+  for (const BoundaryFace& label : labels) {
+    if (label.element < 0 || label.element >= std::ssize(hexahedra) || label.face < 0 ||
+        label.face > 5)
+      detail::fail("a label is on face ", label.face, " of element ", label.element,
+                   ", which does not exist");
+    builder.add_label(label);
+  }
+  return std::move(builder).finish();
 }
 
 }  // namespace heddle::mesh

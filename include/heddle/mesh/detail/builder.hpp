@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <heddle/mesh/detail/conformity.hpp>
 #include <heddle/mesh/detail/seams.hpp>
 #include <heddle/mesh/detail/validity.hpp>
 #include <heddle/mesh/mesh.hpp>
@@ -58,7 +59,21 @@ class Builder {
     mesh_.joined_ = join_seams(mesh_.apart_, seams);
   }
 
+  /// Refuses cracks, hanging nodes and overlaps.
   Mesh finish() && {
+    using Face = Conformity::Face;
+    std::vector<Face> faces(kinds_.size(), Face::shared);
+    for (std::int64_t side = 0; side < std::ssize(kinds_); ++side) {
+      if (kinds_[side] == Kind::periodic) faces[side] = Face::periodic;
+      if (kinds_[side] == Kind::open)
+        faces[side] = labels_.contains(side) ? Face::labelled : Face::unlabelled;
+    }
+    Conformity(mesh_.shapes_, mesh_.apart_.elements, faces).check();
+    return std::move(*this).finish_unchecked();
+  }
+
+  /// For a mesh that conforms by its making.
+  Mesh finish_unchecked() && {
     auto& labels = mesh_.labels_;
     const auto index = [](const BoundaryFace& f) { return Side{f.element, f.face}.index(); };
     for (auto& entry : labels_) labels.push_back(std::move(entry.second));

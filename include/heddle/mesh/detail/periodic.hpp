@@ -9,7 +9,9 @@
 #include <vector>
 
 #include <heddle/mesh/detail/builder.hpp>
+#include <heddle/mesh/detail/quad.hpp>
 #include <heddle/mesh/detail/rigid_fit.hpp>
+#include <heddle/mesh/detail/vertex_matching.hpp>
 
 namespace heddle::mesh::detail {
 
@@ -23,47 +25,6 @@ struct FacePair {
   Side from, to;
   std::optional<Orientation> turn;
 };
-
-/// The corners of a face.
-struct Quad {
-  std::array<Point, 4> corners;
-  int face;
-
-  Quad(std::span<const Shape> shapes, Side side)
-      : corners(on_face(shapes[side.element].corners, side.face)), face(side.face) {}
-
-  Point centre() const { return (corners[0] + corners[1] + corners[2] + corners[3]) / 4; }
-  double diameter() const { return norm(corners[3] - corners[0]); }
-  /// The outward normal times the area.
-  Point area() const {
-    return (faces_outward(face) ? 0.5 : -0.5) *
-           cross(corners[3] - corners[0], corners[2] - corners[1]);
-  }
-};
-
-/// A way to lay one face on another, and the root mean square of the gaps between their corners.
-struct Overlay {
-  Orientation turn;
-  double gap = HUGE_VAL;
-};
-
-/// The best overlay, back to back, of a moved face on another; only `turn` is tried if it is given.
-inline Overlay overlay(const RigidMap& map, const Quad& from, const Quad& to,
-                       std::optional<Orientation> turn = {}) {
-  Overlay best;
-  if (!(dot(map.rotate(unit(from.area())), unit(to.area())) < -0.9)) return best;
-  for (int bits = 0; bits < 8; ++bits) {
-    const Orientation trial{bits};
-    if (!back_to_back(from.face, to.face, trial) || (turn && turn->bits != bits)) continue;
-    double sum = 0;
-    for (int c = 0; c < 4; ++c) {
-      const Point gap = map(from.corners[c]) - to.corners[trial(c)];
-      sum += dot(gap, gap);
-    }
-    if (std::sqrt(sum / 4) < best.gap) best = {trial, std::sqrt(sum / 4)};
-  }
-  return best;
-}
 
 /// Finds the rigid motions behind periodic pairs, and from them how the faces' corners match.
 /// One pair leaves up to four motions open, so the motion that explains most pairs is taken.
@@ -152,6 +113,23 @@ class SeamFinder {
   std::span<const Shape> shapes_;
 };
 
+/// Refuses a seam whose corners miss each other by more than the file's rounding explains. Each of
+/// two corners may be off by that, and so may the points from which the motion was found.
+inline void check_seams(std::span<const Shape> shapes, const SeamFinder& found) {
+  const Rounding rounding(shapes);
+  for (const Seam& seam : found.seams) {
+    const Quad from(shapes, seam.from), to(shapes, seam.to);
+    const double allowed = 4 * rounding.within(norm(from.area()) / from.diameter());
+    for (int c = 0; c < 4; ++c) {
+      const double gap = norm(found.maps[seam.map](from.corners[c]) - to.corners[seam.turn(c)]);
+      if (gap <= allowed) continue;
+      fail("the periodic faces of elements ", shapes[seam.from.element].label, " and ",
+           shapes[seam.to.element].label, " miss each other by ", gap,
+           "; mesh one side as a copy of the other");
+    }
+  }
+}
+
 /// Joins periodic pairs, which may be listed more than once and from either side.
 /// A pair whose faces both have a neighbour already, as where a ring closes, needs no joining.
 inline void join_periodic(Builder& builder, std::vector<FacePair> pairs) {
@@ -169,6 +147,7 @@ inline void join_periodic(Builder& builder, std::vector<FacePair> pairs) {
       std::unique(pairs.begin(), pairs.end(), [&](auto& a, auto& b) { return key(a) == key(b); }),
       pairs.end());
   SeamFinder found(builder.shapes(), std::move(pairs));
+  check_seams(builder.shapes(), found);
   builder.add_seams(std::move(found.seams), std::move(found.maps));
 }
 

@@ -14,8 +14,9 @@
 
 namespace heddle::mesh::detail {
 
-/// A polynomial of degree 2 or 3, given by its distance from the trilinear map at equispaced nodes.
+/// A polynomial, given by its distance from the trilinear map at equispaced nodes.
 struct LagrangeNodes {
+  static constexpr int max_degree = 5;
   int degree = 2;
   std::vector<Point> offsets;  ///< i fastest
 
@@ -24,8 +25,8 @@ struct LagrangeNodes {
   void bend(const Corners& /*corners*/, const Grid& grid) const {
     const int n = degree + 1;
     int at = 0;
-    std::array<Point, 16> plane;
-    std::array<Point, 4> line;
+    std::array<Point, (max_degree + 1) * (max_degree + 1)> plane;
+    std::array<Point, max_degree + 1> line;
     std::vector<Weights> weights(grid.nodes.size());
     for (int i = 0; i < grid.size(); ++i) weights[i] = basis(grid.nodes[i]);
     for (const Weights& t : weights) {
@@ -38,10 +39,11 @@ struct LagrangeNodes {
   }
 
  private:
-  using Weights = std::array<double, 4>;
+  using Weights = std::array<double, max_degree + 1>;
 
   Weights basis(double q) const {
-    Weights weights{1, 1, 1, 1};
+    Weights weights;
+    weights.fill(1);
     for (int i = 0; i <= degree; ++i) {
       for (int j = 0; j <= degree; ++j) {
         if (j != i) weights[i] *= (q - node(j)) / (node(i) - node(j));
@@ -103,6 +105,28 @@ struct Shape {
   void evaluate(const Grid& grid) const {
     grid.fill_trilinear(corners);
     if (curvature) std::visit([&](const auto& curve) { curve.bend(corners, grid); }, *curvature);
+  }
+
+  /// The map at one reference point.
+  Point at(Point q) const {
+    if (!curvature) return trilinear(corners, q);
+    const std::array nodes{q.x, q.y, q.z};
+    std::array<double, 27> x, y, z;
+    const Grid grid{nodes, x, y, z};
+    evaluate(grid);
+    return grid[0 + 3 * 1 + 9 * 2];
+  }
+
+  /// Its derivatives there along the three axes, by differences.
+  std::array<Point, 3> slopes(Point q) const {
+    const Point here = at(q);
+    std::array<Point, 3> found;
+    for (int a = 0; a < 3; ++a) {
+      Point inward = q;
+      inward[a] -= std::copysign(1e-3, q[a]);
+      found[a] = (at(inward) - here) / (inward[a] - q[a]);
+    }
+    return found;
   }
 };
 

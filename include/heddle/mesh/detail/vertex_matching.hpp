@@ -11,14 +11,27 @@
 
 namespace heddle::mesh::detail {
 
-/// How far another copy of each corner (8 e + c) may lie: what six printed digits lose at the
-/// scale of the mesh, kept between 1/1000 and 1/10 of the way to the element's nearest corner.
-inline std::vector<double> corner_tolerances(std::span<const Shape> shapes) {
-  Bounds bounds;
-  for (const Shape& shape : shapes) {
-    for (const Point& p : shape.corners) bounds.include(p);
+/// What six printed digits lose at the scale of a mesh.
+class Rounding {
+ public:
+  explicit Rounding(std::span<const Shape> shapes) {
+    Bounds bounds;
+    for (const Shape& shape : shapes) {
+      for (const Point& p : shape.corners) bounds.include(p);
+    }
+    noise_ = 2e-5 * std::max(norm(bounds.lower), norm(bounds.upper));
   }
-  const double noise = 2e-5 * std::max(norm(bounds.lower), norm(bounds.upper));
+
+  /// Kept between 1/1000 and 1/10 of a length of the mesh nearby.
+  double within(double length) const { return std::clamp(noise_, length / 1000, length / 10); }
+
+ private:
+  double noise_;
+};
+
+/// How far another copy of each corner (8 e + c) may lie.
+inline std::vector<double> corner_tolerances(std::span<const Shape> shapes) {
+  const Rounding rounding(shapes);
   std::vector<double> tolerances;
   tolerances.reserve(8 * shapes.size());
   for (const Shape& shape : shapes) {
@@ -27,7 +40,7 @@ inline std::vector<double> corner_tolerances(std::span<const Shape> shapes) {
       for (int other = 1; other < 8; ++other) {
         nearest = std::min(nearest, norm(shape.corners[c ^ other] - shape.corners[c]));
       }
-      tolerances.push_back(std::clamp(noise, nearest / 1000, nearest / 10));
+      tolerances.push_back(rounding.within(nearest));
     }
   }
   return tolerances;

@@ -34,10 +34,7 @@ class GmshReader {
     std::vector<Shape> shapes = make_shapes();
     Builder builder(std::move(shapes), ids_, std::ssize(file_.nodes));
     const std::map<std::int64_t, int> surfaces = label_faces(builder);
-    if (!file_.copies.empty()) {
-      join_periodic(builder, pair_by_motion(builder, copied_faces(builder, surfaces),
-                                            copy_motions(file_, index_)));
-    }
+    if (!file_.copies.empty()) join_copies(builder, surfaces);
     return std::move(builder).finish();
   }
 
@@ -77,17 +74,20 @@ class GmshReader {
     for (std::size_t e = 0; e < shapes.size(); ++e) {
       const auto [label, first, count] = file_.hexahedra[e];
       nodes.clear();
+      CornerIds corners;
       for (int n = 0; n < count; ++n) {
         const std::int64_t tag = file_.hexahedron_nodes[first + n];
         const auto node = index_.find(tag);
         if (!node) fail("element ", label, " refers to node ", tag, ", which does not exist");
         nodes.push_back(file_.nodes[*node]);
-        if (n >= 8) continue;
-        ids_[e][corner_from_file[n]] = *node;
-        shapes[e].corners[corner_from_file[n]] = nodes.back();
+        if (n < 8) corners[corner_from_file[n]] = *node;
       }
+      shapes[e] = gmsh_shape(nodes, 0);
+      const auto [r, s, t] = shapes[e].slopes({});
+      const int mirror = dot(r, cross(s, t)) < 0 ? 1 : 0;  // a left-handed element is turned over
+      if (mirror == 1) shapes[e] = gmsh_shape(nodes, mirror);
+      for (int c = 0; c < 8; ++c) ids_[e][c ^ mirror] = corners[c];
       shapes[e].label = label;
-      shapes[e].curvature = gmsh_curvature(shapes[e].corners, nodes);
       check_shape(shapes[e]);
     }
     return shapes;
@@ -133,6 +133,33 @@ class GmshReader {
       }
     }
     return surfaces;
+  }
+
+  void join_copies(Builder& builder, const std::map<std::int64_t, int>& surfaces) const {
+    const std::vector<FacePair> pairs =
+        pair_by_motion(builder, copied_faces(builder, surfaces), copy_motions(file_, index_));
+    if (pairs.empty()) {
+      fail(
+          "its $Periodic joins no two outer faces; mesh one side as a shifted or turned copy of "
+          "the "
+          "other, or remove that section");
+    }
+    join_periodic(builder, pairs);
+
+    std::map<int, std::int64_t> left_open;  // an element of each surface
+    for (const auto& [side, surface] : surfaces) {
+      if (builder.is_open(Side::at(side)))
+        left_open.emplace(surface, builder.shapes()[side / 6].label);
+    }
+    for (const GmshFile::Copy& copy : file_.copies) {
+      const bool rigid = copy.affine.size() < 12 || undo_affine(copy.affine);
+      if (copy.dimension != 2 || !rigid || !left_open.contains(copy.entity) ||
+          !left_open.contains(copy.original))
+        continue;
+      fail("the periodic surfaces ", copy.entity, " and ", copy.original,
+           " do not match at elements ", left_open[copy.entity], " and ", left_open[copy.original],
+           "; mesh one as a copy of the other");
+    }
   }
 
   /// The open faces that may be copies: those on a copied surface or, where the file does not tell

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,7 +28,7 @@ struct GmshFile {
   };
   /// An entity that is a copy of another.
   struct Copy {
-    int dimension = 0, entity = 0;
+    int dimension = 0, entity = 0, original = 0;
     std::vector<double> affine;  ///< from the original to the copy; 4 x 4 by rows, or empty
     std::vector<std::array<std::int64_t, 2>> nodes;  ///< of the copy, of the original
   };
@@ -166,7 +167,10 @@ class GmshParser {
   void read_entities(bool partitioned) {
     if (partitioned) {
       size();  // the number of partitions
-      skip<int>(2 * count("ghost entities"));
+      for (auto n = count("ghost entities"); n > 0; --n) {
+        ghosts_.insert(integer());
+        integer();  // the partition
+      }
     }
     std::array<std::int64_t, 4> entities{};
     for (std::int64_t& n : entities) n = count("entities");
@@ -211,7 +215,7 @@ class GmshParser {
 
   /// Reads an element's nodes.
   void read_element(std::int64_t tag, GmshType type, int surface, std::span<const int> groups) {
-    std::array<std::int64_t, 64> nodes;
+    std::array<std::int64_t, 216> nodes;
     for (int n = 0; n < type.nodes; ++n) nodes[n] = size();
     if (type.role == GmshType::Role::hexahedron) {
       auto& all = file_.hexahedron_nodes;
@@ -245,10 +249,11 @@ class GmshParser {
 
   void read_element_blocks() {
     for (auto blocks = open_blocks("elements"); blocks > 0; --blocks) {
-      integer();  // the dimension
+      const int dimension = integer();
       const int entity = integer();
       const Surface surface = surfaces_.contains(entity) ? surfaces_[entity] : Surface{entity, {}};
-      const GmshType type = gmsh_type(integer());
+      GmshType type = gmsh_type(integer());
+      if (dimension == 3 && ghosts_.contains(entity)) type.role = GmshType::Role::ignored;
       for (auto n = count("elements"); n > 0; --n) {
         read_element(size(), type, surface.original, surface.groups);
       }
@@ -259,7 +264,7 @@ class GmshParser {
     GmshFile::Copy& copy = file_.copies.emplace_back();
     copy.dimension = integer();
     copy.entity = integer();
-    integer();  // the original entity
+    copy.original = integer();
     const std::string word(version_ == 4 ? "" : input_.word());
     const bool affine = word == "Affine";
     for (auto n = version_ == 4 ? count("matrix entries") : affine ? 16 : 0; n > 0; --n) {
@@ -274,6 +279,7 @@ class GmshParser {
   Input& input_;
   GmshFile file_;
   std::map<int, Surface> surfaces_;
+  std::set<int> ghosts_;  // volumes that repeat another partition's elements
   int version_ = 2;
   bool binary_file_ = false;
   bool binary_ = false;  // of the data being read

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -30,6 +31,55 @@ inline std::optional<RigidMap> undo_affine(std::span<const double> m) {
   return map;
 }
 
+/// The places of a copy's nodes, and of the original's.
+inline std::vector<PointPair> copied_points(const GmshFile& file, const IdIndex& index,
+                                            const GmshFile::Copy& copy) {
+  std::vector<PointPair> points;
+  for (const auto& [from, to] : copy.nodes) {
+    const auto p = index.find(from), q = index.find(to);
+    if (p && q) points.push_back({file.nodes[*p], file.nodes[*q]});
+  }
+  return points;
+}
+
+/// The mean of the corners of each surface's quadrilaterals.
+inline std::map<int, Point> surface_centres(const GmshFile& file, const IdIndex& index) {
+  std::map<int, Point> centres;
+  std::map<int, double> counts;
+  for (const GmshFile::Quadrilateral& quadrilateral : file.quadrilaterals) {
+    Point& mean = centres[quadrilateral.surface];
+    for (const std::int64_t tag : quadrilateral.corners) {
+      if (const auto node = index.find(tag))
+        mean += (file.nodes[*node] - mean) / ++counts[quadrilateral.surface];
+    }
+  }
+  return centres;
+}
+
+/// Gmsh's Mesh.ScalingFactor scales the nodes, but not the matrices' translations. This is that
+/// factor, as the pairs of nodes give it by least squares, or else the surfaces' centres.
+inline double scale_of_nodes(const GmshFile& file, const IdIndex& index) {
+  const std::map<int, Point> centres = surface_centres(file, index);
+  const bool has_pairs =
+      std::ranges::any_of(file.copies, [](const auto& copy) { return !copy.nodes.empty(); });
+  double product = 0, square = 0;
+  for (const GmshFile::Copy& copy : file.copies) {
+    const auto map = copy.affine.size() >= 12 ? undo_affine(copy.affine) : std::nullopt;
+    if (!map) continue;
+    std::vector<PointPair> points = copied_points(file, index, copy);
+    if (!has_pairs && copy.dimension == 2 && centres.contains(copy.entity) &&
+        centres.contains(copy.original))
+      points = {{centres.at(copy.entity), centres.at(copy.original)}};
+    for (const auto& [from, to] : points) {
+      // A turn about the origin may have a translation of mere rounding.
+      if (!(norm(map->translation) > 1e-12 * norm(from))) continue;
+      product += dot(to - map->rotate(from), map->translation);
+      square += dot(map->translation, map->translation);
+    }
+  }
+  return square > 0 ? product / square : 1;
+}
+
 /// The distinct motions from copied surfaces to their originals. Copied curves and points stand in
 /// if a surface has neither a matrix nor enough nodes.
 inline std::vector<RigidMap> copy_motions(const GmshFile& file, const IdIndex& index) {
@@ -49,19 +99,17 @@ inline std::vector<RigidMap> copy_motions(const GmshFile& file, const IdIndex& i
     check_map_count(maps.size());
   };
 
+  const double scale = scale_of_nodes(file, index);
   bool complete = true;
   for (const bool surfaces : {true, false}) {
     for (const GmshFile::Copy& copy : file.copies) {
       if ((copy.dimension == 2) != surfaces || (!surfaces && complete)) continue;
       if (copy.affine.size() >= 12) {
-        if (const auto map = undo_affine(copy.affine)) add(*map);
+        if (const auto map = undo_affine(copy.affine))
+          add({map->rotation, scale * map->translation});
         continue;
       }
-      std::vector<PointPair> points;
-      for (const auto& [from, to] : copy.nodes) {
-        const auto p = index.find(from), q = index.find(to);
-        if (p && q) points.push_back({file.nodes[*p], file.nodes[*q]});
-      }
+      const std::vector<PointPair> points = copied_points(file, index, copy);
       complete = complete && points.size() >= 3;
       if (!points.empty()) add(fit_rigid(points));
     }
