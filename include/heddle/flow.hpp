@@ -1,6 +1,9 @@
 // The kernels of a high-order solver for compressible flow, on blocks of cells.
 #pragma once
 
+#include <heddle/simd/precise.hpp>
+
+HEDDLE_BEGIN_PRECISE
 #include <heddle/flow/ghosts.hpp>
 #include <heddle/flow/immersed.hpp>
 #include <heddle/flow/reductions.hpp>
@@ -10,3 +13,4 @@
 #include <heddle/flow/runge_kutta.hpp>
 #include <heddle/flow/sample.hpp>
 #include <heddle/flow/variables.hpp>
+HEDDLE_END_PRECISE

@@ -1,6 +1,9 @@
 // Spectral elements: bases, geometry, operators, masks and conjugate gradients.
 #pragma once
 
+#include <heddle/simd/precise.hpp>
+
+HEDDLE_BEGIN_PRECISE
 #include <heddle/sem/basis.hpp>
 #include <heddle/sem/calls.hpp>
 #include <heddle/sem/conjugate_gradient.hpp>
@@ -13,3 +16,4 @@
 #include <heddle/sem/mask.hpp>
 #include <heddle/sem/operators.hpp>
 #include <heddle/sem/serial.hpp>
+HEDDLE_END_PRECISE

@@ -14,6 +14,12 @@ foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT alone/${name}.cpp CONTENT "#include <${header}>\n")
   list(APPEND alone ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp)
 endforeach()
+# Sorted includes would hide a header that breaks a later one.
+list(FILTER headers EXCLUDE REGEX "heddle/.*/")
+list(REVERSE headers)
+list(JOIN headers ">\n#include <" reversed)
+file(CONFIGURE OUTPUT alone/reversed.cpp CONTENT "#include <${reversed}>\n")
+list(APPEND alone ${CMAKE_CURRENT_BINARY_DIR}/alone/reversed.cpp)
 add_library(headers-alone OBJECT ${alone})
 target_link_libraries(headers-alone PRIVATE heddle_options $<TARGET_NAME_IF_EXISTS:heddle::mpi>)
 target_compile_options(headers-alone PRIVATE -O0)
@@ -78,6 +84,10 @@ heddle_add_rejection(TENSOR_CORES_ON_HOST "this policy of Gemm cannot run on thi
 heddle_add_rejection(FLOW_POLICY_ON_HOST "this policy of Residual cannot run on this space")
 heddle_add_rejection(FAST_MATH "-ffast-math breaks")
 target_compile_options(rejected-FAST_MATH PRIVATE -ffast-math)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  heddle_add_rejection(UNSAFE_MATH "reordered sums give wrong results")
+  target_compile_options(rejected-UNSAFE_MATH PRIVATE -funsafe-math-optimizations)
+endif()
 
 # Mistakes that show when the program runs. It is built as by someone who forgot -march.
 add_executable(mistakes mistakes.cpp)

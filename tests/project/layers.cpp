@@ -27,7 +27,8 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh", "flow"}}};
 
 const std::set<std::string> selection_headers{"blas/target.hpp", "core/host_memory.hpp",
-                                              "simd/target.hpp", "simt/target.hpp"};
+                                              "simd/precise.hpp", "simd/target.hpp",
+                                              "simt/target.hpp"};
 
 /// "sem" for both sem.hpp and sem/basis.hpp.
 std::string layer_of(const std::string& header) {

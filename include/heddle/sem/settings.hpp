@@ -6,8 +6,7 @@
 
 #include <heddle/core/setting.hpp>
 
-namespace heddle::settings {
-namespace detail {
+namespace heddle::detail {
 inline constexpr std::string_view formulations[] = {
     "AUTO", "ALONG_I",  "ACROSS",         "1D",   "KSTEP",
     "DMMA", "DMMA_TMA", "DMMA_TMA_BATCH", "MFMA", "REFERENCE"};
@@ -30,7 +29,9 @@ constexpr Setting pin(std::string_view name, std::span<const std::string_view> k
 constexpr Setting sweep(std::string_view name, std::string_view help) {
   return {.name = name, .type = Setting::Type::integer, .max = 1, .fallback = "1", .help = help};
 }
-}  // namespace detail
+}  // namespace heddle::detail
+
+namespace heddle::settings {
 
 inline constexpr Setting autotune =
     detail::pin("HEDDLE_AUTOTUNE", detail::formulations,

@@ -2,11 +2,7 @@
 #pragma once
 
 #include <heddle/simd/isa.hpp>
-
-#if !defined(HEDDLE_ALLOW_FAST_MATH) && (defined(__FAST_MATH__) || __FINITE_MATH_ONLY__)
-#error \
-    "Heddle: -ffast-math breaks the checks for NaN and overflow; add -fno-fast-math for this file"
-#endif
+#include <heddle/simd/precise.hpp>
 
 // SIMDe, where it was included first, stands in for AVX-512.
 #if (defined(__AVX512F__) && defined(__AVX512VL__) && defined(__FMA__)) || \
