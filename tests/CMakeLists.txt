@@ -97,7 +97,7 @@ target_compile_definitions(heddle_launch INTERFACE "HEDDLE_PROGRAM_DIR=\"${PROJE
 add_subdirectory(sem)
 add_subdirectory(blas)
 add_subdirectory(batched)
-heddle_add_test(core core/settings.cpp core/log.cpp core/host_memory.cpp)
+heddle_add_test(core core/settings.cpp core/log.cpp core/host_memory.cpp core/guards.cpp)
 heddle_add_test(simd simd/pack.cpp)
 heddle_add_gpu_test(simt RACECHECK simt/vocabulary.cpp simt/layouts.cpp)
 if(NOT HEDDLE_GPU)

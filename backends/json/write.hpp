@@ -1,18 +1,14 @@
 // From a profile to a JSON file.
 #pragma once
 
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <random>
 #include <string>
 #include <system_error>
 #include <vector>
 
 #include <heddle/backends/json/read.hpp>
+#include <heddle/backends/posix/draft.hpp>
 
 namespace heddle::json {
 namespace detail {
@@ -47,38 +43,17 @@ inline std::string text_of(const tune::Profile& profile) {
                 ",\n  \"tables\": [", heddle::detail::join(tables, ","), "\n  ]\n}\n");
 }
 
-/// Writes a new file, and returns once it is on the disk.
-inline std::error_code write_new(const std::filesystem::path& file, const std::string& text) {
-  std::FILE* const out = std::fopen(file.c_str(), "wx");
-  const bool done = out && std::fwrite(text.data(), 1, text.size(), out) == text.size() &&
-                    std::fflush(out) == 0 && fsync(fileno(out)) == 0;
-  const std::error_code error(done ? 0 : errno, std::generic_category());
-  if (out) std::fclose(out);
-  return error;
-}
-
 }  // namespace detail
 
 /// Replaces the file in one step: a reader, or a crash, finds all of the old one or all of the new.
 /// A link is followed, and the old file's permissions stay.
 inline void write_profile(const tune::Profile& profile, const std::filesystem::path& file) {
-  namespace fs = std::filesystem;
-  const auto refuse = [&](const std::string& cause) {
-    detail::fail("the profile \"", file.string(), "\" cannot be written: ", cause);
-  };
-  std::error_code error, ignored;
-  fs::path target = fs::weakly_canonical(file, error);
-  if (fs::is_symlink(target, ignored))
-    target = target.parent_path() / fs::read_symlink(target, error);
-  const fs::file_status old = fs::status(target, ignored);
-  if (fs::exists(old) && !fs::is_regular_file(old)) refuse("it is not a plain file");
-  const fs::path draft = target.parent_path() / detail::concat(".heddle-", std::random_device()());
-  if (!error) error = detail::write_new(draft, detail::text_of(profile));
-  if (!error && fs::exists(old)) fs::permissions(draft, old.permissions(), ignored);
-  if (!error) fs::rename(draft, target, error);
-  if (!error) return;
-  fs::remove(draft, ignored);
-  refuse(error.message());
+  const std::string name = detail::concat("the profile \"", file.string(), '"');
+  std::error_code absent;
+  const auto old = std::filesystem::status(file, absent);
+  if (exists(old) && !is_regular_file(old))
+    detail::fail(name, " cannot be written: it is not a plain file");
+  heddle::detail::replace_file(file, detail::text_of(profile), name);
 }
 
 }  // namespace heddle::json

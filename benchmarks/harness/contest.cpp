@@ -10,6 +10,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include <heddle/backends/posix/draft.hpp>
 #include <heddle/tune/search.hpp>
 
 namespace bench {
@@ -173,8 +174,10 @@ int run_cases(int argc, char** argv, int threads, const Unit& unit) {
                      {"compiler", heddle::tune::detail::this_compiler()},
                      {"unit", unit.name},
                      {"rows", rows}};
-  if (!json_file.empty() && !(std::ofstream(json_file) << results.dump(1) << '\n' << std::flush)) {
-    std::fprintf(stderr, "%s cannot be written\n", json_file.c_str());
+  try {
+    if (!json_file.empty()) heddle::detail::replace_file(json_file, results.dump(1) + '\n');
+  } catch (const heddle::Error& error) {
+    std::fprintf(stderr, "%s\n", error.what());
     failed = true;
   }
   return failed ? 1 : 0;

@@ -5,13 +5,14 @@
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
+#include <ostream>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <heddle/backends/posix/draft.hpp>
 #include <heddle/core/error.hpp>
 #include <heddle/core/text.hpp>
 
@@ -49,11 +50,6 @@ inline void begin_vtk_file(std::ostream& out, const char* type) {
   out << "<?xml version=\"1.0\"?>\n<VTKFile type=\"" << type << "\" version=\"1.0\" byte_order=\""
       << (std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian")
       << "\" header_type=\"UInt64\">\n";
-}
-
-inline void close_file(std::ofstream& out, const std::filesystem::path& path) {
-  out.close();
-  if (!out) heddle::detail::fail("cannot write the file '", path.string(), "'");
 }
 
 inline void write_vtu_header(std::ostream& out, std::int64_t points, std::int64_t cells,
@@ -97,7 +93,7 @@ inline void write_vtu(const std::filesystem::path& path, int lx, std::span<const
   for (const auto& [name, values] : fields) check_size(name, values);
 
   const std::int64_t cells = points / (n * n * n) * m * m * m;
-  std::ofstream out(path, std::ios::binary);
+  heddle::detail::Draft out(path);
   detail::write_vtu_header(out, points, cells, fields);
   detail::append_array(out, points, [&](std::int64_t p) { return std::array{x[p], y[p], z[p]}; });
   detail::append_array(out, cells, [&](std::int64_t c) {
@@ -112,7 +108,7 @@ inline void write_vtu(const std::filesystem::path& path, int lx, std::span<const
     detail::append_array(out, points, [&](std::int64_t p) { return field.second[p]; });
   }
   out << "\n</AppendedData>\n</VTKFile>\n";
-  detail::close_file(out, path);
+  out.commit();
 }
 
 /// Where a piece of the given .pvtu file lies: u_3.vtu beside u.pvtu.
@@ -123,7 +119,7 @@ inline std::filesystem::path piece_of(const std::filesystem::path& list, int pie
 /// Writes the file that joins the pieces. Only the fields' names are used.
 inline void write_pvtu(const std::filesystem::path& path, int pieces,
                        const std::vector<NamedField>& fields) {
-  std::ofstream out(path, std::ios::binary);
+  heddle::detail::Draft out(path);
   detail::begin_vtk_file(out, "PUnstructuredGrid");
   out << "<PUnstructuredGrid GhostLevel=\"0\">\n<PPoints>\n"
          "<PDataArray type=\"Float64\" Name=\"points\" "
@@ -138,7 +134,7 @@ inline void write_pvtu(const std::filesystem::path& path, int pieces,
         << "\"/>\n";
   }
   out << "</PUnstructuredGrid>\n</VTKFile>\n";
-  detail::close_file(out, path);
+  out.commit();
 }
 
 }  // namespace examples

@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include <heddle/backends/posix/draft.hpp>
 #include <heddle/core/error.hpp>
 
 namespace ukr {
@@ -39,9 +40,7 @@ inline std::string read_file(const fs::path& file) {
 
 inline void write_file(const fs::path& file, const std::string& text) {
   fs::create_directories(file.parent_path());
-  if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
-    heddle::detail::fail(file.string(), " cannot be written");
-  }
+  heddle::detail::replace_file(file, text);
 }
 
 /// A new folder, which is removed at the end.

@@ -97,5 +97,13 @@ TEST_CASE("gemm names what is wrong, and writes nothing") {
   CHECK_ERROR(heddle::gemm(a, Batch("b", 5, 3, 4), c),
               "b must hold 1 matrices, as c does, but holds 5");
   CHECK_ERROR(heddle::gemm(square, b, b), "c must not share its memory with b");
+  const Kokkos::View<double**, Kokkos::HostSpace> wide("wide", 2, 5);
+  const auto block = [&](int first) {
+    return Kokkos::subview(wide, Kokkos::ALL, std::pair(first, first + 2));
+  };
+  CHECK_ERROR(heddle::gemm(block(0), block(0), block(1)), "c must not share its memory with a");
+  wide(0, 0) = 3;
+  heddle::gemm(block(0), block(0), block(2));
+  CHECK(wide(0, 2) == 9);
   CHECK(c(0, 0) == 5);
 }

@@ -127,7 +127,7 @@ TEST_CASE("a VTU file holds what its header promises") {
   std::memcpy(stored.data(), data + 8, bytes);
   CHECK((stored == field));
 
-  CHECK_ERROR(examples::write_vtu(file.path / "below", 3, x, x, x, {}), "cannot write");
+  CHECK_ERROR(examples::write_vtu(file.path / "below", 3, x, x, x, {}), "cannot be written");
   CHECK_ERROR(examples::write_vtu(file.path, 4, x, x, x, {}), "multiple of lx^3");
   CHECK_ERROR(examples::write_vtu(file.path, 3, x, x, x, {{"u", {}}}), "u must hold 54 values");
 }

@@ -7,6 +7,7 @@
 
 #include <heddle/comm/detail/layout.hpp>
 #include <heddle/comm/detail/selection.hpp>
+#include <heddle/core/one_call.hpp>
 
 namespace heddle::comm {
 
@@ -43,6 +44,7 @@ class Exchange {
   /// `first` to `end` of the layout. Every rank gives the same size of item.
   template <std::invocable<std::byte*, int, int> Pack>
   void start(std::int64_t item_bytes, const Pack& pack) const {
+    const auto call = state_->one_call.enter("this exchange");
     if (state_->started) heddle::detail::fail("start needs the last round to have been finished");
     if (item_bytes < 1 || item_bytes > state_->layout.item_bytes) widen(item_bytes);
     state_->started = true;
@@ -53,6 +55,7 @@ class Exchange {
   /// cover each peer once, and last of all one index more, for work that needs several messages.
   template <std::invocable<const std::byte*, int, int> Unpack>
   void finish(const Unpack& unpack) const {
+    const auto call = state_->one_call.enter("this exchange");
     if (!state_->started) heddle::detail::fail("finish needs a round to have been started");
     if (const auto& channel = state_->selected.channel) {
       channel->finish(unpack);
@@ -73,6 +76,7 @@ class Exchange {
     ExchangeOptions<Comm> options = {};
     detail::Selected<Comm> selected = {};
     bool started = false;
+    heddle::detail::OneCall one_call = {};
   };
 
   void build(std::span<const Neighbour> neighbours, const ExchangeOptions<Comm>& options) const {

@@ -75,11 +75,13 @@ class GatherScatter {
   /// `finish`, those must stay as they are, and the other points may be written.
   template <detail::Fields U>
   void start(const U& u, const GatherScatterOptions& options = {}) const {
+    const auto call = one_call_.enter("this gather-scatter");
     *started_ = begin(detail::components_of<Space>(u, points_), options);
   }
 
   /// Combines the local points while the messages travel, and then the shared ones.
   void finish() const {
+    const auto call = one_call_.enter("this gather-scatter");
     if (!started_->end) heddle::detail::fail("finish needs a round to have been started");
     const Round round = std::exchange(*started_, {});
     round.end(*this, round);
@@ -228,6 +230,7 @@ class GatherScatter {
   Array<detail::Local> pairs_, quads_, group_of_, lone_;
   Groups plain_, signs_, shared_, slots_;
   std::int64_t slots_below_ = 0;
+  heddle::detail::OneCall one_call_;
   std::shared_ptr<Round> started_ = std::make_shared<Round>();
   Exchange<Comm> exchange_;  // last, since `survey` fills the others on the way to it
 };

@@ -10,6 +10,7 @@
 #include <heddle/core/complex.hpp>
 #include <heddle/core/error.hpp>
 #include <heddle/core/host_memory.hpp>
+#include <heddle/core/overlap.hpp>
 
 namespace heddle {
 namespace detail {

@@ -9,6 +9,7 @@
 #include <heddle/blas/detail/threads.hpp>
 #include <heddle/blas/gpu/policies.hpp>
 #include <heddle/blas/problem.hpp>
+#include <heddle/core/one_call.hpp>
 
 namespace heddle::blas {
 namespace detail {
@@ -42,7 +43,8 @@ void offer_blocked(const Space& space, const Extents& e, const AnyMicrokernel<Re
          const Index size =
              std::max(blocked.workspace(p, {}), blocked.workspace(p.transposed(), {}));
          const auto work = std::make_shared<Workspace<RealOf<S>>>(size * space.concurrency());
-         return [=](const Batch<S>& batch) {
+         return [=, one_call = heddle::detail::OneCall()](const Batch<S>& batch) {
+           const auto call = one_call.enter("this plan");
            run_blocked(space, blocked, batch, [&](Index, Index) { return work->data(); });
          };
        }});

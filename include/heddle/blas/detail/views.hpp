@@ -47,9 +47,7 @@ Batch<StdScalar<S>> batch_of(const ViewRef<Space, const S>& a, const ViewRef<Spa
     if (input->rank == 3 && input->extent[0] != count) {
       fail(name, " must hold ", count, " matrices, as c does, but holds ", input->extent[0]);
     }
-    if (input->data == c.data && c.size() > 0 && x.columns > 0) {
-      fail("c must not share its memory with ", name);
-    }
+    heddle::detail::check_apart("c", c, name, *input);
   }
   return {{z.rows,
            z.columns,
