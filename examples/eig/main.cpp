@@ -4,11 +4,12 @@
 #include <cmath>
 #include <fstream>
 #include <iostream>
+#include <list>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <string>
 
-#include <heddle/core/log.hpp>
+#include <heddle/backends/posix/draft.hpp>
 
 #include "common/dense.hpp"
 #include "common/program.hpp"
@@ -20,11 +21,10 @@ namespace {
 
 using examples::Dense;
 using heddle::Status;
-using heddle::logging::warn;
 using Json = nlohmann::ordered_json;
 
 struct Request {
-  std::string file, precision, output;
+  std::string file, precision, triangle, output;
   bool svd = false, json = false;
 };
 
@@ -44,6 +44,9 @@ Matrices read(const Request& request) try {
   if (std::filesystem::is_directory(request.file)) fail("it is a directory");
   const std::ifstream in(request.file, std::ios::binary);
   if (!in) fail("it cannot be read");
+  if (std::filesystem::is_regular_file(request.file))
+    examples::check_fit(2.0 * static_cast<double>(std::filesystem::file_size(request.file)),
+                        "its bytes");
   const std::string bytes = (std::ostringstream() << in.rdbuf()).str();
   if (bytes.empty()) fail("it is empty");
   Matrices x = bytes.starts_with(npy_magic) ? read_npy(bytes) : read_matrix_market(bytes);
@@ -54,16 +57,32 @@ Matrices read(const Request& request) try {
   fail(request.file, ": ", error.what());
 }
 
-template <heddle::AnyView View>
-void write(const Request& request, bool batch, const char* name, const View& view) {
-  using S = typename View::value_type;
-  if (request.output.empty()) return;
-  std::vector<Index> shape;
-  for (int r = !batch; r < heddle::detail::rank_of<View>; ++r)
-    shape.push_back(static_cast<Index>(view.extent(r)));
-  write_npy(request.output + '-' + name + ".npy",
-            (heddle::Complex<S> ? "c" : "f") + std::to_string(sizeof(S)), shape,
-            std::as_bytes(std::span(view.data(), view.size())));
+std::vector<std::string> outputs_of(const Request& request) {
+  std::vector<std::string> paths;
+  if (request.output.empty()) return paths;
+  for (const char* name : request.svd ? std::vector{"u", "s", "vh"} : std::vector{"v", "w"})
+    paths.push_back(request.output + '-' + name + ".npy");
+  return paths;
+}
+
+/// In the order of `outputs_of`. No file is replaced until all are whole.
+template <heddle::AnyView... Views>
+void write(const Request& request, const Matrices& x, const Views&... views) {
+  const std::vector<std::string> paths = outputs_of(request);
+  std::list<heddle::detail::Draft> drafts;
+  const auto add = [&]<heddle::AnyView View>(const View& view) {
+    using S = typename View::value_type;
+    if (drafts.size() == paths.size()) return;
+    std::vector<Index> shape = x.batch;
+    for (int r = 1; r < heddle::detail::rank_of<View>; ++r)
+      shape.push_back(static_cast<Index>(view.extent(r)));
+    write_npy(drafts.emplace_back(paths[drafts.size()]),
+              (heddle::Complex<S> ? "c" : "f") + std::to_string(sizeof(S)), shape,
+              std::as_bytes(std::span(view.data(), view.size())));
+    drafts.back().finish();
+  };
+  (add(views), ...);
+  for (auto& draft : drafts) draft.commit();
 }
 
 /// NaN if a part is.
@@ -84,55 +103,42 @@ bool is_hermitian(const Dense& a, examples::Precision precision) {
          largest_part((a - a.adjoint()).entries) <= 16 * std::sqrt(a.n) * precision.ulp * size;
 }
 
-void warn_if_unfit_for_float(const Matrices& x) {
+void check_fit_for_float(const Matrices& x) {
   using Limits = std::numeric_limits<float>;
-  for (Index b = 0, size = x.m * x.n; b < x.count; ++b) {
+  for (Index b = 0, size = x.m * x.n; b < x.count && !x.single_precision; ++b) {
     const double most = largest_part(std::span(x.entries).subspan(b * size, size));
-    if (std::isfinite(most) && most > 0 && (most < Limits::min() || most > Limits::max())) {
-      return warn("matrix ", b, " is too ", most > 1 ? "large" : "small",
-                  " for f32; try --precision f64");
-    }
+    if (std::isfinite(most) && most > 0 && (most < Limits::min() || most > Limits::max()))
+      fail("matrix ", b, " is too ", most > 1 ? "large" : "small", " for f32; try --precision f64");
   }
+}
+
+/// Matrix b, with what an eigenproblem is to read in its lower triangle.
+Dense matrix_of(const Request& request, const Matrices& x, Index b, examples::Precision precision) {
+  const auto first = x.entries.begin() + b * x.m * x.n;
+  Dense a{x.m, x.n, {first, first + x.m * x.n}};
+  if (x.single_precision) precision = examples::precision_of<float>();
+  if (!request.svd && request.triangle.empty() && !is_hermitian(a, precision)) {
+    fail(request.file, ": matrix ", b, " is not symmetric", x.complex ? " (Hermitian)" : "",
+         "; name the half that counts with --triangle lower or upper, or try --svd");
+  }
+  return request.triangle == "upper" ? a.adjoint() : a;
 }
 
 template <heddle::RealOrComplex S>
 Report solve(const Request& request, const Matrices& x) {
   constexpr auto precision = examples::precision_of<S>();
   const Batch<S> a("a", x.count, x.m, x.n);
-  for (Index b = 0, size = x.m * x.n; b < x.count; ++b) {
-    const auto first = x.entries.begin() + b * size;
-    Dense{x.m, x.n, {first, first + size}}.copy_to(a, b);
-  }
+  for (Index b = 0; b < x.count; ++b) matrix_of(request, x, b, precision).copy_to(a, b);
   const auto [kernel, u, s, vh, status] = request.svd ? svd<S>(a) : eigh<S>(a);
+  write(request, x, u, s, vh);
   Report report{kernel};
-  if (request.svd) {
-    write(request, x.batch, "u", u);
-    write(request, x.batch, "s", s);
-    write(request, x.batch, "vh", vh);
-    for (Index b = 0; b < x.count; ++b) {
-      const auto values = examples::values_of(s, b);
-      report.results.push_back(
-          {status(b), values,
-           ratios(Dense::of(a, b), Dense::of(u, b), values, Dense::of(vh, b), precision)});
-    }
-    return report;
-  }
-  write(request, x.batch, "w", s);
-  write(request, x.batch, "v", u);
-  std::vector<Index> lopsided;
   for (Index b = 0; b < x.count; ++b) {
-    const Dense given = Dense::of(a, b), vectors = Dense::of(u, b);
+    const Dense given = Dense::of(a, b), left = Dense::of(u, b);
     const auto values = examples::values_of(s, b);
     report.results.push_back(
         {status(b), values,
-         ratios(given.hermitian(), vectors, values, vectors.adjoint(), precision)});
-    if (!is_hermitian(given, precision)) lopsided.push_back(b);
-  }
-  if (!lopsided.empty()) {
-    warn("matrix ", lopsided[0], " is not symmetric", x.complex ? " (Hermitian)" : "",
-         lopsided.size() > 1 ? heddle::detail::concat(", nor are ", lopsided.size() - 1, " more")
-                             : "",
-         "; only the lower triangle is used");
+         request.svd ? ratios(given, left, values, Dense::of(vh, b), precision)
+                     : ratios(given.hermitian(), left, values, left.adjoint(), precision)});
   }
   return report;
 }
@@ -188,16 +194,15 @@ void print_summary(const Request& request, const Matrices& x, const char* type,
 }
 
 void run(const Request& request) {
-  for (const char* name : {"-w.npy", "-v.npy", "-u.npy", "-s.npy", "-vh.npy"}) {
+  for (const std::string& path : outputs_of(request)) {
     std::error_code absent;
-    if (!request.output.empty() &&
-        std::filesystem::equivalent(request.file, request.output + name, absent)) {
+    if (std::filesystem::equivalent(request.file, path, absent))
       fail("--output ", request.output, " would write over the input");
-    }
+    if (!std::filesystem::is_fifo(path, absent)) const heddle::detail::Draft trial(path);
   }
   const Matrices x = read(request);
   const bool single = request.precision.empty() ? x.single_precision : request.precision == "f32";
-  if (single) warn_if_unfit_for_float(x);
+  if (single) check_fit_for_float(x);
   const auto solver =
       x.complex ? (single ? solve<Kokkos::complex<float>> : solve<Kokkos::complex<double>>)
                 : (single ? solve<float> : solve<double>);
@@ -217,7 +222,11 @@ int main(int argc, char** argv) {
   app.add_option("file", request.file,
                  "A NumPy .npy file with a matrix or a batch, or a Matrix Market file")
       ->required();
-  app.add_flag("--svd", request.svd, "Find the thin singular value decomposition");
+  auto* const svd =
+      app.add_flag("--svd", request.svd, "Find the thin singular value decomposition");
+  app.add_option("--triangle", request.triangle, "Read only this half of each matrix")
+      ->transform(CLI::IsMember({"lower", "upper"}, CLI::ignore_case))
+      ->excludes(svd);
   app.add_option("--precision", request.precision,
                  "By default f32 if the file holds that, and else f64")
       ->transform(CLI::IsMember({"f32", "f64"}, CLI::ignore_case));

@@ -102,7 +102,8 @@ Matrices read_matrix_market(std::string_view text) {
   }
   lines.keyword(1, {"MATRIX"});
   const bool sparse = lines.keyword(2, {"ARRAY", "COORDINATE"}) == "COORDINATE";
-  const std::string field = lines.keyword(3, {"REAL", "DOUBLE", "INTEGER", "COMPLEX", "PATTERN"});
+  const std::string field =
+      lines.keyword(3, {"REAL", "DOUBLE", "INTEGER", "UNSIGNED-INTEGER", "COMPLEX", "PATTERN"});
   const std::string symmetry =
       lines.keyword(4, {"GENERAL", "SYMMETRIC", "HERMITIAN", "SKEW-SYMMETRIC"});
   const bool general = symmetry == "GENERAL", skew = symmetry == "SKEW-SYMMETRIC";
@@ -125,7 +126,8 @@ Matrices read_matrix_market(std::string_view text) {
   std::vector<bool> given(sparse && !general ? x.m * x.n : 0);
   for (Index at = 0, i = skew, j = 0; at < count; ++at, ++i) {
     if (!lines.next()) fail("it ends after ", at, " of its ", count, " entries");
-    lines.expect(first + parts);
+    // Some patterns come with values, which mean nothing.
+    if (parts > 0 || lines.words.size() != first + 1) lines.expect(first + parts);
     if (sparse) {
       i = lines.whole(0, 1, x.m) - 1, j = lines.whole(1, 1, x.n) - 1;
     } else if (i == x.m) {

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <fstream>
 #include <map>
 #include <regex>
 #include <string>
@@ -66,40 +65,53 @@ Matrices read_npy(std::string_view bytes) {
   const std::regex number(R"(\d+)");
   for (std::sregex_iterator at(extents.begin(), extents.end(), number), end; at != end; ++at)
     shape.push_back(std::stoll(at->str()));
-  if (shape.size() != 2 && shape.size() != 3) {
+  if (shape.size() < 2) {
     fail("its shape is (", heddle::detail::join(shape),
          "), but must be that of a matrix or a batch of them");
   }
 
-  const bool batch = shape.size() == 3;
-  Matrices x{batch ? shape[0] : 1,        shape[batch], shape.back(), batch, type[0] == 'c',
+  Matrices x{1,
+             shape.end()[-2],
+             shape.back(),
+             {shape.begin(), shape.end() - 2},
+             type[0] == 'c',
              type == "f4" || type == "c8"};
+  for (const Index extent : x.batch) {
+    if (extent > x.most_matrices || (x.count *= extent) > x.most_matrices)
+      fail("its batch is (", heddle::detail::join(x.batch), "), but the limit is ", x.most_matrices,
+           " matrices");
+  }
   x.check_limits();
   const Index size = std::stoi(type.substr(1)), count = x.count * x.m * x.n;
   if (count * size != std::ssize(bytes))
     fail("its shape needs ", count * size, " bytes of data, but it has ", bytes.size());
   x.entries.resize(count);
   const Reader reader = readers.at(type);
+  const auto last_fastest = [&](Index first_fastest) {
+    Index b = 0;
+    for (const Index extent : x.batch)
+      b = b * extent + first_fastest % extent, first_fastest /= extent;
+    return b;
+  };
   for (Index at = 0; at < count; ++at) {
     const char* const entry = &bytes[at * size];
-    (by_columns ? x(at % x.count, at / x.count % x.m, at / x.count / x.m)
+    (by_columns ? x(last_fastest(at % x.count), at / x.count % x.m, at / x.count / x.m)
                 : x(at / x.n / x.m, at / x.n % x.m, at % x.n)) = {
         reader(entry, descr[0] == '>'), x.complex ? reader(entry + size / 2, descr[0] == '>') : 0};
   }
   return x;
 }
 
-void write_npy(const std::filesystem::path& path, std::string_view type,
-               std::span<const Index> shape, std::span<const std::byte> bytes) {
+void write_npy(std::ostream& out, std::string_view type, std::span<const Index> shape,
+               std::span<const std::byte> bytes) {
   std::string header =
       heddle::detail::concat("{'descr': '<", type, "', 'fortran_order': False, 'shape': (",
                              heddle::detail::join(shape), ",), }");
-  header.resize(192 - 11, ' ');
-  std::ofstream out(path, std::ios::binary);
-  out << npy_magic << '\1' << '\0' << static_cast<char>(header.size() + 1) << '\0' << header
-      << '\n';
+  header.resize((header.size() + 11 + 191) / 192 * 192 - 11, ' ');
+  header += '\n';
+  out << npy_magic << '\1' << '\0' << static_cast<char>(header.size() % 256)
+      << static_cast<char>(header.size() / 256) << header;
   out.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-  if (!out.flush()) fail(path.string(), " cannot be written");
 }
 
 }  // namespace eig

@@ -70,13 +70,15 @@ struct heddle::experimental::simt::Backend<Spy> {
 
 namespace {
 
-/// Nothing reads or writes it.
+/// Nothing reads or writes it, and it lies apart from the last few.
 template <class S, class... Extents>
 auto phantom(Extents... extents) {
-  static S some;
+  constexpr std::size_t places = 8, each = 10'000'000;
+  static const std::unique_ptr<char[]> memory(new char[places * each * sizeof(S)]);
+  static std::size_t count = 0;
   return HostView<std::conditional_t<sizeof...(Extents) == 1, S*,
                                      std::conditional_t<sizeof...(Extents) == 2, S**, S***>>>(
-      &some, extents...);
+      reinterpret_cast<S*>(memory.get()) + count++ % places * each, extents...);
 }
 
 enum class Driver { values, vectors, svd };
@@ -97,7 +99,8 @@ Index reaching(const char* what, const heddle::Setting& knob, const Value& value
   const auto a = phantom<double>(3, n, n);
   seen.clear();
   if (driver == Driver::svd) {
-    batched::Gesvd<Spy, double>(Spy(), n, n, 3)(a, a, phantom<double>(3, n), a, phantom<Status>(3));
+    batched::Gesvd<Spy, double>(Spy(), n, n, 3)(a, a, phantom<double>(3, n),
+                                                phantom<double>(3, n, n), phantom<Status>(3));
   } else {
     const auto job = driver == Driver::values ? heddle::Job::values : heddle::Job::vectors;
     batched::Syev<Spy, double>(Spy(), n, 3, {job})(a, phantom<double>(3, n), phantom<Status>(3));
@@ -232,13 +235,13 @@ TEMPLATE_TEST_CASE("a GPU plan takes any smaller call without allocating, waitin
       const Index m = rows - some(0, rows), n = order - some(0, order), k = std::min(m, n);
       CAPTURE(round, rows, order, m, n);
       const auto [columns, lines] = batched::detail::factor_sizes(factors, m, n);
-      const auto a = phantom<S>(n, n), x = phantom<S>(m, n), u = phantom<S>(m, columns),
-                 vh = phantom<S>(lines, n);
+      const auto a = phantom<S>(n, n), b = phantom<S>(n, n), x = phantom<S>(m, n),
+                 u = phantom<S>(m, columns), vh = phantom<S>(lines, n);
       const auto w = phantom<RealFor<S>>(n), s = phantom<RealFor<S>>(k);
       const auto status = phantom<Status>(1);
-      quietly([&] { sygv(a, a, w, status); });
+      quietly([&] { sygv(a, b, w, status); });
       quietly([&] { gesvd(x, u, s, vh, status); });
-      quietly([&] { polar(a, a, a, status); });
+      quietly([&] { polar(a, a, b, status); });
     }
   }
 }

@@ -1,7 +1,9 @@
 // Batches, layouts, threads, statuses, workspace and wrong arguments.
 #include <array>
+#include <atomic>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <limits>
+#include <thread>
 
 #include "batched/support.hpp"
 #include "support/environment.hpp"
@@ -266,4 +268,55 @@ TEST_CASE("wrong arguments are named before anything is written") {
               "must have sides from 0 to");
   CHECK(values_of(w, 0) == std::vector<double>(3));
   CHECK(same_bits(Dense::of(a, 3), Dense::of(random_batch<double>(4, 3, 3), 3)));
+}
+
+TEST_CASE("results may replace the input or lie beside it, but not overlap it") {
+  using Range = std::pair<int, int>;
+  const auto given = random_batch<double>(3, 4, 4);
+  const HostView<double***> all("all", 3, 4, 9);
+  const auto columns = [&](int first) {
+    return Kokkos::subview(all, Kokkos::ALL, Kokkos::ALL, Range(first, first + 4));
+  };
+  const auto column = [&](int j) { return Kokkos::subview(all, Kokkos::ALL, Kokkos::ALL, j); };
+  const HostView<Status*> status("status", 3);
+  const batched::Syev<Host, double> syev(Host(), 4, 3);
+  for (Index b = 0; b < 3; ++b) Dense::of(given, b).copy_to(columns(0), b);
+  CHECK_ERROR(syev(columns(0), column(8), columns(3), status),
+              "v must not share its memory with a");
+  CHECK_ERROR(syev(columns(0), column(7), columns(4), status),
+              "v must not share its memory with w");
+  CHECK_ERROR(syev(columns(0), column(2), status), "w must not share its memory with a");
+  const batched::Polar<Host, double> polar(Host(), 4, 3);
+  CHECK_ERROR(polar(columns(0), columns(4), columns(5), status),
+              "s must not share its memory with r");
+  CHECK_ERROR(batched::geqrf(Host(), columns(0), column(1)), "must not share its memory with");
+  for (const int first : {4, 0}) {
+    syev(columns(0), column(8), columns(first), status);
+    CHECK(values_of(column(8), 2) == values_of(heddle::eigh(given).w, 2));
+  }
+}
+
+TEST_CASE("copies of a plan in several threads are right, or refuse") {
+  const auto a = random_batch<double>(1, 90, 90);
+  const batched::Syev<OneThread, double> plan(OneThread(), 90, 1);
+  const std::vector<double> right = values_of(heddle::eigh(OneThread(), a).w, 0);
+  std::atomic<int> solved = 0, wrong = 0;
+  const auto work = [&, plan](const HostView<double**>& w, const HostView<double***>& v,
+                              const HostView<Status*>& status) {
+    for (int n = 0; n < 30; ++n) {
+      try {
+        plan(a, w, v, status);
+        ++(values_of(w, 0) == right ? solved : wrong);
+      } catch (const heddle::Error& error) {
+        wrong += !std::string_view(error.what())
+                      .starts_with("this plan or a copy of it is in another call");
+      }
+    }
+  };
+  std::vector<std::jthread> threads(3);
+  for (std::jthread& thread : threads)
+    thread = std::jthread(work, HostView<double**>("w", 1, 90), HostView<double***>("v", 1, 90, 90),
+                          HostView<Status*>("status", 1));
+  threads.clear();
+  CHECK((solved > 0 && wrong == 0));
 }

@@ -44,8 +44,10 @@ using OneThread = Host;
 // The tests of accuracy and of the stages are built twice: for the host, and for the GPU.
 #if defined(HEDDLE_TEST_ON_GPU)
 #define EACH_SPACE() EACH_GPU()
+inline constexpr bool on_gpu = true;
 #else
 #define EACH_SPACE() Host()
+inline constexpr bool on_gpu = false;
 #endif
 
 #if defined(HEDDLE_TEST_ON_GPU)

@@ -71,15 +71,16 @@ TEST_CASE("heddle-eig reads batches in either order, and goes on past a matrix t
   for (const std::string& bytes :
        {npy<float>("<f4", false, "2, 2, 2", {nan, 0, 0, 0, 1, 9, 2, 1}),
         npy<double>("<f8", true, "2, 2, 2", {nan, 1, 0, 2, 0, 9, 0, 1})}) {
-    const Outcome outcome = eig_on(bytes);
+    const Outcome outcome = eig_on(bytes, "--json --triangle lower");
     const auto matrices = matrices_of(outcome);
     CHECK(matrices[0] == nlohmann::json{{"status", "not finite"},
                                         {"values", {nullptr, nullptr}},
                                         {"residual", nullptr},
                                         {"orthogonality", nullptr}});
     check_solved(matrices[1], {-1, 3}, 1e-6);
-    CHECK_THAT(outcome.err, ContainsSubstring("matrix 1 is not symmetric"));
-    CHECK_THAT(eig_on(bytes, "").out,
+    check_solved(matrices_of(eig_on(bytes, "--json --triangle Upper"))[1], {-8, 10}, 1e-6);
+    check_refusal(eig_on(bytes), "matrix 1 is not symmetric");
+    CHECK_THAT(eig_on(bytes, "--triangle lower").out,
                ContainsSubstring("matrix 0: not finite\nmatrix 1: -1 3\n1 solved, 1 failed"));
   }
   check_solved(matrices_of(eig_on(npy<float>("<c8", false, "1, 2", {3, 0, 0, 4}),
@@ -89,17 +90,34 @@ TEST_CASE("heddle-eig reads batches in either order, and goes on past a matrix t
   CHECK(matrices_of(eig_on(npy<double>("<f8", false, "0, 3, 3", {}))).empty());
 }
 
-TEST_CASE("heddle-eig warns of what it cannot take as it is given") {
-  CHECK_THAT(eig_on(npy<double>("<f8", false, "2, 2", {1e308, 0, 1e308, -1e308})).err,
-             ContainsSubstring("is not symmetric"));
+TEST_CASE("heddle-eig reads several batch axes, and SciPy's Matrix Market files") {
+  for (const std::string& bytes : {npy<double>("<f8", false, "2, 3, 1, 1", {0, 1, 2, 3, 4, 5}),
+                                   npy<double>("<f8", true, "2, 3, 1, 1", {0, 3, 1, 4, 2, 5})}) {
+    const auto matrices = matrices_of(eig_on(bytes));
+    REQUIRE(matrices.size() == 6);
+    for (int b = 0; b < 6; ++b) CHECK(matrices[b]["values"][0] == b);
+  }
+  check_solved(matrices_of(eig_on(
+                   "%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 1 7\n2 2 1\n"))[0],
+               {1, 1});
+  check_solved(matrices_of(eig_on(
+                   "%%MatrixMarket matrix array unsigned-integer symmetric\n2 2\n1\n2\n1\n"))[0],
+               {-1, 3});
+}
+
+TEST_CASE("heddle-eig refuses what it cannot take as it is given, before it solves") {
+  check_refusal(eig_on(npy<double>("<f8", false, "2, 2", {1e308, 0, 1e308, -1e308})),
+                "is not symmetric");
   std::vector<float> ones(300UL * 300, 1);
   ones[1] = 1.001F;
-  CHECK_THAT(eig_on(npy("<f4", false, "300, 300", ones)).err,
-             ContainsSubstring("is not symmetric"));
-  CHECK_THAT(eig_on(npy<double>("<f8", false, "2, 1, 1", {1, 1e-60}), "--precision f32").err,
-             ContainsSubstring("matrix 1 is too small for f32"));
-  CHECK_THAT(eig_on(npy<double>("<f8", false, "1, 1", {1e60}), "--precision f32").err,
-             ContainsSubstring("matrix 0 is too large for f32"));
+  check_refusal(eig_on(npy("<f4", false, "300, 300", ones)), "is not symmetric");
+  check_refusal(eig_on(npy<double>("<f8", false, "2, 1, 1", {1, 1e-60}), "--precision f32"),
+                "matrix 1 is too small for f32");
+  check_refusal(eig_on(npy<double>("<f8", false, "1, 1", {1e60}), "--precision f32"),
+                "matrix 0 is too large for f32");
+  check_refusal(eig_on(npy<double>("<f8", false, "16000000, 8000, 8000", {})), "GB of memory");
+  check_refusal(eig_on("unread", "--output /no/such/folder/x"),
+                "x-v.npy cannot be written: No such");
   CHECK(matrices_of(eig_on(npy<double>("<f8", false, "9999, 0, 67108864", {}), "--svd --json"))
             .size() == 9999);
 }

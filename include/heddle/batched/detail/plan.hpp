@@ -6,6 +6,7 @@
 
 #include <heddle/batched/detail/runner.hpp>
 #include <heddle/batched/gpu/runner.hpp>
+#include <heddle/core/one_call.hpp>
 #include <heddle/tune/guard.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
@@ -32,7 +33,10 @@ class Plan {
     return shape;
   }
 
-  void run(const Task& task) const { runner_.run(task, tuning_.at(shorter_side(task))); }
+  void run(const Task& task) const {
+    const auto call = one_call_.enter("this plan");
+    runner_.run(task, tuning_.at(shorter_side(task)));
+  }
 
   std::string describe(const char* name) const {
     return heddle::detail::concat("batched/", name, ' ', limits_.m, " x ", limits_.n, " on ",
@@ -42,6 +46,7 @@ class Plan {
 
  private:
   tune::detail::Guard<Space> guard_;
+  heddle::detail::OneCall one_call_;
   Shape limits_;
   Tuning tuning_;
   Runner<Space, S, Task, General> runner_;
@@ -88,6 +93,10 @@ class EigenPlan {
     if (options_.job == Job::vectors && count == 0) task.v = task.a;  // an empty v may be null
     if (options_.job == Job::values && v && v->size() > 0)
       fail("v is given, but the plan's job is values");
+    Arguments<Space> views;
+    views.add("a", a), views.add("b", b), views.add("w", w), views.add("status", status);
+    if (v) views.add("v", *v, true);
+    if (!v && task.v.data && a.data != b.data) heddle::detail::check_apart("a", a, "b", b);
     if (upper) task.a = task.a.transposed(), task.b = task.b.transposed();
     plan_.run(task);
   }
@@ -137,6 +146,9 @@ class SvdPlan {
     } else if (u.size() + vh.size() > 0) {
       fail("u and vh are given, but the plan's factors are none");
     }
+    Arguments<Space> views;
+    views.add("a", a), views.add("u", u, true), views.add("s", s), views.add("vh", vh, true);
+    views.add("status", status);
     if (shape.m < shape.n) task.a = task.a.transposed(), std::swap(task.u, task.v);
     plan_.run(task);
   }
@@ -146,6 +158,9 @@ class SvdPlan {
     const Shape shape = plan_.accept("f", f);
     shape.check_square("f");
     const Index n = shape.n;
+    Arguments<Space> views;
+    views.add("f", f), views.add("r", r, true), views.add("s", s, true),
+        views.add("status", status);
     plan_.run({shape.batch,
                blank(shape).shape,
                true,

@@ -63,9 +63,9 @@ Index room_for(const SvdTask<S>& task, const Knobs& knobs) {
   const SvdShape& s = task.shape;
   const Index side = lanes_up_to(task, knobs), columns = std::max(s.n, s.columns);
   const Index entries = std::min(s.m * columns, side * side), n = std::min<Index>(s.n, side);
-  const Index lanes =
-      room_for_packs<S>(parts<S> * (3 * entries + 3 * std::min(columns, side) + 48) + 8 * n +
-                        2 * SweepLog<float>::size(static_cast<int>(n)));
+  const Index lanes = room_for_packs<S>(
+      parts<S> * (3 * entries + 3 * std::min(columns, side) + 48) + 9 * n +
+      std::min<Index>(s.m, entries) + 2 * SweepLog<float>::size(static_cast<int>(n)));
   if (route_of(task, knobs) != Route::blocked) return lanes;
   const Index square = padded(s.n, s.n),
               vectors =

@@ -58,11 +58,11 @@ class StageCall {
   }
 
   Stack<S> in(const char* name, const ViewRef<Space, const Given>& view, Extents each) const {
-    return shape.stack(name, view, each);
+    return noted(name, view, each);
   }
 
   Stack<S> out(const char* name, const ViewRef<Space, Given>& view, Extents each) const {
-    return shape.stack(name, view, each);
+    return noted(name, view, each);
   }
 
   /// Square, or not wanted.
@@ -72,7 +72,7 @@ class StageCall {
 
   std::array<Stack<T>, 2> diagonals(const ViewRef<Space, T>& d, const ViewRef<Space, T>& e,
                                     Index n) const {
-    return {shape.stack("d", d, {n}), shape.stack("e", e, {less(n)})};
+    return {noted("d", d, {n}), noted("e", e, {less(n)})};
   }
 
   /// Calls f(work, b) for each matrix, and returns what each call did. On a GPU, b is a chunk, and
@@ -109,7 +109,7 @@ class StageCall {
     StageCall call(space, Shape{single ? 1 : d.extent[0], n, n, single}, settings);
     if constexpr (sizeof...(vh) == 0) call.divisible = kernel != Kernels::steqr;
     call.shape.check("a matrix");
-    const auto on = call.shape.stack("d", d, {n}), off = call.shape.stack("e", e, {less(n)});
+    const auto on = call.noted("d", d, {n}), off = call.noted("e", e, {less(n)});
     const auto x = call.optional(sizeof...(vh) ? "u" : "z", z, n);
     const Index room = Kernels::room_to_solve(n, x.data != nullptr, call.knobs);
     if constexpr (sizeof...(vh) == 0) {
@@ -125,8 +125,17 @@ class StageCall {
   }
 
  private:
+  template <std::destructible U>
+  Stack<EntryFor<std::remove_const_t<U>>> noted(const char* name, const ViewRef<Space, U>& view,
+                                                Extents each) const {
+    const auto stack = shape.stack(name, view, each);
+    views_.add(name, view);
+    return stack;
+  }
+
   Space space_;
   const Settings& settings_;
+  mutable Arguments<Space> views_;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

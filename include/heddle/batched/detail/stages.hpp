@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 
 #include <heddle/batched/detail/tasks.hpp>
 #include <heddle/batched/large/cholesky.hpp>
@@ -89,6 +88,20 @@ struct Stages {
     const Matrix sorted = work.template matrix<S>(n, n);
     gather_columns(n, n, vectors, order, sorted);
     copy(n, n, sorted, z);
+  }
+
+  /// One that rises is solved from its other end, as the solvers would sort it.
+  static Status solve_tridiagonal(Work<T> work, Index n, Reals d, Reals e, Matrix z, bool whole) {
+    const bool rises = n > 1 && abs(d(0, 0)) < abs(d(n - 1, 0));
+    const auto turned = [&](Index rows, Reals x) { return rises ? reversed(rows, 1, x) : x; };
+    Faults<T> faults;
+    const auto [x, scaling] = load_diagonals(work, n, turned(n, d), turned(n - 1, e), faults);
+    if (n == 0 || faults.at(0) != Status::ok) return faults.at(0);
+    const Divide<T, false> solved(work, static_cast<int>(n), x.data, &x(0, 1), z.data != nullptr,
+                                  faults, whole);
+    if (rises && z.data) z = {&z(n - 1, 0), -z.row_stride, z.column_stride};
+    store_solution(work, n, solved.values, solved.order, scaling, solved.v, d, z, faults);
+    return faults.at(0);
   }
 };
 
@@ -198,35 +211,12 @@ Status Stages<S>::potrf(Work<T> work, Index n, Triangle triangle, Matrix a, Inde
 
 template <Scalar S>
 Status Stages<S>::steqr(Work<T> work, Index n, Reals d, Reals e, Matrix z) {
-  using P = simd::Pack<T>;
-  Faults<T> faults;
-  const auto [x, scaling] = load_diagonals(work, n, d, e, faults);
-  if (n == 0 || faults.at(0) != Status::ok) return faults.at(0);
-  const int order = static_cast<int>(n), rows = z.data ? order : 0;
-  const Reals q = work.template zeros<T>(rows, n);
-  for (Index j = 0; j < rows; ++j) q(j, j) = 1;
-  TridiagonalQr<T, P> qr{{x.data, &x(0, 1), order, Band<T>::negligible_in(x.data, &x(0, 1), order)},
-                         {work.template take<Rotation<T>>(SweepLog<T>::capacity * n), order},
-                         {reinterpret_cast<P*>(q.data), static_cast<int>(ceil_div(rows, P::size)),
-                          q.column_stride / P::size}};
-  iterate<1>(OneThread{}, &qr, 1);
-  faults.note(qr.band.unfinished(), Status::no_convergence);
-  int* const places = work.template take<int>(n);
-  std::iota(places, places + n, 0);
-  sort_by(places, places + n, x.data);
-  store_solution(work, n, x.data, places, scaling, q, d, z, faults);
-  return faults.at(0);
+  return solve_tridiagonal(work, n, d, e, z, true);
 }
 
 template <Scalar S>
 Status Stages<S>::stedc(Work<T> work, Index n, Reals d, Reals e, Matrix z) {
-  Faults<T> faults;
-  const auto [x, scaling] = load_diagonals(work, n, d, e, faults);
-  if (n == 0 || faults.at(0) != Status::ok) return faults.at(0);
-  const Divide<T, false> solved(work, static_cast<int>(n), x.data, &x(0, 1), z.data != nullptr,
-                                faults);
-  store_solution(work, n, solved.values, solved.order, scaling, solved.v, d, z, faults);
-  return faults.at(0);
+  return solve_tridiagonal(work, n, d, e, z, false);
 }
 
 template <Scalar S>

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -22,6 +23,44 @@ using heddle::detail::ScalarOf;
 
 template <RealOrComplex S>
 using RealFor = RealOf<EntryFor<S>>;
+
+/// A call's views, by name.
+template <ExecutionSpace Space>
+class Arguments {
+ public:
+  /// Throws if it shares memory with an earlier one, and either is written. With `in_place`, a
+  /// result may start where an input does, with the same strides.
+  template <std::destructible U>
+  void add(const char* name, const ViewRef<Space, U>& view, bool in_place = false) {
+    Noted& next = all_.at(count_++);
+    next = {name, !std::is_const_v<U>, reinterpret_cast<const char*>(view.data), view.rank + 1, {},
+            {}};
+    next.extent[0] = sizeof(U), next.stride[0] = 1;
+    for (int r = 0; r < view.rank; ++r)
+      next.extent[r + 1] = view.extent[r], next.stride[r + 1] = view.stride[r] * Index{sizeof(U)};
+    if (view.rank == 0) next.rank = 0;
+    for (const Noted& other : std::span(all_).first(count_ - 1)) {
+      const bool replaces =
+          in_place && !other.written && other.data == next.data && other.stride == next.stride;
+      if (next.written && !replaces) heddle::detail::check_apart(name, next, other.name, other);
+      if (other.written && !next.written)
+        heddle::detail::check_apart(other.name, other, name, next);
+    }
+  }
+
+ private:
+  /// As bytes.
+  struct Noted {
+    const char* name;
+    bool written;
+    const char* data;
+    int rank;
+    std::array<Index, ViewRef<Space, char>::max_rank + 1> extent, stride;
+  };
+
+  std::array<Noted, 6> all_;
+  std::size_t count_ = 0;
+};
 
 /// One matrix x(i, j), or a batch x(b, i, j). A call's first matrices set it for its other views.
 struct Shape {

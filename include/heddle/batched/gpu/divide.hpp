@@ -9,15 +9,6 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
 
-template <Real T, bool Svd>
-struct FindNegligible {
-  Torn<T, Svd> torn;
-
-  HEDDLE_SIMT void operator()(Index b, int, int) const {
-    *torn.negligible[b].data = torn[b].negligible();
-  }
-};
-
 /// A group of lanes solves each leaf by QR. Its band and its rotations are in shared memory, unless
 /// they `spill`.
 template <Real T, bool Svd>
@@ -56,7 +47,7 @@ struct SolveLeaves {
       if (!torn.vectors && i == 0) v(0, 0) = v(1, n - 1) = 1;
     });
 
-    const Band<T> band{d, e, n, *torn.negligible[at].data};
+    const Band<T> band{d, e, n};
     const SweepLog<T> log{reinterpret_cast<Rotation<T>*>(e + n), n};
     std::conditional_t<Svd, BidiagonalQr<T>, TridiagonalQr<T>> qr;
     if constexpr (Svd) {
@@ -109,7 +100,7 @@ template <bool Svd, AnyPipeline P, Real T>
 Solution<T> divide(P& pipeline, int n, Stack<T> de, bool vectors, States<T> states,
                    bool general = false) {
   const int threshold = pipeline.knobs.stedc_recursion_threshold;
-  const Torn<T, Svd> torn{n, count_leaves(n, threshold), vectors, de, pipeline.template take<T>(1)};
+  const Torn<T, Svd> torn{n, count_leaves(n, threshold), vectors, de};
   const auto new_set = [&](P& from, bool wanted) {
     return Solved<T>{from.template take<T>(n), zeros<T>(from, vectors ? n : 2, wanted ? n : 0),
                      zeros<T>(from, n, wanted && torn.sides() == 2 ? n : 0)};
@@ -127,7 +118,6 @@ Solution<T> divide(P& pipeline, int n, Stack<T> de, bool vectors, States<T> stat
   if (std::min(n, threshold) > Leaves::largest_shared)
     leaves.spill = scratch.template take<T>(Index{Leaves::room_each_row} * n);
   const int groups = groups_in_block(pipeline.device(), leaves.width, leaves.step() * sizeof(T));
-  each(pipeline, 1, 1, FindNegligible<T, Svd>{torn});
   pipeline.launch(pieces(pipeline.batch * torn.leaves, groups),
                   {groups * leaves.width, array_bytes<T>(groups * leaves.step())}, leaves);
 

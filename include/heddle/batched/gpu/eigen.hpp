@@ -3,6 +3,7 @@
 
 #include <heddle/batched/gpu/cholesky.hpp>
 #include <heddle/batched/gpu/divide.hpp>
+#include <heddle/batched/gpu/grading.hpp>
 #include <heddle/batched/gpu/reductions.hpp>
 #include <heddle/batched/gpu/route.hpp>
 #include <heddle/batched/gpu/two_stage.hpp>
@@ -23,6 +24,9 @@ void solve_in_blocks(P pipeline, const EigenTask<S>& task) {
     make_standard(pipeline, n, l, a);
     normalise(pipeline, Normalise<S>{n, n, a, states, lower_triangle, 2});
   }
+
+  mirror(pipeline, n, a);
+  const auto sorted = sort_graded<true>(pipeline, n, n, a);
 
   const Stack<T> de = pipeline.template take<T>(n, 2);
   const Stack<S> tau = pipeline.template take<S>(n);
@@ -53,6 +57,7 @@ void solve_in_blocks(P pipeline, const EigenTask<S>& task) {
                 Reflectors<S>{n - width, n - width, a.from(width, 0), tau,
                               two_stages ? knobs.sy2sb_ormqr_nb : knobs.ormqr_block_size},
                 false, count, z.from(width, 0));
+  sorted.restore(pipeline, count, z);
   if constexpr (General) undo_standard(pipeline, n, count, l, z);
   copy(pipeline, n, count, z, task.v, {.states = states});
 }

@@ -20,7 +20,7 @@ template <Real T, bool Svd>
 struct Torn {
   int n, leaves;
   bool vectors;
-  Stack<T> de, negligible;
+  Stack<T> de;
 
   HEDDLE_SIMT Tearing<T, Svd> operator[](Index at) const {
     return {n, leaves, &de[at](0, 0), &de[at](0, 1)};
@@ -171,7 +171,8 @@ class Merge {
     const Deflation<T, Svd> deflation{n_,     half_,  values(level_.from), z(), reach(),
                                       kept(), poles()};
     if (n_ < size_) deflation.absorb_spare(note);
-    const int k = deflation.run(order(), link_squared, *level_.torn.negligible[at_].data, note);
+    const int k =
+        deflation.run(order(), link_squared, level_.torn[at_].tolerance(first_ + half_), note);
 
     int next[3] = {};
     for (int i = 0; i < k; ++i) {

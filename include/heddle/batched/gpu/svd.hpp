@@ -2,6 +2,7 @@
 #pragma once
 
 #include <heddle/batched/gpu/divide.hpp>
+#include <heddle/batched/gpu/grading.hpp>
 #include <heddle/batched/gpu/qr.hpp>
 #include <heddle/batched/gpu/reductions.hpp>
 #include <heddle/batched/gpu/route.hpp>
@@ -62,6 +63,7 @@ void solve_in_blocks(P pipeline, const SvdTask<S>& task) {
   const int m = task.shape.m, n = task.shape.n, columns = task.shape.columns;
   const States<S> states = pipeline.template take<State<T>>(1);
   const Stack<S> given = load(pipeline, m, n, task.a, false, false, states);
+  const auto sorted = sort_graded<false>(pipeline, m, n, given);
   const Stack<T> de = pipeline.template take<T>(n, 2);
   const Stack<S> tau = pipeline.template take<S>(n, 3);  // of Q, of P, and of the first step
 
@@ -87,6 +89,7 @@ void solve_in_blocks(P pipeline, const SvdTask<S>& task) {
         pipeline,
         Reflectors<S>{n - 1, n - 1, a.transposed().from(1, 0), tau.from(0, 1), width, true}, false,
         n, v.from(1, 0));
+    sorted.restore(pipeline, columns, u, v);
     if constexpr (!ComplexEntry<S>) {
       if (task.shape.proper)
         make_proper(pipeline, n, u, solved.values), make_proper(pipeline, n, v, solved.values);

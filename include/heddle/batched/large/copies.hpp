@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include <heddle/batched/large/work.hpp>
-#include <heddle/batched/small/scaling.hpp>
+#include <heddle/batched/small/grading.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -92,6 +93,17 @@ Scaled<S> load_hermitian(Work<RealOf<S>>& work, Index n, Strided<S> from, bool c
   copy(n, n, from, a, conjugate, Part::lower);
   mirror(n, a);
   return {a, normalise(n, a, faults)};
+}
+
+/// Sorts a scaled matrix if it is graded, and returns how.
+template <bool Hermitian, Scalar S>
+std::optional<Grading<Hermitian, S, double>> sort_if_graded(Work<RealOf<S>>& work, int m, int n,
+                                                            Strided<S> a) {
+  Grading<Hermitian, S, double> grading{m, n, nullptr};
+  if (!grading.is_graded(a)) return {};
+  grading.pivots = work.template take<double>(grading.size(m, n));
+  grading.sort(OneThread{}, a, true);
+  return grading;
 }
 
 /// Column j of `to` becomes the real column order[j] of `from`.

@@ -17,25 +17,34 @@ class Divide {
   using P = simd::Pack<T>;
 
  public:
-  /// `diagonal` and `beside` come from a scaled matrix of order n >= 1.
-  Divide(Work<T>& work, int n, const T* diagonal, const T* beside, bool vectors, Faults<T>& faults)
+  /// `diagonal` and `beside` come from a scaled matrix of order n >= 1. If it is to stay `whole`,
+  /// QR alone solves it. That is slower, but loses no small value.
+  Divide(Work<T>& work, int n, const T* diagonal, const T* beside, bool vectors, Faults<T>& faults,
+         bool whole = false)
       : values(work.template take<T>(n)),
         order(work.template take<int>(n)),
         v(work.template zeros<T>(vectors ? n : 2, n)),
         u(work.template zeros<T>(n, Svd && vectors ? n : 0)),
         tearing_{n, count_leaves(n, work.knobs.stedc_recursion_threshold), diagonal, beside},
-        vectors_(vectors),
-        negligible_(tearing_.negligible()) {
-    for (int leaf = 0; leaf < tearing_.leaves; leaf += most_interleaved * P::size)
-      solve_leaves(work, leaf, faults);
-    for (int span = 1; span < tearing_.leaves; span *= 2) {
-      for (int leaf = 0; leaf < tearing_.leaves; leaf += 2 * span) {
-        merge(work, border(leaf), border(leaf + span), border(leaf + 2 * span));
-      }
+        vectors_(vectors) {
+    whole ? solve_whole(work, faults) : solve_in_parts(work, faults);
+    Extent<T> extent;
+    for (int j = 0; j < n; ++j) extent.show(values[j]), extent.show(v(0, j));
+    faults.note(extent.is_bad(), Status::no_convergence);
+    if (extent.is_bad()) std::fill_n(values, n, T(0));  // which can be sorted
+    sort();
+  }
+
+  /// After QR, whose many sweeps cost the largest values some roundings, takes those from divide
+  /// and conquer.
+  void sharpen(Work<T> work, Faults<T>& faults) {
+    const int n = tearing_.n;
+    const Divide parts(work, n, tearing_.diagonal, tearing_.beside, false, faults);
+    const T large = max(abs(values[order[0]]), abs(values[order[n - 1]])) / 16;
+    for (int j = 0; j < n; ++j) {
+      if (abs(values[order[j]]) > large) values[order[j]] = parts.values[parts.order[j]];
     }
-    std::iota(order, order + n, 0);
-    sort_by(order, order + n, values);
-    if (Svd) std::reverse(order, order + n);
+    sort();
   }
 
   T* values;
@@ -44,6 +53,51 @@ class Divide {
 
  private:
   int border(int leaf) const { return tearing_.border(leaf); }
+
+  void sort() {
+    std::iota(order, order + tearing_.n, 0);
+    sort_by(order, order + tearing_.n, values);
+    if (Svd) std::reverse(order, order + tearing_.n);
+  }
+
+  void solve_whole(Work<T> work, Faults<T>& faults) {
+    const int n = tearing_.n;
+    const Band<T> band{values, work.template take<T>(n), n};
+    std::copy_n(tearing_.diagonal, n, band.d), std::copy_n(tearing_.beside, n - 1, band.e);
+    band.e[n - 1] = 0;
+    const auto log = [&] {
+      return SweepLog<T>{work.template take<Rotation<T>>(Index{SweepLog<T>::capacity} * n), n};
+    };
+    const auto identity = [&](Strided<T> q) {
+      if (!vectors_) return Rows<P>{};
+      for (int j = 0; j < n; ++j) q(j, j) = 1;
+      return Rows<P>{reinterpret_cast<P*>(q.data), static_cast<int>(ceil_div(n, P::size)),
+                     q.column_stride / P::size};
+    };
+    auto qr = [&] {
+      if constexpr (Svd) {
+        return BidiagonalQr<T, P>{band, log(), log(), identity(u), identity(v)};
+      } else {
+        return TridiagonalQr<T, P>{band, log(), identity(v)};
+      }
+    }();
+    iterate<1>(OneThread{}, &qr, 1);
+    faults.note(qr.band.unfinished(), Status::no_convergence);
+    for (int j = 0; Svd && j < n; ++j) {
+      if (values[j] < 0 && vectors_) scale(n, T(-1), &v(0, j));
+      values[j] = abs(values[j]);
+    }
+  }
+
+  void solve_in_parts(const Work<T>& work, Faults<T>& faults) {
+    for (int leaf = 0; leaf < tearing_.leaves; leaf += most_interleaved * P::size)
+      solve_leaves(work, leaf, faults);
+    for (int span = 1; span < tearing_.leaves; span *= 2) {
+      for (int leaf = 0; leaf < tearing_.leaves; leaf += 2 * span) {
+        merge(work, border(leaf), border(leaf + span), border(leaf + 2 * span));
+      }
+    }
+  }
 
   /// Shorter leaves are padded with zeros, which nothing touches.
   void solve_leaves(Work<T> work, int first_leaf, Faults<T>& faults) {
@@ -65,7 +119,7 @@ class Divide {
     std::conditional_t<Svd, BidiagonalQr<P>, TridiagonalQr<P>> all[most_interleaved];
     Rows<P> left[most_interleaved], right[most_interleaved];
     for (int g = 0; g < packs; ++g) {
-      const Band<P> band{zeros(size), zeros(size), size, negligible_};
+      const Band<P> band{zeros(size), zeros(size), size};
       right[g] = factor(rows);
       if constexpr (Svd) {
         left[g] = factor(vectors_ ? size : 0);
@@ -124,13 +178,13 @@ class Divide {
     };
     const bool spare = Svd && end < tearing_.n;
     Merge<T, Svd>::run(work, end - first - spare, middle - first, spare, values + first, z,
-                       negligible_, vectors_ ? halves(v) : Halves<T>{v.from(0, first), 1, 1},
+                       tearing_.tolerance(middle),
+                       vectors_ ? halves(v) : Halves<T>{v.from(0, first), 1, 1},
                        Svd && vectors_ ? halves(u) : Halves<T>{});
   }
 
   Tearing<T, Svd> tearing_;
   bool vectors_;
-  T negligible_;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -30,6 +30,7 @@ Status solve_large(Work<RealOf<S>> work, const EigenTask<S>& task, Index at) {
   }
   if (faults.at(0) != Status::ok) return faults.at(0);
 
+  const auto grading = sort_if_graded<true>(work, n, n, a);
   T* const d = work.template take<T>(n);
   T* const e = work.template take<T>(n);
   S* const tau = work.template take<S>(n);
@@ -44,7 +45,10 @@ Status solve_large(Work<RealOf<S>> work, const EigenTask<S>& task, Index at) {
     reduce_to_tridiagonal(work, n, a, d, e, tau);
   }
 
-  const Divide<T, false> solved(work, n, d, e, vectors, faults);
+  const Tearing<T, false> tearing{n, count_leaves(n, knobs.stedc_recursion_threshold), d, e};
+  const bool whole = grading && tearing.blurs_a_row();
+  Divide<T, false> solved(work, n, d, e, vectors, faults, whole);
+  if (whole) solved.sharpen(work, faults);
   const auto value = [&, &scaling = scaling](int j) {
     const T x = solved.values[solved.order[j]];
     return General ? scaling.undo_over(standard.undo(x), b.scaling) : scaling.undo(x);
@@ -58,6 +62,7 @@ Status solve_large(Work<RealOf<S>> work, const EigenTask<S>& task, Index at) {
   if (two_stages) multiply_by_band_q(work, n, width, chased, count, z);
   multiply_by_q<S>(work, {n - width, n - width, a.from(width, 0), tau}, false, count,
                    z.from(width, 0), two_stages ? knobs.sy2sb_ormqr_nb : knobs.ormqr_block_size);
+  if (grading) grading->restore_left(OneThread{}, count, z);
   if constexpr (General) {
     from_standard_form(work, n, count, b.a, 1 / b.scaling.root(), z, task.v[at]);
   } else {

@@ -21,7 +21,7 @@ Index scraps(Index m, Index n, const Knobs& k) {
   const Index widest = std::max({k.ormqr_block_size, k.gebrd_block_size, k.sytrd_block_size,
                                  k.sy2sb_bandwidth, k.sy2sb_ormqr_nb, 8 * k.sb2st_back_tile});
   const Index width = std::min(widest, n), leaf = std::min<Index>(k.stedc_recursion_threshold, n);
-  return parts<S> * ((m + 48) * (4 * width + 24) + (n + width + 48) * (5 * width + 96)) +
+  return parts<S> * ((m + 48) * (4 * width + 28) + (n + width + 48) * (5 * width + 96)) +
          most_interleaved * simd::width<RealOf<S>> * (2 * leaf + 48) * (leaf + 2);
 }
 

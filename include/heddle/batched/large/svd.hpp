@@ -45,6 +45,8 @@ Status solve_large(Work<RealOf<S>> work, const SvdTask<S>& task, Index at) {
   Faults<T> faults;
   const Scaled<S> given = load(work, m, n, task.a[at], false, faults);
   if (faults.at(0) != Status::ok) return faults.at(0);
+  const bool bidiagonal = Grading<false, S>{m, n, nullptr}.is_band(given.a, 1, 0);
+  const auto grading = sort_if_graded<false>(work, m, n, given.a);
   T* const d = work.template take<T>(2 * n);
   S* const tau = work.template take<S>(3 * n);  // of Q, of P, and of the first step
 
@@ -56,7 +58,11 @@ Status solve_large(Work<RealOf<S>> work, const SvdTask<S>& task, Index at) {
     copy(n, n, given.a.transposed(), a.transposed(), false, Part::lower);
   }
   reduce_to_bidiagonal(work, rows, n, a, d, d + n, tau, tau + n);
-  const Divide<T, true> solved(work, n, d, d + n, columns > 0, faults);
+  d[2 * n - 1] = 0;
+  // Only such input defines its small values to more digits than divide and conquer finds.
+  const bool whole = (grading || bidiagonal) && condition_of(Band<T>{d, d + n, n}) > T(100) * T(n);
+  Divide<T, true> solved(work, n, d, d + n, columns > 0, faults, whole);
+  if (whole) solved.sharpen(work, faults);
   for (int j = 0; j < n; ++j) d[j] = given.scaling.undo(solved.values[solved.order[j]]);
   faults.note(!(d[0] <= largest<T>), Status::overflow);
 
@@ -70,6 +76,8 @@ Status solve_large(Work<RealOf<S>> work, const SvdTask<S>& task, Index at) {
     if (tall) multiply_by_q<S>(work, {m, n, given.a, tau + 2 * n}, false, columns, u, width);
     multiply_by_q<S>(work, {n - 1, n - 1, a.transposed().from(1, 0), tau + n, true}, false, n,
                      v.from(1, 0), width);
+    if (grading)
+      grading->restore_left(OneThread{}, columns, u), grading->restore_right(OneThread{}, v);
     if constexpr (!ComplexEntry<S>) {
       if (task.shape.proper) d[n - 1] *= make_rotation(work, n, u) * make_rotation(work, n, v);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <heddle/batched/small/cholesky.hpp>
+#include <heddle/batched/small/grading.hpp>
 #include <heddle/batched/small/householder.hpp>
 #include <heddle/batched/small/jacobi.hpp>
 #include <heddle/batched/small/order.hpp>
@@ -23,7 +24,8 @@ class SmallEigen {
   }
 
   SmallEigen() = default;
-  HEDDLE_INLINE SmallEigen(int n, bool vectors, V* work) : work_(work), n_(n), vectors_(vectors) {}
+  HEDDLE_INLINE SmallEigen(int n, bool vectors, V* work)
+      : work_(work), n_(n), vectors_(vectors), sorted_(false) {}
 
   HEDDLE_BEGIN_CALLBACKS
   /// read(which, i, j) gives the lower triangle of A for 0, and of B for 1.
@@ -71,6 +73,8 @@ class SmallEigen {
       iterate<Most>(team, problems, count);
       for (int g = 0; g < Most && g < count; ++g) {
         all[g].faults_.note(problems[g].band.unfinished(), Status::no_convergence);
+        if (all[g].sorted_ && all[g].vectors_)
+          all[g].grading().restore_left(team, all[g].n_, all[g].z());
       }
     }
   }
@@ -80,7 +84,7 @@ class SmallEigen {
     find_places<true, N>(team, n(), d(), places());
     Extent<V> extent;
     repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { extent.show(d()[j]); });
-    faults_.note(!(unscaled(extent.most) <= V(largest<V>)), Status::overflow);
+    faults_.note(extent.is_bad() | !(unscaled(extent.most) <= V(largest<V>)), Status::overflow);
     const V mark = faults_.mark();
     V factor(1);
     if constexpr (General) {
@@ -123,13 +127,19 @@ class SmallEigen {
     }
   }
 
+  /// The places are not needed until the end.
+  HEDDLE_INLINE Grading<true, E> grading() const { return {n_, n_, places()}; }
+
   template <Team T>
-  HEDDLE_INLINE TridiagonalQr<V> reduce(const T& team) const {
+  HEDDLE_INLINE TridiagonalQr<V> reduce(const T& team) {
+    const MaskOf<V> graded = grading().is_graded(a());
+    sorted_ = any(graded);
+    if (sorted_) grading().sort(team, a(), graded);
     V* const e = work_ + 2 * n_;
     E* const tau = reinterpret_cast<E*>(e + n_);
     tridiagonalise(team, n_, a(), d(), e, tau, tau + n_);
     if (vectors_) form_bordered_q(team, n_, z(), tau);
-    return {{d(), e, n_, Band<V>::negligible_in(d(), e, n_)},
+    return {{d(), e, n_},
             {reinterpret_cast<Rotation<V>*>(tau + 2 * n_), n_},
             rows_of(z(), vectors_ ? n_ : 0)};
   }
@@ -138,7 +148,7 @@ class SmallEigen {
   Faults<V> faults_;
   V* work_;
   int n_;
-  bool vectors_;
+  bool vectors_, sorted_;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

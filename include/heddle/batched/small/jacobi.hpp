@@ -26,7 +26,7 @@ struct JacobiRotation {
     const V sign = select(active, select(half < V(0), V(-1), V(1)), V(0));
     cosine = select(active, sum * inverse, V(1));
     sine = b * sign * inverse;
-    shift = sign * (radius - abs(half));
+    shift = sign * size / sum;
   }
 
   /// On a row's entries in the two columns.
@@ -56,18 +56,20 @@ struct TwoSidedJacobi {
   static constexpr int order = N;
   E *a, *z;  ///< z may be null
 
-  HEDDLE_INLINE static auto matters(const E& x) {
-    return square(x) > V(scaled_size * scaled_size * ulp<V> * ulp<V> / 4);
+  /// Beside its own two diagonal entries, so that small values keep their digits.
+  HEDDLE_INLINE MaskOf<V> matters(int p, int q) const {
+    const V beside = abs(real(a[p + N * p]) * real(a[q + N * q]));
+    return square(a[q + N * p]) > mul_add(beside, V(ulp<V> * ulp<V> / 4), V(least_square<V>));
   }
 
   HEDDLE_INLINE MaskOf<V> unfinished() const {
     MaskOf<V> some = V(0) != V(0);
-    each_pair<N>([&](int p, int q) HEDDLE_LAMBDA_INLINE { some = some | matters(a[q + N * p]); });
+    each_pair<N>([&](int p, int q) HEDDLE_LAMBDA_INLINE { some = some | matters(p, q); });
     return some;
   }
 
   HEDDLE_INLINE JacobiRotation<E> rotation(int p, int q) const {
-    return {real(a[p + N * p]), a[q + N * p], real(a[q + N * q]), matters(a[q + N * p])};
+    return {real(a[p + N * p]), a[q + N * p], real(a[q + N * q]), matters(p, q)};
   }
 
   HEDDLE_INLINE void rotate(int p, int q, const JacobiRotation<E> turn) const {
@@ -94,8 +96,12 @@ struct OneSidedJacobi {
   static constexpr int order = N;
   E *a, *z;
 
-  /// A column whose square is below this is only noise, and has no direction.
-  static constexpr NumberOf<V> noise = scaled_size * scaled_size * ulp<V> * ulp<V> / 256;
+  /// It takes fourth powers, so its matrix is scaled to this.
+  static constexpr float size = 0x1p26F;
+
+  /// A column whose square is below this has no direction, since those powers would underflow.
+  static constexpr auto noise =
+      static_cast<NumberOf<V>>(sizeof(NumberOf<V>) == 4 ? 0x1p-40 : 0x1p-350);
 
   HEDDLE_INLINE V length_squared(int j) const {
     V sum = square(a[N * j]);
@@ -142,10 +148,10 @@ struct OneSidedJacobi {
   HEDDLE_INLINE void normalise(V* lengths) const {
     V least(largest<V>);
     repeat<N>(0, N, [&](int j) HEDDLE_LAMBDA_INLINE {
-      const V size = length_squared(j);
-      least = min(least, size);
-      lengths[j] = sqrt(size);
-      if (z) scale(j, select(size > V(noise), V(1) / max(lengths[j], V(ulp<V>)), V(0)));
+      const V squared = length_squared(j);
+      least = min(least, squared);
+      lengths[j] = sqrt(squared);
+      if (z) scale(j, select(squared > V(noise), V(1) / max(lengths[j], V(noise)), V(0)));
     });
     if (z && any(least <= V(noise))) complete();
   }

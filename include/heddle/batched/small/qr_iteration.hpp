@@ -1,6 +1,6 @@
-// Implicit QR on tridiagonal and bidiagonal matrices. A sweep passes over all of a lane's blocks
-// with the shift of its last one, and starts a new bulge after each zero. So every lane goes its
-// own way, and a finished one sees only identities.
+// Implicit QR on tridiagonal and bidiagonal matrices. A sweep passes over all of a lane's blocks,
+// with the shift of its last one. So every lane goes its own way, and a finished one sees only
+// identities.
 #pragma once
 
 #include <heddle/batched/small/rotations.hpp>
@@ -26,26 +26,20 @@ template <Lanes V>
 struct Band {
   V *d, *e;
   int n = 0;
-  V negligible;                ///< an entry that may be dropped
   int first = 0, end = n - 1;  ///< e is zero outside
 
-  /// One rounding of a bound on the values. Any less may be lost in a shift, which would then
-  /// never part two equal values.
-  HEDDLE_INLINE static V negligible_in(const V* d, const V* e, int n) {
-    V most(0), before(0);
-    for (int i = 0; i < n; ++i) {
-      const V after = i + 1 < n ? abs(e[i]) : V(0);
-      most = max(most, abs(d[i]) + before + after), before = after;
-    }
-    return most * V(ulp<V>);
-  }
-
-  /// Drops what is negligible of e, and calls visit(i, coupled) for what it keeps.
-  template <std::invocable<int, MaskOf<V>> Visit>
+  /// Drops what is negligible of e beside its two neighbours in d, so that small values keep their
+  /// digits. Any less may be lost in a shift, which would then never part two equal values. It
+  /// calls visit(i, coupled) for what it keeps.
+  template <bool Bidiagonal, std::invocable<int, MaskOf<V>> Visit>
   HEDDLE_INLINE void deflate(const Visit& visit) {
     int low = end, high = 0;
+    const V floor(negligible<V>), rounding(ulp<V>);
     for (int i = first; i < end; ++i) {
-      const auto coupled = abs(e[i]) > negligible;
+      const auto coupled =
+          Bidiagonal
+              ? abs(e[i]) > mul_add(min(abs(d[i]), abs(d[i + 1])), rounding, floor)
+              : e[i] * e[i] > mul_add(abs(d[i] * d[i + 1]), rounding * rounding, floor * floor);
       e[i] = select(coupled, e[i], V(0));
       visit(i, coupled);
       const bool some = any(coupled);
@@ -58,11 +52,11 @@ struct Band {
   HEDDLE_INLINE MaskOf<V> unfinished() const {
     V most(0);
     for (int i = first; i < end; ++i) most = max(most, abs(e[i]));
-    return most > negligible;
+    return most > V(0);
   }
 };
 
-/// T = Z diag(d) Z^T, in no order. The rotations go on to `z`.
+/// T = Z diag(d) Z^T, in no order. The rotations go on to `z`. Each block starts its own bulge.
 template <Lanes V, Lanes Row = V>
 struct TridiagonalQr {
   Band<V> band;
@@ -102,7 +96,7 @@ struct TridiagonalQr {
     V a(0), b(0), c(0);
     V* const d = band.d;
     V* const e = band.e;
-    band.deflate([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
+    band.template deflate<false>([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
       a = select(coupled, d[i], a), b = select(coupled, e[i], b), c = select(coupled, d[i + 1], c);
     });
     chase = {d,
@@ -122,63 +116,95 @@ struct TridiagonalQr {
   }
 };
 
-/// B = U diag(d) V^T for an upper bidiagonal B, in no order and with any signs.
+/// About that of a bidiagonal matrix, without the rows that stand alone.
+template <Lanes V>
+HEDDLE_FUNCTION V condition_of(const Band<V>& band) {
+  const V floor(negligible<V>);
+  V column(0), inverse_norm(0), most(0), before(0);
+  for (int i = band.first; i <= band.end; ++i) {
+    const V own = abs(band.d[i]), after = abs(band.e[i]);
+    const auto coupled = before + after > V(0);
+    column = min(mul_add(before, column, V(1)) * (V(1) / max(own, floor)), V(1) / floor);
+    inverse_norm = select(coupled, max(inverse_norm, column), inverse_norm);
+    most = select(coupled, max(most, max(own, after)), most), before = after;
+  }
+  return inverse_norm * most;
+}
+
+/// B = U diag(d) V^T for an upper bidiagonal B, in no order and with any signs. A shift costs the
+/// small values of a block their digits. So only the last block gets it, and only if its entries
+/// are alike.
 template <Lanes V, Lanes Row = V>
 struct BidiagonalQr {
   Band<V> band;
   SweepLog<V> left, right;
   Rows<Row> u, v;
+  MaskOf<V> careful = V(0) == V(0);  ///< elsewhere, the small values have no digits to lose
+  bool fresh = true;
 
   struct Chase {
     V *d, *e;
     Rotation<V>*out_left, *out_right;
-    V shift, f;
+    V top, top_f, top_g;  ///< the bulge starts in row `top`, in this direction
+    V f;
     Rotation<V> last;
-    MaskOf<V> starts;
 
     HEDDLE_INLINE void aim(int i, bool leading) {
-      V r = select(starts, mul_add(d[i], d[i], -shift), f);
-      out_right[i] = givens(r, select(starts, d[i], last.s) * e[i]);
+      const auto starts = top == V(static_cast<NumberOf<V>>(i));
+      V r = select(starts, top_f, f);
+      out_right[i] = givens(r, select(starts, top_g, last.s * e[i]));
       if (!leading) e[i - 1] = select(starts, V(0), r);
     }
 
     HEDDLE_INLINE void step(int i) {
-      const V off = e[i];
       const Rotation<V> turn = out_right[i];
-      V top = d[i], beside = last.c * off;
-      turn.apply(top, beside);
+      V upper = d[i], beside = last.c * e[i];
+      turn.apply(upper, beside);
       V below = turn.c * d[i + 1];
-      const Rotation<V> back = givens(top, turn.s * d[i + 1]);
+      const Rotation<V> back = givens(upper, turn.s * d[i + 1]);
       back.apply(beside, below);
-      d[i] = top, d[i + 1] = below, f = beside;
-      starts = off == V(0);
+      d[i] = upper, d[i + 1] = below, f = beside;
       out_left[i] = last = back;
     }
 
-    HEDDLE_INLINE void finish(int end) { e[end - 1] = select(starts, V(0), f); }
+    HEDDLE_INLINE void finish(int end) { e[end - 1] = f; }
   };
 
   HEDDLE_INLINE bool begin(int sweep, Chase& chase) {
-    V a(0), b(0), c(0), above(0), before(0), least(largest<V>);
+    V a(0), b(0), c(0), above(0), before(0), top(-1), top_d(0), top_e(0), least(largest<V>),
+        most(0);
     V* const d = band.d;
     V* const e = band.e;
-    band.deflate([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
+    band.template deflate<true>([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
+      const auto opens = coupled & (before == V(0));
+      top = select(opens, V(static_cast<NumberOf<V>>(i)), top);
+      top_d = select(opens, d[i], top_d), top_e = select(opens, e[i], top_e);
       a = select(coupled, d[i], a), b = select(coupled, e[i], b), c = select(coupled, d[i + 1], c);
       above = select(coupled, before, above), before = e[i];
-      least = select(coupled, min(least, min(abs(d[i]), abs(d[i + 1]))), least);
+      least = select(coupled, min(select(opens, abs(a), least), abs(c)), least);
+      most = select(coupled, max(select(opens, abs(a), most), max(abs(b), abs(c))), most);
     });
+    // In the block's own unit, fourth powers stay in range.
+    const V unit = V(65536) / max(most, V(negligible<V>));
+    a *= unit, b *= unit, c *= unit, above *= unit, top_d *= unit, top_e *= unit;
     const V shift = wilkinson_shift(add_square(a, above * above), a * b, add_square(c, b * b));
     chase = {d,
              e,
              left.begin(sweep, band.first, band.end),
              right.begin(sweep, band.first, band.end),
-             shift,
+             top,
+             mul_add(top_d, top_d, -shift),
+             top_d * top_e,
              V(0),
-             {V(1), V(0)},
-             V(0) == V(0)};
-    const auto singular = least <= band.negligible;
-    if (!any(singular)) return true;
-    sweep_without_shift(singular, chase.out_left, chase.out_right);
+             {V(1), V(0)}};
+    const V alike =
+        select(careful, V(1 / span()), V(sizeof(NumberOf<V>) == 4 ? 0x1p-12F : 0x1p-26F));
+    auto unlike = least <= mul_add(most, alike, V(negligible<V>));
+    // A first sweep without a shift brings a hidden small value on to the diagonal.
+    if (fresh && any(careful)) unlike = unlike | (careful & (condition_of(band) > V(span())));
+    fresh = false;
+    if (!any(unlike)) return true;
+    sweep_without_shift(unlike, chase.out_left, chase.out_right);
     return false;
   }
 
@@ -189,6 +215,9 @@ struct BidiagonalQr {
   }
 
  private:
+  /// How far the entries of a block may differ, as in LAPACK's bdsqr.
+  HEDDLE_INLINE NumberOf<V> span() const { return 100 * static_cast<NumberOf<V>>(band.n); }
+
   /// Demmel and Kahan's sweep, in the given lanes. It moves a zero of d to its block's end, and
   /// splits it off.
   HEDDLE_FUNCTION void sweep_without_shift(const MaskOf<V>& lanes, Rotation<V>* out_left,
@@ -197,7 +226,7 @@ struct BidiagonalQr {
     V* const e = band.e;
     for (int i = band.first; i <= band.end; ++i) {
       const V beside = abs(e[i]) + (i > 0 ? abs(e[i - 1]) : V(0));
-      d[i] = select((beside > V(0)) & (abs(d[i]) <= band.negligible), V(0), d[i]);
+      d[i] = select(lanes & (beside > V(0)) & (abs(d[i]) <= V(negligible<V>)), V(0), d[i]);
     }
     Rotation<V> turn{V(1), V(0)}, back = turn;
     for (int i = band.first; i <= band.end; ++i) {
@@ -215,7 +244,7 @@ struct BidiagonalQr {
 /// Runs up to `Most` problems of one order until they are diagonal, or have had 40 sweeps for each
 /// row. `unfinished` tells which.
 template <int Most, Team T, class Qr>
-  requires std::same_as<decltype(Qr::band), Band<decltype(Qr::Chase::shift)>>
+  requires std::same_as<decltype(Qr::band), Band<decltype(Qr::Chase::last.c)>>
 HEDDLE_FUNCTION void iterate(const T& team, Qr* all, int count) {
   constexpr int capacity = SweepLog<float>::capacity;
   const int n = all[0].band.n;

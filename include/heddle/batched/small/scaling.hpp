@@ -42,9 +42,15 @@ struct Extent {
   HEDDLE_INLINE MaskOf<V> is_bad() const { return poison != V(0); }
 };
 
-/// A scaled matrix's largest part is from this to twice this. Fourth powers of it and of its
-/// rounding errors then stay in the range of a float.
-inline constexpr float scaled_size = 65536;
+/// A scaled matrix's largest part is from this to twice this. That leaves a float the most room for
+/// the squares of small entries, and still holds a sum of 2^36 large ones.
+inline constexpr float scaled_size = 0x1p44F;
+
+/// An entry of a scaled matrix that is as good as zero. The product of two larger ones over a third
+/// does not underflow.
+template <Lanes V>
+inline constexpr auto negligible =
+    static_cast<NumberOf<V>>(sizeof(NumberOf<V>) == 4 ? 0x1p-38 : 0x1p-484);
 
 /// Two factors, since one may not exist for a matrix of subnormal numbers.
 template <Lanes V>
@@ -52,11 +58,12 @@ class Scaling {
  public:
   Scaling() = default;
 
-  HEDDLE_INLINE explicit Scaling(const Extent<V>& extent) : bad_(extent.is_bad()) {
+  HEDDLE_INLINE explicit Scaling(const Extent<V>& extent, float size = scaled_size)
+      : bad_(extent.is_bad()) {
     const V most = select(bad_, V(0), extent.most);
     outer_ = simd::detail::power_of_two(min(max(most, V(least_normal<V>)), V(1 / least_normal<V>)));
     first_ = V(1) / outer_;
-    inner_ = simd::detail::power_of_two(max(most * first_, V(ulp<V>))) * V(1 / scaled_size);
+    inner_ = simd::detail::power_of_two(max(most * first_, V(ulp<V>))) * V(1 / size);
     second_ = V(1) / inner_;
   }
 
@@ -90,7 +97,8 @@ class Scaling {
 /// is read, and of its diagonal only the real part. `read` may read `a` itself.
 template <bool Hermitian, int N, Team T, Entry E, std::invocable<int, int> Read>
 HEDDLE_INLINE Scaling<RealOf<E>> load_scaled(const T& team, int m, int n, const Read& read,
-                                             Strided<E> a, Faults<RealOf<E>>& faults) {
+                                             Strided<E> a, Faults<RealOf<E>>& faults,
+                                             float size = scaled_size) {
   using V = RealOf<E>;
   const auto each = [&](const auto& threads, const auto& f) HEDDLE_LAMBDA_INLINE {
     share<N>(threads, 0, n, [&](int j) HEDDLE_LAMBDA_INLINE {
@@ -110,7 +118,7 @@ HEDDLE_INLINE Scaling<RealOf<E>> load_scaled(const T& team, int m, int n, const 
     team.barrier();
   }
   faults.note(extent.is_bad(), Status::not_finite);
-  const Scaling<V> scaling(extent);
+  const Scaling<V> scaling(extent, size);
   each(team, [&](int i, int j) HEDDLE_LAMBDA_INLINE {
     const E x = scaling.apply(a(i, j));
     if (Hermitian && i != j) a(j, i) = conj(x);

@@ -1,6 +1,7 @@
 // The singular value and polar decompositions of a small matrix, or of one in each lane.
 #pragma once
 
+#include <heddle/batched/small/grading.hpp>
 #include <heddle/batched/small/householder.hpp>
 #include <heddle/batched/small/jacobi.hpp>
 #include <heddle/batched/small/order.hpp>
@@ -26,15 +27,17 @@ class SmallSvd {
   HEDDLE_INLINE static constexpr int size(const SvdShape& s) {
     if (N > 0) return 2 * N + parts<E> * 3 * N * N;
     const int wide = (s.columns > s.n ? s.columns : s.n) + (s.proper ? s.n : 0);
-    return vectors_size(s.n) + parts<E> * ((s.n | 1) * s.n + (s.m | 1) * wide);
+    return vectors_size(s.m, s.n) + parts<E> * ((s.n | 1) * s.n + (s.m | 1) * wide);
   }
 
   SmallSvd() = default;
-  HEDDLE_INLINE SmallSvd(const SvdShape& shape, V* work) : work_(work), shape_(shape) {}
+  HEDDLE_INLINE SmallSvd(const SvdShape& shape, V* work)
+      : work_(work), shape_(shape), sorted_(false) {}
 
   template <Team T, std::invocable<int, int> Read>
   HEDDLE_INLINE void load(const T& team, const Read& read) {
-    scaling_ = load_scaled<false, N>(team, m(), n(), read, u(), faults_);
+    scaling_ = load_scaled<false, N>(team, m(), n(), read, u(), faults_,
+                                     N > 0 ? OneSidedJacobi<E, N>::size : scaled_size);
   }
 
   /// Up to `Most` problems of one shape at a time.
@@ -66,8 +69,11 @@ class SmallSvd {
           if (all[g].shape_.columns > 0) all[g].turn(all[g].v(), j, value < V(0));
           value = abs(value);
         });
+        team.barrier();
+        if (!all[g].sorted_ || all[g].shape_.columns == 0) continue;
+        all[g].grading().restore_left(team, all[g].shape_.columns, all[g].u());
+        all[g].grading().restore_right(team, all[g].v());
       }
-      team.barrier();
     }
   }
 
@@ -76,7 +82,8 @@ class SmallSvd {
     find_places<false, N>(team, n(), d(), places());
     Extent<V> extent;
     repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { extent.show(d()[j]); });
-    faults_.note(!(scaling_.undo(extent.most) <= V(largest<V>)), Status::overflow);
+    faults_.note(extent.is_bad() | !(scaling_.undo(extent.most) <= V(largest<V>)),
+                 Status::overflow);
     if constexpr (!ComplexEntry<E>) {
       if (shape_.proper) make_proper(team);
     }
@@ -118,19 +125,27 @@ class SmallSvd {
   HEDDLE_INLINE V* d() const { return work_; }
   HEDDLE_INLINE V* places() const { return work_ + n(); }
   HEDDLE_INLINE Strided<E> v() const {
-    return {reinterpret_cast<E*>(work_ + (N > 0 ? 2 * N : vectors_size(n()))), 1,
+    return {reinterpret_cast<E*>(work_ + (N > 0 ? 2 * N : vectors_size(m(), n()))), 1,
             N > 0 ? N : n() | 1};
   }
   HEDDLE_INLINE Strided<E> u() const { return {&v()(0, n()), 1, N > 0 ? N : m() | 1}; }
 
  private:
-  HEDDLE_INLINE static constexpr int vectors_size(int n) {
-    return (3 + 2 * parts<E>)*n + 2 * SweepLog<V>::size(n);
+  HEDDLE_INLINE static constexpr int vectors_size(int m, int n) {
+    return (3 + 2 * parts<E>)*n + 2 * SweepLog<V>::size(n) + Grading<false, E>::size(m, n);
+  }
+
+  HEDDLE_INLINE Grading<false, E> grading() const {
+    return {m(), n(), work_ + vectors_size(m(), n()) - Grading<false, E>::size(m(), n())};
   }
 
   template <Team T>
-  HEDDLE_INLINE BidiagonalQr<V> reduce(const T& team) const {
+  HEDDLE_INLINE BidiagonalQr<V> reduce(const T& team) {
     const int k = n();
+    const MaskOf<V> graded = grading().is_graded(u());
+    const MaskOf<V> careful = graded | has_empty_corner(m(), k, u());
+    sorted_ = any(graded);
+    if (sorted_) grading().sort(team, u(), graded);
     V* const e = work_ + 2 * k;
     E* const tau = reinterpret_cast<E*>(e + k);
     V* const logs = reinterpret_cast<V*>(tau + 2 * k);
@@ -140,11 +155,12 @@ class SmallSvd {
       form_q(team, m(), shape_.columns, k, u(), tau);
       form_bordered_q(team, k, v(), tau + k);
     }
-    return {{d(), e, k, Band<V>::negligible_in(d(), e, k)},
+    return {{d(), e, k},
             {reinterpret_cast<Rotation<V>*>(logs), k},
             {reinterpret_cast<Rotation<V>*>(logs + SweepLog<V>::size(k)), k},
             rows_of(u(), vectors ? m() : 0),
-            rows_of(v(), vectors ? k : 0)};
+            rows_of(v(), vectors ? k : 0),
+            careful};
   }
 
   /// Negates a column of a square factor in some lanes.
@@ -192,6 +208,7 @@ class SmallSvd {
   Faults<V> faults_;
   V* work_;
   SvdShape shape_;
+  bool sorted_;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

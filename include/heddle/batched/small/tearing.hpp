@@ -18,8 +18,26 @@ struct Tearing {
   int n, leaves;
   const T *diagonal, *beside;  ///< of a scaled matrix
 
-  HEDDLE_INLINE T negligible() const {
-    return max(Band<T>::negligible_in(diagonal, beside, n), scaled_size * ulp<T>);
+  /// What the merge at `middle` may drop: a rounding of the entries at that tear, so that large
+  /// ones elsewhere cost the small values nothing. Below the floor, the secular equation would
+  /// underflow.
+  HEDDLE_INLINE T tolerance(int middle) const {
+    const T above = abs(diagonal[middle - 1]), link = abs(beside[middle - 1]);
+    const T near = Svd ? above + link : min(above, abs(diagonal[middle])) + 2 * link;
+    return max(near * ulp<T>, sizeof(T) == 4 ? negligible<T> : static_cast<T>(0x1p-170));
+  }
+
+  /// Whether some merge may drop half of the digits of a row that is not zero.
+  HEDDLE_INLINE bool blurs_a_row() const {
+    T most = 0;
+    for (int leaf = 1; leaf < leaves; ++leaf) {
+      if (beside[border(leaf) - 1] != 0) most = max(most, tolerance(border(leaf)));
+    }
+    for (int i = 0; i < n; ++i) {
+      const T row = abs(diagonal[i]) + (i > 0 ? abs(beside[i - 1]) : 0);
+      if (row > 0 && row * sqrt(ulp<T>) < most) return true;
+    }
+    return false;
   }
 
   HEDDLE_INLINE int border(int leaf) const {
