@@ -123,9 +123,9 @@ int main(int argc, char** argv) {
   app.add_option("--lx", job.lx, "Points along each edge of an element")
       ->check(CLI::Range(2, heddle::sem::max_lx))
       ->capture_default_str();
-  app.add_option("--tolerance", job.tolerance, "Of the residual, relative to the first")
-      ->check(CLI::Range(1e-30, 1.0))
-      ->capture_default_str();
+  app.add_option("--tolerance", job.tolerance,
+                 "Of the relative residual; by default, as far as rounding allows")
+      ->check(CLI::Range(1e-30, 1.0));
   app.add_option("--max-iterations", job.max_iterations, "Fail if the solve needs more")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();

@@ -149,7 +149,7 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
   const auto monitor = [&](int iteration, double residual) {
     if (iteration % 10 != 0) return;
     job.progress(concat("iteration ", iteration, ", residual ", std::scientific,
-                        std::setprecision(1), residual, " of ", job.tolerance));
+                        std::setprecision(1), residual));
   };
   sem::CgResult result;
   report.solve_seconds = slowest(heddle::tune::seconds_of([&] {
@@ -158,9 +158,11 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
            {.tolerance = job.tolerance, .max_iterations = job.max_iterations, .monitor = monitor});
   }));
   if (!result.converged()) {
-    heddle::detail::fail("conjugate gradients stopped after ", result.iterations,
-                         " iterations at a relative residual of ",
-                         result.residual / result.initial_residual, ", above ", job.tolerance);
+    heddle::detail::fail(
+        "conjugate gradients stopped after ", result.iterations,
+        " iterations at a relative residual of ", result.residual / result.reference, ": ",
+        to_string(result.status),
+        result.status == sem::CgResult::Status::stagnated ? ", since rounding allows no less" : "");
   }
   const double points = elements * job.lx * job.lx * job.lx;
   report.iterations = result.iterations;

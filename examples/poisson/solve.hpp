@@ -12,7 +12,7 @@ namespace poisson {
 
 struct Job {
   int lx = 8;
-  double tolerance = 1e-14;
+  double tolerance = 0;  ///< as far as rounding allows
   int max_iterations = 100000;
   std::string output;  ///< a .vtu or .pvtu file, or empty
   std::function<void(const std::string&)> progress;

@@ -201,3 +201,35 @@ TEST_CASE("no factor is computed from nodes that a refresh has refused") {
   geometry.refresh();
   CHECK(difference(geometry.volume(), 1) < 1e-6);
 }
+
+TEST_CASE("a float geometry's accuracy depends on neither the origin nor the units") {
+  const auto mesh = [](Kind kind, double origin, double size) {
+    return heddle::mesh::box({.elements = {2, 3, 2},
+                              .lower = {origin, -origin, origin},
+                              .upper = {origin + size, size - origin, origin + size},
+                              .deformation = kind == Kind::affine ? 0 : 0.1,
+                              .curved = kind == Kind::stored});
+  };
+  const auto stiffness = [](const auto& geometry, double size) {
+    const auto u = field_of(geometry,
+                            [](std::size_t p) { return std::sin(0.37 * static_cast<double>(p)); }),
+               out = geometry.make_field();
+    reference<sem::Helmholtz>(geometry)(u, out);
+    std::vector<double> values(out.data(), out.data() + out.size());
+    for (double& value : values) value /= size;
+    return values;
+  };
+  for (const Kind kind : {Kind::affine, Kind::trilinear, Kind::stored}) {
+    const std::vector<double> right = stiffness(Geometry(Space{}, mesh(kind, 0, 1), 6), 1);
+    for (const auto& [origin, size] : {std::pair{1e4, 1.0}, {0, 1e-10}, {1e15, 1e11}}) {
+      CAPTURE(kind, origin, size);
+      const sem::Geometry<Space, float> geometry(Space{}, mesh(kind, origin, size), 6);
+      CHECK(geometry.kind() == kind);
+      CHECK(difference(stiffness(geometry, size), right) < 1e-5);
+      CHECK(geometry.coordinate(Axis::x)(0, 0, 0, 0) == static_cast<float>(origin));
+    }
+    for (const double size : {1e-14, 1e14})
+      CHECK_ERROR((sem::Geometry<Space, float>(Space{}, mesh(kind, 0, size), 6)),
+                  "has a volume that a float cannot hold");
+  }
+}

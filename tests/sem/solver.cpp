@@ -141,6 +141,44 @@ TEST_CASE("the reported residual is the true one, also at the iteration limit") 
   CHECK(difference(problem.solve({.max_iterations = 0}).initial_residual, result.residual) < 1e-10);
 }
 
+TEMPLATE_TEST_CASE("a solve is measured against its problem, and claims only what is true", "",
+                   float, double) {
+  const double ulp = std::numeric_limits<TestType>::epsilon();
+  for (const double tolerance : {0.0, std::sqrt(ulp)}) {
+    const Problem<TestType> problem(cube(Kind::stored), 8);
+    const auto cold = problem.solve({.tolerance = tolerance}),
+               warm = problem.solve({.tolerance = tolerance});
+    CHECK((cold.converged() && cold.initial_residual == cold.reference && cold.iterations > 20));
+    CHECK((warm.converged() && warm.iterations == 0 && warm.reference == cold.reference &&
+           warm.residual == cold.residual));
+    const auto beyond = problem.solve({.tolerance = 1e-30});
+    CHECK(beyond.status == Status::stagnated);
+    CHECK((beyond.residual > 1e-2 * ulp * cold.reference &&
+           beyond.residual < 100 * ulp * cold.reference));
+  }
+
+  // With nothing on the right or on the boundary, any guess gives zero.
+  const Problem<TestType> empty(cube(Kind::affine), 4);
+  Kokkos::deep_copy(empty.b, 0), Kokkos::deep_copy(empty.x, 0);
+  empty.x(0, 1, 1, 1) = 1;
+  CHECK((empty.solve().converged() && empty.x(0, 1, 1, 1) == 0));
+}
+
+TEST_CASE("a mask refuses an lx that its gather-scatter does not have") {
+  const Mesh mesh = cube(Kind::affine, {2, 2, 2});
+  const std::array face{mesh.boundary()[0]};
+  for (const int built : {2, 4, 8}) {
+    const heddle::comm::GatherScatter<Space> gs(Space{}, mesh.global_ids(built));
+    for (const int given : {2, 4, 8}) {
+      CAPTURE(built, given);
+      if (given != built)
+        CHECK_ERROR(sem::Mask<Space>(Space{}, gs, given, face),
+                    heddle::detail::concat("lx = ", given));
+    }
+    CHECK(!sem::Mask<Space>(Space{}, gs, built, face).empty());
+  }
+}
+
 TEST_CASE("a solve reports what it cannot do") {
   const Problem indefinite(cube(Kind::affine), 4, -500);
   CHECK(indefinite.solve().status == Status::breakdown);

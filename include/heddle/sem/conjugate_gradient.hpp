@@ -8,6 +8,7 @@
 #include <limits>
 #include <type_traits>
 
+#include <heddle/core/one_call.hpp>
 #include <heddle/sem/detail/assembly.hpp>
 #include <heddle/sem/detail/cg_passes.hpp>
 #include <heddle/sem/jacobi.hpp>
@@ -23,7 +24,8 @@ enum class NullSpace {
 };
 
 struct CgOptions {
-  /// On the residual's 2-norm, relative to that of the first guess. 0: 100 roundings.
+  /// On the residual's 2-norm, relative to CgResult::reference. 0: 100 roundings, or as close to
+  /// that as the operator's own rounding allows.
   double tolerance = 0;
   double absolute_tolerance = 0;  ///< the solve ends as soon as either is met
   int max_iterations = 10000;
@@ -35,20 +37,22 @@ struct [[nodiscard]] CgResult {
   enum class Status {
     converged,
     iteration_limit,
-    breakdown  ///< a number is not finite, or the operator or the preconditioner is not positive
+    breakdown,  ///< a number is not finite, or the operator or the preconditioner is not positive
+    stagnated   ///< rounding keeps the residual above the tolerance
   };
 
   Status status = Status::converged;
   int iterations = 0;
   double initial_residual = 0;
-  double residual = 0;
+  double residual = 0;  ///< computed anew from x, unless the solve broke down
   bool removed_mean = false;
+  double reference = 0;  ///< the residual with the free points at zero
 
   bool converged() const { return status == Status::converged; }
 };
 
 constexpr std::string_view to_string(CgResult::Status status) {
-  constexpr std::string_view words[] = {"converged", "iteration limit", "breakdown"};
+  constexpr std::string_view words[] = {"converged", "iteration limit", "breakdown", "stagnated"};
   return words[static_cast<int>(status)];
 }
 
@@ -78,7 +82,7 @@ class ConjugateGradient {
       for (Vector* vector : {&weight_, &r_, &p_, &w_})
         *vector = Vector("heddle::sem cg", mask.size());
     });
-    detail::copy_on(space, weight_, T(1));
+    fill(weight_, 1);
     assemble(weight_);
     pass_(detail::Invert<T>{weight_.data()});
     unknowns_ = sum(detail::Moments<T>{weight_.data(), weight_.data()})[2];
@@ -95,92 +99,155 @@ class ConjugateGradient {
             std::invocable<const Vector&, const Vector&> Preconditioner>
   CgResult operator()(Operator&& a, Preconditioner&& precondition, const ViewRef<Space, const T>& b,
                       const ViewRef<Space, T>& x, const CgOptions& options = {}) const {
+    using Status = CgResult::Status;
+    const auto call = one_call_.enter("this solver");
     check(b, x, options);
-    // Jacobi is folded into the passes. On a rank without points its array is null all the same.
-    constexpr bool folded =
-        std::same_as<std::remove_cvref_t<Preconditioner>, Jacobi<Space, T, Isa>>;
-    const T* scale = nullptr;
-    if constexpr (folded) {
-      const ViewRef<Space, const T> inverse(precondition.inverse_diagonal());
-      inverse.check_dense("the preconditioner", mask_.size());
-      scale = inverse.data;
+    if constexpr (is_folded<Preconditioner>) {
+      ViewRef<Space, const T>(precondition.inverse_diagonal())
+          .check_dense("the preconditioner", mask_.size());
     }
-
+    const Vector guess(x.data, mask_.size());
     CgResult result;
     result.removed_mean = options.null_space == NullSpace::constant ||
                           (options.null_space == NullSpace::detect && annihilates_constants(a));
-    a(Vector(x.data, mask_.size()), r_);
-    pass_(detail::Combine<T>{r_.data(), -1, b.data, 1});
-    assemble(r_);
-    mask_(r_);
-    if (result.removed_mean) remove_mean(r_.data());
-    const double unit = normalise(r_);  // of r, p and w
-    detail::copy_on(space_, p_, T(0));
+    const auto residual_of = [&](const Vector& u) {
+      find_residual(a, u, b.data, 1, r_, result.removed_mean);
+      return normalise(r_);
+    };
 
-    const double tolerance =
-        options.tolerance > 0 ? options.tolerance : 100.0 * std::numeric_limits<T>::epsilon();
-    T alpha = 0;
-    double mean = 0;  // what rounding has added to the residual along the null space
-    double previous_rho = 0;
-    for (const Vector* step = &p_;; step = &w_, ++result.iterations) {
-      auto [squared, total, rho] = sum(detail::NextResidual<T>{
-          r_.data(), step->data(), weight_.data(), scale, alpha, static_cast<T>(mean)});
-      mean = result.removed_mean ? total / unknowns_ : 0;
-      result.residual = unit * std::sqrt(squared);
-      if (result.iterations == 0) result.initial_residual = result.residual;
-      if (options.monitor && result.initial_residual > 0) {
-        options.monitor(result.iterations, result.residual / result.initial_residual);
-      }
-      if (!std::isfinite(squared)) {
-        result.status = CgResult::Status::breakdown;
-        alpha = 0;
-        break;
-      }
-      if (result.residual <=
-          std::max(tolerance * result.initial_residual, options.absolute_tolerance))
-        break;
-      if (result.iterations == options.max_iterations) {
-        result.status = CgResult::Status::iteration_limit;
-        break;
-      }
-
-      if (!folded) {
-        precondition(r_, w_);
-        mask_(w_);
-        rho = sum(detail::Dot<T>{r_.data(), w_.data(), weight_.data()})[0];
-      }
-      const double beta = result.iterations == 0 ? 0 : rho / previous_rho;
-      pass_(detail::NextDirection<T>{x.data, p_.data(), (folded ? r_ : w_).data(), scale,
-                                     static_cast<T>(unit * alpha), static_cast<T>(beta)});
-      a(p_, w_);
-      // p is continuous and masked, so this needs neither the assembled w nor weights.
-      const double curvature = sum(detail::Dot<T>{p_.data(), w_.data()})[0];
-      if (!(rho > 0 && curvature > 0 && std::isfinite(curvature))) {
-        result.status = CgResult::Status::breakdown;
-        alpha = 0;
-        break;
-      }
-      assemble(w_);
-      mask_(w_);
-      alpha = static_cast<T>(rho / curvature);
-      previous_rho = rho;
-    }
-    if (alpha != 0) pass_(detail::Combine<T>{x.data, 1, p_.data(), static_cast<T>(unit * alpha)});
+    fill(p_, 0);
+    mask_.copy(guess, p_);
+    Size size = residual_of(p_);
+    result.reference = size.norm;
+    if (size.norm == 0) pass_(detail::Scale<T>{x.data, 1, p_.data()});
     if (result.removed_mean) remove_mean(x.data);
+    pass_(detail::Combine<T>{p_.data(), -1, x.data, 1});
+    if (sum(detail::Moments<T>{p_.data(), weight_.data()})[1] != 0) size = residual_of(guess);
+    result.initial_residual = size.norm;
+    report(options, result, size.norm);
+
+    // The iteration's own residual goes on falling where the true one cannot. So each round ends
+    // with the true one, and another round starts from that as long as it falls.
+    const double asked =
+        std::max((options.tolerance > 0 ? options.tolerance : 100 * ulp) * result.reference,
+                 options.absolute_tolerance);
+    for (double before = std::numeric_limits<double>::infinity();; size = residual_of(guess)) {
+      result.residual = size.norm;
+      const bool first = result.iterations == 0;
+      double goal = asked;
+      if (options.tolerance == 0 && size.norm > goal &&
+          (!first || size.norm < std::cbrt(ulp) * result.reference))
+        goal = std::max(goal, 16 * noise(a, x.data, b.data, size.unit, result.removed_mean));
+      if (std::isfinite(size.norm + result.reference) && size.norm <= goal) break;
+      result.status = !std::isfinite(size.norm + result.reference)  ? Status::breakdown
+                      : result.iterations == options.max_iterations ? Status::iteration_limit
+                      : size.norm > before / 2                      ? Status::stagnated
+                                                                    : Status::converged;
+      if (!result.converged()) break;
+      before = size.norm;
+      const double aim =
+          std::max(first ? goal : goal / 4, std::min(ulp * result.reference, before) / 4);
+      if (!iterate(a, precondition, x.data, size.unit, aim, options, result)) {
+        result.status = Status::breakdown;
+        break;
+      }
+      if (result.removed_mean) remove_mean(x.data);
+    }
     space_.fence();
     return result;
   }
 
  private:
   using Pass = detail::VectorPass<Space, T, Isa>;
+  static constexpr double ulp = std::numeric_limits<T>::epsilon();
+
+  /// Jacobi is folded into the passes.
+  template <std::destructible Preconditioner>
+  static constexpr bool is_folded =
+      std::same_as<std::remove_cvref_t<Preconditioner>, Jacobi<Space, T, Isa>>;
+
+  /// Of a vector that has been divided by `unit`.
+  struct Size {
+    double unit, norm;
+  };
+
+  /// From the residual in r, until that has fallen to `aim` or the iterations run out. Returns
+  /// false if it breaks down.
+  template <std::invocable<const Vector&, const Vector&> Operator,
+            std::invocable<const Vector&, const Vector&> Preconditioner>
+  bool iterate(Operator& a, Preconditioner& precondition, T* x, double unit, double aim,
+               const CgOptions& options, CgResult& result) const {
+    constexpr bool folded = is_folded<Preconditioner>;
+    const T* scale = nullptr;  // on a rank without points, it is null all the same
+    if constexpr (folded) scale = precondition.inverse_diagonal().data();
+    fill(p_, 0);
+    T alpha = 0;
+    double mean = 0;  // what rounding has added to the residual along the null space
+    double previous_rho = 0;
+    for (bool first = true;; first = false, ++result.iterations) {
+      auto [squared, total, rho] = sum(detail::NextResidual<T>{
+          r_.data(), (first ? p_ : w_).data(), weight_.data(), scale, alpha, static_cast<T>(mean)});
+      mean = result.removed_mean ? total / unknowns_ : 0;
+      result.residual = unit * std::sqrt(squared);
+      if (!first) report(options, result, result.residual);
+      if (!std::isfinite(squared)) return false;
+      if (!first && (result.residual <= aim || result.iterations == options.max_iterations)) break;
+
+      if (!folded) {
+        precondition(r_, w_);
+        mask_(w_);
+        rho = sum(detail::Dot<T>{r_.data(), w_.data(), weight_.data()})[0];
+      }
+      const double beta = first ? 0 : rho / previous_rho;
+      pass_(detail::NextDirection<T>{x, p_.data(), (folded ? r_ : w_).data(), scale,
+                                     static_cast<T>(unit * alpha), static_cast<T>(beta)});
+      a(p_, w_);
+      // p is continuous and masked, so this needs neither the assembled w nor weights.
+      const double curvature = sum(detail::Dot<T>{p_.data(), w_.data()})[0];
+      if (!(rho > 0 && curvature > 0 && std::isfinite(curvature))) return false;
+      assemble(w_);
+      mask_(w_);
+      alpha = static_cast<T>(rho / curvature);
+      previous_rho = rho;
+    }
+    pass_(detail::Combine<T>{x, 1, p_.data(), static_cast<T>(unit * alpha)});
+    return true;
+  }
+
+  static void report(const CgOptions& options, const CgResult& result, double residual) {
+    if (options.monitor && result.reference > 0)
+      options.monitor(result.iterations, residual / result.reference);
+  }
+
+  /// Of factor b - A u.
+  template <std::invocable<const Vector&, const Vector&> Operator>
+  void find_residual(Operator& a, const Vector& u, const T* b, T factor, const Vector& to,
+                     bool without_mean) const {
+    a(u, to);
+    pass_(detail::Combine<T>{to.data(), -1, b, factor});
+    assemble(to);
+    mask_(to);
+    if (without_mean) remove_mean(to.data());
+  }
+
+  /// What rounding alone puts into the residual in r: its distance from that of the same problem in
+  /// other units.
+  template <std::invocable<const Vector&, const Vector&> Operator>
+  double noise(Operator& a, const T* x, const T* b, double unit, bool without_mean) const {
+    constexpr T factor = T(10) / 11;
+    pass_(detail::Scale<T>{p_.data(), factor, x});
+    find_residual(a, p_, b, factor, w_, without_mean);
+    pass_(detail::Combine<T>{w_.data(), 1 / factor, r_.data(), static_cast<T>(-unit)});
+    return normalise(w_).norm;
+  }
+
+  void fill(const Vector& u, T value) const { pass_(detail::Fill<T>{u.data(), value}); }
 
   void check(const ViewRef<Space, const T>& b, const ViewRef<Space, T>& x,
              const CgOptions& options) const {
     b.check_dense("b", mask_.size());
     x.check_dense("x", mask_.size());
-    if (detail::overlap(x.data, mask_.size(), b.data, mask_.size())) {
-      detail::fail("x must not share memory with b");
-    }
+    if (heddle::detail::overlap(x, b)) detail::fail("x must not share memory with b");
     if (!(options.tolerance >= 0 && options.absolute_tolerance >= 0) ||
         options.max_iterations < 0) {
       detail::fail("tolerance, absolute_tolerance and max_iterations must not be negative");
@@ -204,14 +271,13 @@ class ConjugateGradient {
     pass_(detail::Combine<T>{u, 1, u, 0, static_cast<T>(-mean)});
   }
 
-  /// Divides by a power of two near the mean magnitude, and returns that. Squares then neither
-  /// underflow nor overflow, whatever the problem's units.
-  double normalise(const Vector& u) const {
+  /// Divides by a power of two near the mean magnitude. Squares then neither underflow nor
+  /// overflow, whatever the problem's units.
+  Size normalise(const Vector& u) const {
     const double mean = sum(detail::Moments<T>{u.data(), weight_.data()})[1] / unknowns_;
-    if (!std::isnormal(static_cast<T>(mean))) return 1;
-    const double unit = std::ldexp(1.0, std::ilogb(mean));
-    pass_(detail::Combine<T>{u.data(), static_cast<T>(1 / unit), u.data(), 0});
-    return unit;
+    const double unit = std::isnormal(static_cast<T>(mean)) ? std::ldexp(1.0, std::ilogb(mean)) : 1;
+    pass_(detail::Scale<T>{u.data(), static_cast<T>(1 / unit), u.data()});
+    return {unit, unit * std::sqrt(sum(detail::Dot<T>{u.data(), u.data(), weight_.data()})[0])};
   }
 
   /// A 1 is then rounding noise, while a mass term adds up. A matrix-free operator's noise cancels
@@ -219,7 +285,7 @@ class ConjugateGradient {
   template <std::invocable<const Vector&, const Vector&> Operator>
   bool annihilates_constants(Operator& a) const {
     if (!mask_.empty() || mask_.components() > 1 || unknowns_ == 0) return false;
-    detail::copy_on(space_, p_, T(1));
+    fill(p_, 1);
     a(p_, w_);
     const auto [total, magnitude, count] = sum(detail::Moments<T>{w_.data(), p_.data()});
     if (std::abs(total) <= 0.01 * magnitude) return true;
@@ -234,6 +300,7 @@ class ConjugateGradient {
   Pass pass_;
   Vector weight_, r_, p_, w_;
   double unknowns_ = 0;
+  heddle::detail::OneCall one_call_;
 };
 
 }  // namespace heddle::sem

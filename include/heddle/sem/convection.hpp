@@ -76,6 +76,7 @@ class ConvectScalar {
   /// and may then allocate.
   void set_velocity(const VectorRef<Space, const T>& velocity) {
     const auto scope = settings_.enter();
+    const auto call = one_call_.enter("this plan");
     for (const In& component : velocity.component) is_fine(component, "velocity");
     if (version_ != coarse_->version()) follow_geometry(coarse_->grid().points());
     const auto& [x, y, z] = velocity.component;
@@ -97,6 +98,7 @@ class ConvectScalar {
   void operator()(const VectorRef<Space, const T>& c, const In& u,
                   const ViewRef<Space, T>& out) const {
     const auto scope = settings_.enter();
+    const auto call = one_call_.enter("this plan");
     if (version_ != coarse_->version()) follow_geometry(coarse_->grid().points());
     detail::field_of(out, "out", coarse_->grid());
     out.check_dense("out", coarse_->grid().points());
@@ -177,6 +179,7 @@ class ConvectScalar {
     return fine_;
   }
 
+  heddle::detail::OneCall one_call_;
   Space space_;
   heddle::detail::CallSettings settings_;
   std::shared_ptr<State> coarse_, fine_;

@@ -67,8 +67,14 @@ class Geometry {
     std::vector<std::int64_t> labels(mesh.elements());
     for (std::int64_t e = 0; e < elements(); ++e) labels[e] = mesh.element_label(e);
     state_->set_labels(std::move(labels));
-    const auto [x, y, z] = sample(mesh);
+    // Far from the origin, a float would lose an element's shape in its position.
+    constexpr bool coarse = std::same_as<T, float>;
+    const auto [x, y, z] = sample(mesh, coarse);
     refresh(x, y, z);
+    if constexpr (coarse) {
+      const auto at = sample(mesh, false);
+      state_->set_positions({hold(at[0], "x"), hold(at[1], "y"), hold(at[2], "z")});
+    }
   }
 
   /// From the coordinates of the nodes.
@@ -112,6 +118,7 @@ class Geometry {
       detail::fail("a geometry that was built from factors cannot take coordinates");
     }
     state_->template set_coordinates<Kinds, Isa>({hold(x, "x"), hold(y, "y"), hold(z, "z")});
+    state_->set_positions({});
   }
 
   const Space& space() const { return state_->space(); }
@@ -133,7 +140,7 @@ class Geometry {
       detail::fail("a geometry built from factors has no coordinates");
     const auto copy = make_field("coordinate");
     detail::launch("heddle::copy", space(), points(),
-                   Copy{state_->coordinates()[static_cast<int>(m)].field, copy.data(), lx()});
+                   Copy{state_->positions()[static_cast<int>(m)].field, copy.data(), lx()});
     space().fence();
     return copy;
   }
@@ -190,8 +197,9 @@ class Geometry {
     return copy;
   }
 
+  /// With `local`, from the middle of each element.
   template <std::derived_from<mesh::Mesh> Mesh>
-  std::array<Field<Space, T>, 3> sample(const Mesh& mesh) const {
+  std::array<Field<Space, T>, 3> sample(const Mesh& mesh, bool local) const {
     const std::array fields{make_field("x"), make_field("y"), make_field("z")};
     const std::array host{Kokkos::create_mirror_view(fields[0]),
                           Kokkos::create_mirror_view(fields[1]),
@@ -200,7 +208,11 @@ class Geometry {
     std::array nodes{blank, blank, blank};
     for (std::int64_t e = 0; e < elements(); ++e) {
       mesh.coordinates(e, basis().nodes(), nodes[0], nodes[1], nodes[2]);
-      for (int m = 0; m < 3; ++m) std::ranges::copy(nodes[m], &host[m](e, 0, 0, 0));
+      for (int m = 0; m < 3; ++m) {
+        const double origin = local ? (nodes[m].front() + nodes[m].back()) / 2 : 0;
+        std::ranges::transform(nodes[m], &host[m](e, 0, 0, 0),
+                               [=](double x) { return static_cast<T>(x - origin); });
+      }
     }
     for (int m = 0; m < 3; ++m) Kokkos::deep_copy(fields[m], host[m]);
     return fields;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <heddle/core/one_call.hpp>
 #include <heddle/sem/arguments.hpp>
 #include <heddle/sem/gpu/tensor_map.hpp>
 #include <heddle/tune/policy.hpp>
@@ -58,12 +59,14 @@ class Interpolation {
       const auto target = detail::field_of(out, "out", to_);
       detail::check_apart(target, "out", source, "u", to_, from_);
       const bool dense = source.has_dense_elements(from_.lx) && target.has_dense_elements(to_.lx);
+      const auto call = one_call_.enter("this plan");
       (dense ? dense_ : general_)(source, target);
     }
 
    private:
     detail::Grid from_, to_;
     detail::TensorMap<T> dense_, general_;
+    heddle::detail::OneCall one_call_;
   };
 
   static std::int64_t checked(std::int64_t elements) {

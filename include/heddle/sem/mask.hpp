@@ -58,7 +58,13 @@ class Mask {
       : Mask(space, gs,
              comm::together(gs.communicator(),
                             [&] { return points_on(faces, lx, gs.points(), components); }),
-             components) {}
+             components) {
+    const Marks copies = detail::upload<signed char>(space, "heddle::sem marks",
+                                                     std::vector<signed char>(gs.points(), 1));
+    detail::assemble(gs, copies.data());
+    const auto counted = detail::download(space, copies);
+    comm::together(gs.communicator(), [&] { check_lx({counted.data(), counted.size()}, lx); });
+  }
 
   /// Whether no rank masks anything.
   bool empty() const { return empty_; }
@@ -107,6 +113,28 @@ class Mask {
       if (marked(p)) all.push_back(p);
     }
     return detail::upload<std::int64_t>(space_, "heddle::sem mask", all);
+  }
+
+  /// Only points on an element's surface have copies, which tells its size. An element of lx = 2 is
+  /// all surface, so there no larger one may fit.
+  static void check_lx(std::span<const signed char> copies, int lx) {
+    const std::int64_t size = std::ssize(copies);
+    const auto fits = [&](std::int64_t n) {
+      if (size % (n * n * n) != 0) return false;
+      const auto inner = [n](std::int64_t index) { return index % n > 0 && index % n < n - 1; };
+      for (std::int64_t row = 0; row < size / n; ++row) {
+        if (!inner(row) || !inner(row / n)) continue;
+        if (std::ranges::count(copies.subspan(row * n + 1, n - 2), 1) < n - 2) return false;
+      }
+      return true;
+    };
+    bool right = fits(lx);
+    if (lx == 2 && std::ranges::count(copies, 1) < size) {
+      for (std::int64_t n = 4; right && n * n * n <= size; ++n) right = !fits(n);
+    }
+    if (!right)
+      detail::fail("gs must have been built for lx = ", lx,
+                   ", but its shared points do not fit that");
   }
 
   static std::vector<std::int64_t> points_on(std::span<const mesh::BoundaryFace> faces, int lx,

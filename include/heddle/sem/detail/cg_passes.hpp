@@ -6,6 +6,32 @@
 
 namespace heddle::sem::detail {
 
+template <Real T>
+struct Fill {
+  static constexpr int sums = 0;
+  T* u;
+  T value;
+
+  template <Item I, Lanes V = typename I::Value>
+  HEDDLE_INLINE void operator()(const I& at, V*) const {
+    at.set(u, V(value));
+  }
+};
+
+/// u = a v
+template <Real T>
+struct Scale {
+  static constexpr int sums = 0;
+  T* u;
+  T a;
+  const T* v;
+
+  template <Item I, Lanes V = typename I::Value>
+  HEDDLE_INLINE void operator()(const I& at, V*) const {
+    at.set(u, V(a) * at(v));
+  }
+};
+
 /// u = a u + b v + c. v may be u.
 template <Real T>
 struct Combine {

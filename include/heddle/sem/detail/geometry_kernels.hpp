@@ -71,8 +71,8 @@ struct CornerMap {
   }
 };
 
-/// What is found out about an element: the cheapest GeometryKind that is exact, or this.
-inline constexpr signed char inverted = 3;
+/// What is found out about an element: the cheapest GeometryKind that is exact, or one of these.
+inline constexpr signed char inverted = 3, out_of_range = 4;
 
 template <Real T, simd::InstructionSet Isa>
 struct ClassifyElement {
@@ -80,6 +80,7 @@ struct ClassifyElement {
   /// rounding a rotation spreads to the others. A far smaller coordinate gets less.
   static constexpr double tolerance = 16 * std::numeric_limits<T>::epsilon();
   static constexpr T largest = std::numeric_limits<T>::max();
+  static constexpr double least = std::numeric_limits<T>::min();
 
   Operands<T> all;
   signed char* verdicts;
@@ -108,6 +109,12 @@ struct ClassifyElement {
                               : trilinear ? GeometryKind::trilinear
                                           : GeometryKind::stored;
     verdicts[e] = upright ? static_cast<signed char>(kind) : inverted;
+    // The type must hold the mass of a corner, and the inverse of the volume.
+    Tensor<double> t{};
+    for (int n = 0; n < 9; ++n) t.row[n / 3].at[n % 3] = maps[n % 3].term[1 << n / 3];
+    const double volume = dot(t[0], cross(t[1], t[2]));
+    const double corner = ScalarPoint<T>{all, {e, 0, 0, 0}}.weight();
+    if (volume > 0 && (volume * corner < least || volume > 1 / least)) verdicts[e] = out_of_range;
   }
 };
 
@@ -136,7 +143,7 @@ struct StoreElementValues {
       const int a = n / 3;
       const int b = n % 3;
       out[affine_value::stiffness + slot::symmetric(a, b)] =
-          dot(metric.c[a], metric.c[b]) / metric.jacobian;
+          dot(metric.c[a < b ? a : b] * metric.inverse_jacobian(), metric.c[a < b ? b : a]);
       out[affine_value::cofactor + n] = metric.c[a][b];
     }
   }

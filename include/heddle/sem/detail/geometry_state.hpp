@@ -63,7 +63,12 @@ class GeometryState {
   Grid grid() const { return base_.grid; }
   GeometryKind kind() const { return base_.kind; }
   bool has_coordinates() const { return has_coordinates_; }
+  /// What the factors come from. Each element's may have an origin of their own.
   const Coordinates& coordinates() const { return coordinates_; }
+
+  /// Where the nodes are. If they are set to none, the coordinates say so.
+  const Coordinates& positions() const { return positions_[0].owner ? positions_ : coordinates_; }
+  void set_positions(const Coordinates& positions) { positions_ = positions; }
 
   /// Changes whenever the factors may have.
   std::int64_t version() const { return version_; }
@@ -185,6 +190,10 @@ class GeometryState {
     const auto verdicts = download(space_, found);
     const signed char* worst = std::max_element(verdicts.data(), verdicts.data() + verdicts.size());
     const int needed = verdicts.size() == 0 ? 0 : *worst;
+    if (needed == out_of_range) {
+      fail(name_of(worst - verdicts.data()), " has a volume that a ",
+           sizeof(T) == 4 ? "float" : "double", " cannot hold; scale the mesh to other units");
+    }
     if (needed == inverted) {
       fail(name_of(worst - verdicts.data()), " is inverted or degenerate: at lx = ", grid().lx,
            " its Jacobian is not positive and finite at every point");
@@ -241,7 +250,7 @@ class GeometryState {
   Operands<T> base_;
   bool has_coordinates_ = false;
   bool nodes_refused_ = false;  // they have moved in place, to where an element is inverted
-  Coordinates coordinates_;
+  Coordinates coordinates_, positions_;
   Array<Space, T> element_values_;
   Arrays arrays_;
   Slots wanted_;

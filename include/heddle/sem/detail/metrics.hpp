@@ -43,9 +43,12 @@ struct TangentMetric {
   HEDDLE_INLINE V mass() const { return p.weight() * jacobian; }
   HEDDLE_INLINE V inverse_jacobian() const { return V(1) / jacobian; }
   HEDDLE_INLINE V cofactor(int a, int m) const { return c[a][m]; }
-  HEDDLE_INLINE V stiffness(int a, int b) const { return p.weight() / jacobian * dot(c[a], c[b]); }
+  // The division comes between the two cofactors, since a length's fourth power may not fit.
+  HEDDLE_INLINE V stiffness(int a, int b) const {
+    return dot(c[a] * (p.weight() / jacobian), c[b]);
+  }
   HEDDLE_INLINE Triple<V> diffuse(const Triple<V>& du) const {
-    return c.times(c.transposed_times(du)) * (p.weighted_coefficient(0) / jacobian);
+    return c.times(c.transposed_times(du) * (p.weighted_coefficient(0) / jacobian));
   }
 };
 

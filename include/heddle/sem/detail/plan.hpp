@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include <heddle/core/one_call.hpp>
 #include <heddle/sem/arguments.hpp>
 #include <heddle/sem/detail/candidates.hpp>
 #include <heddle/sem/detail/selection.hpp>
@@ -146,6 +147,7 @@ class Plan {
   void run(const Call<Space, T>& call) const {
     const Operands<T> all = bind(F::signature, call);
     if (all.grid.elements == 0) return;
+    const auto alone = one_call_.enter("this plan");
     (all.has_dense_elements() ? selection_.kernel : reference_)(all);
   }
 
@@ -192,6 +194,7 @@ class Plan {
   heddle::detail::CallSettings settings_;
   Kernel<T> reference_;  // also serves fields whose elements are not contiguous
   Selection<T> selection_;
+  heddle::detail::OneCall one_call_;
 };
 
 /// Only its type is used: that of an operator's base.

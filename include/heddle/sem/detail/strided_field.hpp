@@ -119,29 +119,28 @@ StridedField<T> field_of(const ViewRef<Space, T>& view, std::string_view name, G
   return field;
 }
 
+/// A field with its extents.
 template <Real T>
-bool overlap(const T* a, std::int64_t a_size, const T* b, std::int64_t b_size) {
-  return std::less{}(a, b + b_size) && std::less{}(b, a + a_size);
-}
+struct Extended {
+  static constexpr int rank = 4;
+  const T* data;
+  std::array<std::int64_t, rank> extent, stride;
 
-/// Throws if an output shares memory with another argument. Fields may interleave, so where their
-/// strides are unlike, only a common start counts.
+  template <MaybeConstReal U>
+  Extended(const StridedField<U>& field, Grid grid)
+      : data(field.data),
+        extent{grid.elements, grid.lx, grid.lx, grid.lx},
+        stride{field.e, field.k, field.j, field.i} {}
+};
+
+/// Throws if an output shares memory with another argument.
 template <Real T>
 void check_apart(const StridedField<T>& out, std::string_view out_name,
                  const StridedField<const T>& other, std::string_view other_name, Grid out_grid,
                  Grid other_grid) {
-  if (!other.data || out_grid.elements == 0) return;
-  const std::int64_t cube = out_grid.cube();
-  bool shared = out.data == other.data;
-  if (out.e == cube && other.e == other_grid.cube()) {
-    shared = overlap(out.data, out_grid.points(), other.data, other_grid.points());
-  } else if (const std::int64_t span = (out_grid.elements - 1) * out.e + cube;
-             out.e == other.e && out.has_dense_elements(out_grid.lx) &&
-             other.has_dense_elements(out_grid.lx) && overlap(out.data, span, other.data, span)) {
-    const std::int64_t offset = std::abs(out.data - other.data) % std::max(out.e, cube);
-    shared = offset < cube || out.e - offset < cube;
-  }
-  if (shared) fail(out_name, " must not share memory with ", other_name);
+  if (other.data &&
+      heddle::detail::overlap(Extended<T>(out, out_grid), Extended<T>(other, other_grid)))
+    fail(out_name, " must not share memory with ", other_name);
 }
 
 }  // namespace heddle::sem::detail
