@@ -22,7 +22,7 @@ endif()
 add_library(heddle_flow_solver STATIC solver.cpp start.cpp limits.cpp)
 target_link_libraries(heddle_flow_solver PUBLIC heddle_flow_case heddle_residual heddle_ranks heddle::p4est)
 
-add_library(heddle_flow_files STATIC hdf5.cpp restart.cpp snapshots.cpp tables.cpp run.cpp)
+add_library(heddle_flow_files STATIC folder.cpp hdf5.cpp restart.cpp snapshots.cpp tables.cpp run.cpp)
 target_link_libraries(heddle_flow_files PUBLIC heddle_flow_solver PRIVATE PkgConfig::ParallelHDF5 Boost::headers)
 target_compile_options(heddle_flow_files PRIVATE -O1)
 set_target_properties(heddle_flow_case heddle_flow_solver heddle_flow_files PROPERTIES UNITY_BUILD ON)

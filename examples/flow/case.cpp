@@ -1,6 +1,7 @@
 #include "flow/case.hpp"
 
 #include <array>
+#include <boost/locale/encoding_utf.hpp>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -32,6 +33,13 @@ int count_of(const Ini& ini, const char* name, const Key& key, int least = 0) {
     ++present;
   if (present > most_sections && !key.given())
     fail(ini.name(), " has more than ", most_sections, " sections of the kind [", name, "_N]");
+  for (const auto& entry : ini.sections()) {
+    const std::string section = heddle::detail::lower_case(entry.first), stem = concat(name, '_');
+    if (key.given() || !section.starts_with(stem)) continue;
+    if (std::strtol(section.c_str() + stem.size(), nullptr, 10) > present)
+      fail(ini.name(), " has [", entry.first, "] but no [", numbered(ini, name, present).name,
+           "]; number them from 1, without a gap");
+  }
   return key.integer(least, most_sections, std::clamp(present, least, most_sections));
 }
 
@@ -50,7 +58,9 @@ Triple<int> counts(const Section& section, int most, std::int64_t most_in_all) {
 }
 
 /// An interval that is not positive turns its output off.
-int interval(const Key& key) { return std::max(0, key.integer(-any, any, 0)); }
+int interval(const Key& key, int fallback = 0) {
+  return std::max(0, key.integer(-any, any, fallback));
+}
 
 Region primitive(const Section& s) {
   return {s["r"].positive(), {s["u"].real(0), s["v"].real(0), s["w"].real(0)}, s["p"].positive()};
@@ -66,7 +76,9 @@ flow::Gas read_gas(const Ini& ini) {
   if (s["dha"].real(0) != 0)
     heddle::logging::warn(s["dha"].where(),
                           " has no effect on a single species, and is left out of the energy");
-  return {cp / cv, cp - cv, s["mu"].not_negative(0), s["kd"].not_negative(0)};
+  constexpr double prandtl_of_air = 0.72;
+  const double viscosity = s["mu"].not_negative(0);
+  return {cp / cv, cp - cv, viscosity, s["kd"].not_negative(viscosity * cp / prandtl_of_air)};
 }
 
 int read_order(const Section& weno) {
@@ -151,7 +163,7 @@ Start read_start(const Ini& ini, const Case& c) {
   Start start{
       Kind(all["type"].choice({"riemann-problem", "uniform", "isentropic-vortex", "taylor-green"})),
       {},
-      all["amr_iterations"].integer(0, any, 0)};
+      all["amr_iterations"].integer(0, any, c.adaptation.max_level)};
   const int count = count_of(ini, "initial_conditions_region", all["regions_number"], 1);
   for (int n = 0; n < (start.kind == Kind::riemann_problem ? count : 1); ++n) {
     const Section s = numbered(ini, "initial_conditions_region", n);
@@ -216,7 +228,7 @@ Marker read_marker(const Section& s, int solids) {
 void read_adaptation(const Ini& ini, Case& c) {
   const Section amr{ini, "amr"};
   Adaptation& a = c.adaptation;
-  a.interval = interval(amr["frequency"]), a.rounds = amr["iters"].integer(0, any, 1);
+  a.interval = interval(amr["frequency"], 5), a.rounds = amr["iters"].integer(0, any, 1);
   for (int n = 0, count = count_of(ini, "amr_marker", amr["markers_number"]); n < count; ++n)
     a.markers.push_back(
         read_marker(numbered(ini, "amr_marker", n), static_cast<int>(c.solids.size())));
@@ -259,6 +271,7 @@ Output read_output(const Ini& ini, const Case& c) {
   Output output{name,
                 io["restart_basename"].text(name + "-restart"),
                 interval(io["it_save"]),
+                !io["it_save"].given(),
                 interval(io["restart_save"]),
                 interval(io["residuals_save"]),
                 io["restart"].flag(false),
@@ -268,9 +281,13 @@ Output read_output(const Ini& ini, const Case& c) {
   if ((output.memory || output.orders) && output.history_interval == 0)
     heddle::logging::warn(io["residuals_save"].where(),
                           " is off, and so are the histories of memory and of orders");
-  if (output.snapshot_interval > 0 &&
-      std::filesystem::path(name).filename().string().find(':') != std::string::npos)
-    io["output_basename"].refuse("XDMF needs a name without a colon");
+  output.last_snapshot |= output.snapshot_interval > 0;
+  const std::string leaf = std::filesystem::path(name).filename();
+  const auto is_unfit = [](unsigned char letter) { return letter == ':' || letter < ' '; };
+  if (output.last_snapshot &&
+      (std::ranges::any_of(leaf, is_unfit) || boost::locale::conv::utf_to_utf<char>(leaf) != leaf))
+    io["output_basename"].refuse(
+        "XDMF needs a name in UTF-8, without a colon or a control character");
   for (int n = 0, count = count_of(ini, "slice", Key(ini, "slices", "slices_number")); n < count;
        ++n)
     output.slices.push_back(read_slice(numbered(ini, "slice", n), c.domain));

@@ -61,7 +61,9 @@ struct Slice {
 /// An interval of 0 turns its output off.
 struct Output {
   std::string name, restart_name;
-  int snapshot_interval, restart_interval, history_interval;
+  int snapshot_interval;
+  bool last_snapshot;
+  int restart_interval, history_interval;
   bool resume, memory, orders;
   std::vector<Slice> slices;
 };

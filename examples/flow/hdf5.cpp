@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include <heddle/backends/posix/draft.hpp>
+
 namespace solver {
 namespace {
 
@@ -72,11 +74,8 @@ herr_t in_parts(hid_t array, std::int64_t columns, std::int64_t first, std::int6
 }
 
 void sync(const fs::path& path) {
-  const int file = open(path.c_str(), O_RDONLY);
-  const int error = file < 0 || fsync(file) != 0 ? errno : 0;
-  if (file >= 0) close(file);
-  if (error != 0 && error != EINVAL)
-    fail(path.string(), " cannot be written: ", std::generic_category().message(error));
+  if (const std::error_code error = heddle::detail::sync_to_disk(path))
+    fail(path.string(), " cannot be written: ", error.message());
 }
 
 }  // namespace

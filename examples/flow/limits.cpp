@@ -33,6 +33,29 @@ double wall_rate(const Case& c, const flow::Placement& block, double time) {
   return most;
 }
 
+void check_solids(const Case& c, const flow::Octree& tree, double time) {
+  const flow::BlockShape& shape = c.domain.block;
+  for (const flow::Solid& solid : c.solids) {
+    bool travels = false;
+    for (int d = 0; d < 3; ++d) {
+      const double x = solid.centre[d] + solid.velocity[d] * time;
+      travels |= solid.velocity[d] != 0 && solid.period[d] == 0 &&
+                 (x <= c.domain.lower[d] || x >= c.domain.upper[d]);
+    }
+    const auto has_cell = [&](const flow::Leaf& leaf) {
+      const flow::Placement block = flow::placement(c.domain, leaf);
+      if (!flow::touches({&solid, 1}, shape, block, time)) return false;
+      int n = 0;
+      while (n < shape.size() && solid.distance(block.centre(shape.cell(n)), time) <= 0) ++n;
+      return n < shape.size();
+    };
+    if (travels || std::ranges::any_of(tree.leaves(), has_cell)) continue;
+    heddle::detail::fail(c.name, ": [solid_", &solid - c.solids.data() + 1,
+                         "] holds no cell's centre; refine the grid there, or move it. Along a "
+                         "null axis, put it in the middle of the domain");
+  }
+}
+
 void warn_of_thin_solids(const Case& c, const flow::Octree& tree, double time) {
   using Shape = flow::Solid::Shape;
   for (const flow::Solid& solid : c.solids) {

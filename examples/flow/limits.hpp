@@ -11,6 +11,9 @@ double inflow_rate(const Case& c, const flow::Leaf& leaf);
 /// What moving walls add to a block's rate: the mirrored gas gains twice their speed.
 double wall_rate(const Case& c, const flow::Placement& block, double time);
 
+/// Throws if a solid holds no cell's centre, unless it is outside and on the move.
+void check_solids(const Case& c, const flow::Octree& tree, double time);
+
 /// A solid cell can stand for only one side of a wall, so a thinner solid leaks.
 void warn_of_thin_solids(const Case& c, const flow::Octree& tree, double time);
 

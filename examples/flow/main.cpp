@@ -18,10 +18,13 @@ using Json = nlohmann::ordered_json;
 
 std::atomic<bool> signalled = false;
 
-/// A limit on the size of files then gives an error, as a full disk does.
+/// A limit on the size of files then gives an error, as a full disk does. A reader of the progress
+/// that has gone must not keep the restart from being saved. Under nohup, a hangup stays ignored.
 void catch_signals() {
-  for (const int signal : {SIGTERM, SIGUSR1}) std::signal(signal, [](int) { signalled = true; });
-  std::signal(SIGXFSZ, SIG_IGN);
+  const auto note = [](int) { signalled = true; };
+  for (const int signal : {SIGTERM, SIGUSR1, SIGINT}) std::signal(signal, note);
+  if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
 }
 
 Json report(const solver::Ranks& ranks, const solver::Outcome& outcome, bool timings) {
@@ -74,13 +77,16 @@ int main(int argc, char** argv) {
   std::string file, folder = ".";
   std::vector<std::string> changes;
   double wall_time = 0;
-  bool json = false, timings = false;
+  bool json = false, timings = false, overwrite = false, resume = false;
   app.add_option("CASE", file, "A case file, as NASTO reads it")->required()->type_name("FILE.ini");
   app.add_option("--set", changes, "Change or add a key of the case")
       ->type_name("SECTION.KEY=VALUE")
       ->allow_extra_args(false);
   app.add_option("--output-dir", folder, "Where output and restart files are; made if it is absent")
       ->type_name("DIR");
+  app.add_flag("--resume", resume, "Go on from the restart file, or start if there is none")
+      ->excludes(app.add_flag("--overwrite", overwrite,
+                              "Remove the files of an earlier run of this name"));
   const auto* limit =
       app.add_option("--max-wall-time", wall_time, "Then finish the step, save a restart and stop")
           ->transform(
@@ -98,14 +104,17 @@ int main(int argc, char** argv) {
       return signalled || (*limit && std::chrono::steady_clock::now() - start >=
                                          std::chrono::duration<double>(wall_time));
     };
+    using solver::Earlier;
+    const Earlier earlier = resume      ? Earlier::resume
+                            : overwrite ? Earlier::overwrite
+                                        : Earlier::refuse;
     const solver::Outcome outcome =
-        solver::run(c, {ranks.all, ranks.node, timings}, folder, must_stop);
+        solver::run(c, {ranks.all, ranks.node, timings}, folder, earlier, must_stop);
     const Json results = report(ranks.all, outcome, timings);
     if (ranks.all.rank() > 0) return;
     if (!outcome.finished) {
       std::cerr << concat("heddle-flow: stopped after step ", outcome.solver->steps(),
-                          " and saved ", outcome.restart.string(),
-                          "; go on with --set IO.restart=true\n");
+                          " and saved ", outcome.restart.string(), "; go on with --resume\n");
     }
     if (json) {
       std::cout << results.dump(2) << '\n';

@@ -42,14 +42,56 @@ std::string exactly(const std::vector<double>& x) {
   return concat(std::setprecision(17), '(', x[0], ", ", x[1], ", ", x[2], ')');
 }
 
-std::vector<double> read_state(const Hdf5File& file, const std::filesystem::path& path,
-                               const Ranks& ranks, const flow::Octree& tree) {
-  const int first = tree.first(ranks.rank());
-  auto q = file.read<double>("q", values_in(tree), first, tree.first(ranks.rank() + 1) - first);
-  if (std::bit_cast<std::int64_t>(checksum(ranks, tree, q)) !=
-      file.get<std::int64_t>("checksum", 1)[0])
+std::vector<double> frame_rows(const Restart& restart) {
+  std::vector<double> rows;
+  for (const Frame& frame : restart.frames)
+    rows.insert(rows.end(), {static_cast<double>(frame.step), frame.time, 1.0 * frame.blocks,
+                             1.0 * frame.extras});
+  return rows;
+}
+
+std::vector<double> path_rows(const Restart& restart) {
+  std::vector<double> rows;
+  for (const Path& path : restart.paths) {
+    for (const Triple<double>& x : {path.declared, path.centre, path.velocity})
+      rows.insert(rows.end(), x.at, x.at + 3);
+  }
+  return rows;
+}
+
+/// Version 1's is of the leaves and the state alone.
+std::int64_t checksum_of(const Ranks& ranks, const Restart& restart, int version) {
+  const Saved& state = restart.state;
+  std::uint64_t hash = checksum(ranks, state.tree, state.q);
+  if (version == 1) return std::bit_cast<std::int64_t>(hash);
+  hash = mixed(hash, state.step);
+  for (const auto& values : {{state.time}, frame_rows(restart), path_rows(restart)}) {
+    for (const double value : values) hash = mixed(hash, std::bit_cast<std::uint64_t>(value));
+  }
+  return std::bit_cast<std::int64_t>(hash);
+}
+
+/// All that the checksum covers, but for the leaves.
+Restart read_checked(const Hdf5File& file, const std::filesystem::path& path, const Ranks& ranks,
+                     const flow::Octree& tree) {
+  const int first = tree.first(ranks.rank()),
+            version = file.get<std::int32_t>("heddle_flow_restart", 1)[0];
+  Restart restart{
+      {file.get<std::int64_t>("step", 1)[0], file.get<double>("time", 1)[0], tree,
+       file.read<double>("q", values_in(tree), first, tree.first(ranks.rank() + 1) - first)},
+      file.get<std::int32_t>("first_level", 1)[0],
+      {}};
+  const auto frames = file.read<double>("snapshots", 4, 0, file.rows("snapshots", 4));
+  for (auto n = frames.begin(); n != frames.end(); n += 4)
+    restart.frames.push_back(
+        {static_cast<std::int64_t>(n[0]), n[1], static_cast<int>(n[2]), static_cast<int>(n[3])});
+  const auto paths = version > 1 ? file.read<double>("solids", 9, 0, file.rows("solids", 9))
+                                 : std::vector<double>();
+  for (auto n = paths.begin(); n != paths.end(); n += 9)
+    restart.paths.push_back({{n[0], n[1], n[2]}, {n[3], n[4], n[5]}, {n[6], n[7], n[8]}});
+  if (checksum_of(ranks, restart, version) != file.get<std::int64_t>("checksum", 1)[0])
     fail(path.string(), " is damaged: its state does not match its checksum");
-  return q;
+  return restart;
 }
 
 }  // namespace
@@ -81,24 +123,21 @@ void write_restart(const Ranks& ranks, const std::filesystem::path& path, const 
     file.set<std::int32_t>("heddle_flow_restart", {restart_version});
     file.set<std::int64_t>("step", {state.step});
     file.set<double>("time", {state.time});
-    file.set<std::int64_t>("checksum",
-                           {std::bit_cast<std::int64_t>(checksum(ranks, tree, state.q))});
+    file.set<std::int64_t>("checksum", {checksum_of(ranks, restart, restart_version)});
     file.set<std::int32_t>("first_level", {restart.first_level});
     for (const Trait& trait : traits_of(tree.domain())) file.set(trait.name, trait.values);
     write_leaves(file, ranks, tree);
-    std::vector<double> frames;
-    for (const Frame& frame : restart.frames) {
-      if (ranks.rank() == 0)
-        frames.insert(frames.end(), {static_cast<double>(frame.step), frame.time,
-                                     1.0 * frame.blocks, 1.0 * frame.extras});
-    }
-    file.write("snapshots", std::ssize(restart.frames), 4, 0, frames);
+    const bool lists = ranks.rank() == 0;
+    file.write("snapshots", std::ssize(restart.frames), 4, 0,
+               lists ? frame_rows(restart) : std::vector<double>());
+    file.write("solids", std::ssize(restart.paths), 9, 0,
+               lists ? path_rows(restart) : std::vector<double>());
     file.write("q", tree.size(), values_in(tree), tree.first(ranks.rank()), state.q);
   };
   const double bytes = tree.size() * (8.0 * static_cast<double>(values_in(tree)) + 16) +
-                       32.0 * static_cast<double>(restart.frames.size());
+                       static_cast<double>(32 * restart.frames.size() + 72 * restart.paths.size());
   Hdf5File::replace(ranks, path, bytes, fill, [&](const auto& part) {
-    read_state(Hdf5File(ranks, part), part, ranks, tree);
+    read_checked(Hdf5File(ranks, part), part, ranks, tree);
   });
 }
 
@@ -139,16 +178,18 @@ Restart read_restart(const Case& c, const Setup& setup, const std::filesystem::p
       fail(path.string(), " is damaged: ", error.what());
     }
   }();
+  return read_checked(file, path, ranks, tree);
+}
 
-  Restart restart{{file.get<std::int64_t>("step", 1)[0], file.get<double>("time", 1)[0], tree,
-                   read_state(file, path, ranks, tree)},
-                  first_level,
-                  {}};
-  const auto frames = file.read<double>("snapshots", 4, 0, file.rows("snapshots", 4));
-  for (auto n = frames.begin(); n != frames.end(); n += 4)
-    restart.frames.push_back(
-        {static_cast<std::int64_t>(n[0]), n[1], static_cast<int>(n[2]), static_cast<int>(n[3])});
-  return restart;
+void continue_paths(const Restart& restart, std::vector<flow::Solid>& solids) {
+  for (std::size_t n = 0; n < std::min(solids.size(), restart.paths.size()); ++n) {
+    const Path& path = restart.paths[n];
+    flow::Solid& solid = solids[n];
+    if (solid.centre != path.declared) continue;
+    for (int d = 0; d < 3; ++d)
+      solid.centre[d] =
+          path.centre[d] + (path.velocity[d] - solid.velocity[d]) * restart.state.time;
+  }
 }
 
 }  // namespace solver

@@ -8,13 +8,23 @@
 namespace solver {
 
 /// Of the files that this release writes. It reads all up to this one.
-inline constexpr int restart_version = 1;
+inline constexpr int restart_version = 2;
+
+/// How a solid has moved.
+struct Path {
+  Triple<double> declared;          ///< its centre in the case
+  Triple<double> centre, velocity;  ///< of its present motion, traced back to time 0
+};
 
 struct Restart {
   Saved state;
   int first_level;
   std::vector<Frame> frames;  ///< the snapshots so far
+  std::vector<Path> paths = {};
 };
+
+/// Lets each solid move on from where the restart has it, unless the case now gives another centre.
+void continue_paths(const Restart& restart, std::vector<flow::Solid>& solids);
 
 /// Collective. A hash of the leaves and of q, which does not depend on the ranks.
 std::uint64_t checksum(const Ranks& ranks, const flow::Octree& tree, const std::vector<double>& q);

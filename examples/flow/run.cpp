@@ -7,6 +7,7 @@
 
 #include "common/memory.hpp"
 #include "common/progress.hpp"
+#include "flow/folder.hpp"
 #include "flow/restart.hpp"
 #include "flow/tables.hpp"
 
@@ -25,8 +26,9 @@ bool is_due(std::int64_t step, int interval) { return interval > 0 && step % int
 class Recorder {
  public:
   Recorder(const Case& c, const Ranks& ranks, const fs::path& folder,
-           const std::optional<Restart>& from)
+           const std::optional<Restart>& from, std::vector<Path> paths)
       : case_(c),
+        paths_(std::move(paths)),
         ranks_(ranks),
         base_(folder / c.output.name),
         restart_base_(folder / c.output.restart_name),
@@ -58,7 +60,7 @@ class Recorder {
 
   void write_fields(Solver& solver, bool last) {
     const Output& out = case_.output;
-    if (is_due(solver.steps(), out.snapshot_interval) || (last && out.snapshot_interval > 0))
+    if (is_due(solver.steps(), out.snapshot_interval) || (last && out.last_snapshot))
       snapshots_.write(solver);
     for (std::size_t n = 0; n < out.slices.size(); ++n) {
       if (last || is_due(solver.steps(), out.slices[n].interval))
@@ -68,7 +70,8 @@ class Recorder {
   }
 
   void write_restart(const Solver& solver) const {
-    save(restart_base_, {solver.steps(), solver.time(), solver.tree(), solver.state()});
+    save(restart_base_, {solver.steps(), solver.time(), solver.tree(), solver.state()},
+         snapshots_.frames_up_to(solver));
   }
 
   /// Names the first cell that is not physical, and saves the states before and after the step.
@@ -82,7 +85,8 @@ class Recorder {
       text += "; see " + failure.index();
       if (earlier_time) {
         save(restart_base_ + "-before-failure",
-             {solver.steps() - 1, *earlier_time, solver.tree(), solver.earlier_state()});
+             {solver.steps() - 1, *earlier_time, solver.tree(), solver.earlier_state()},
+             snapshots_.frames());
         text += ", or go on from " + restart_base_ + "-before-failure.h5";
       }
     } catch (const heddle::Error& error) {
@@ -92,9 +96,10 @@ class Recorder {
   }
 
  private:
-  void save(const std::string& base, Saved state) const {
-    solver::write_restart(ranks_, base + ".h5",
-                          {std::move(state), case_.adaptation.first_level, snapshots_.frames()});
+  void save(const std::string& base, Saved state, std::vector<Frame> frames) const {
+    solver::write_restart(
+        ranks_, base + ".h5",
+        {std::move(state), case_.adaptation.first_level, std::move(frames), paths_});
   }
 
   std::vector<double> faces_by_order(const Solver& solver) const {
@@ -109,9 +114,10 @@ class Recorder {
     return counts;
   }
 
-  /// One with numbers is preferred, since those that are NaN have caught it from a neighbour.
+  /// Of the gas. One with numbers is preferred, since those that are NaN have caught it from a
+  /// neighbour.
   std::string first_bad_cell(const Solver& solver) const {
-    const std::vector<double> q = solver.state();
+    const std::vector<double> q = solver.state(), depth = solver.distance();
     const flow::BlockShape& shape = case_.domain.block;
     std::optional<std::string> found[2];
     for (std::int64_t n = 0; n < std::ssize(q) / flow::variables && !found[0]; ++n) {
@@ -122,7 +128,7 @@ class Recorder {
         state[v] = q[(block * flow::variables + v) * shape.size() + place];
       const auto cell = flow::cell_of(case_.scheme.gas, state);
       auto& text = found[std::isnan(cell.pressure) ? 1 : 0];
-      if (flow::is_physical(cell) || text) continue;
+      if (flow::is_physical(cell) || text || (!depth.empty() && depth[n] > 0)) continue;
       const int leaf = solver.tree().first(ranks_.rank()) + block;
       const Triple<double> x = solver.tree().placement(leaf).centre(shape.cell(place));
       text = concat("the cell at (", x[0], ", ", x[1], ", ", x[2], "), in block ", leaf,
@@ -136,6 +142,7 @@ class Recorder {
   }
 
   const Case& case_;
+  std::vector<Path> paths_;
   Ranks ranks_;
   std::string base_, restart_base_;
   Snapshots snapshots_;
@@ -151,67 +158,127 @@ std::string progress_text(const Case& c, const Solver& solver, double dt, double
                 std::setw(2), left / 60 % 60, ':', std::setw(2), left % 60, " left");
 }
 
-void make_folder(const fs::path& file) {
-  std::error_code error;
-  const fs::path folder = fs::absolute(file).parent_path();
-  fs::create_directories(folder, error);
-  if (error) fail("the folder ", folder.string(), " cannot be made: ", error.message());
+/// Takes a step of dt, and returns the next one's. A step that leaves the gas unphysical is taken
+/// again at half its length, as speeds may grow many times within one. Above a CFL number of 2 it
+/// is not, since that would only hide an instability.
+double take_step(const Case& c, Solver& solver, double dt, bool measured,
+                 flow::State<double>& residuals) {
+  const double before = solver.time();
+  for (int retries = c.cfl <= 2 ? 10 : 0;; --retries, solver.take_back()) {
+    const double until = std::min(before + dt, c.end_time);
+    if (until == before)
+      fail("the time step has fallen to ", dt, " at step ", solver.steps(),
+           ", which is too small for the time ", before);
+    residuals = solver.advance(until, measured);
+    if (const double next = solver.time_step(); next > 0 || retries == 0) return next;
+    dt = (until - before) / 2;
+  }
 }
 
-}  // namespace
+/// Goes on after an error, which is the same on all ranks, and keeps its text.
+class Attempts {
+ public:
+  template <std::invocable Work>
+  bool operator()(const Work& work) try {
+    return work(), true;
+  } catch (const heddle::Error& error) {
+    text_ += (failed() ? "; also, " : "") + std::string(error.what());
+    return false;
+  }
 
-Outcome run(const Case& c, const Setup& setup, const fs::path& folder,
-            const std::function<bool()>& must_stop) {
-  const Ranks& ranks = setup.ranks;
-  const Output& out = c.output;
-  Outcome outcome{{}, false, (folder / out.restart_name).string() + ".h5", 0};
-  std::optional<Restart> from;
-  if (out.resume) from = read_restart(c, setup, outcome.restart);
-  outcome.solver = make_solver(c, setup, from ? &from->state : nullptr);
+  bool failed() const { return !text_.empty(); }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+/// `keeps_restart` saves one at the end, whatever the case says.
+void march(const Case& c, const Ranks& ranks, Recorder& recorder, bool keeps_restart,
+           const std::function<bool()>& must_stop, Outcome& outcome) {
   Solver& solver = *outcome.solver;
-  heddle::comm::together(ranks, [&] {
-    if (ranks.rank() > 0) return;
-    make_folder(folder / out.name), make_folder(outcome.restart);
-    if (!out.resume && fs::exists(outcome.restart))
-      heddle::logging::warn(outcome.restart.string(),
-                            " is from an earlier run, whose files this one replaces; to go on from "
-                            "it, set [IO] restart");
-  });
-  Recorder recorder(c, ranks, folder, from);
-  from.reset();
-
-  const auto at_end = [&] {
-    return c.max_steps > 0 ? solver.steps() >= c.max_steps : solver.time() >= c.end_time;
-  };
+  const Output& out = c.output;
   double dt = solver.time_step(), pace = 0;
   if (!(dt > 0)) recorder.fail_on_state(solver, {});
   examples::ProgressLine progress(ranks.rank() == 0 &&
                                   heddle::logging::enabled(heddle::logging::Level::information));
+  Attempts attempt;
   for (bool stepped = false;; stepped = true) {
-    outcome.finished = at_end();
-    if (stepped || !out.resume || outcome.finished) recorder.write_fields(solver, outcome.finished);
+    outcome.finished =
+        c.max_steps > 0 ? solver.steps() >= c.max_steps : solver.time() >= c.end_time;
     const bool stops = !outcome.finished && stepped && all_reduce(ranks, must_stop(), Op::max) > 0;
-    const bool due = outcome.finished ? out.restart_interval > 0
-                                      : stepped && is_due(solver.steps(), out.restart_interval);
-    if (stops || due) recorder.write_restart(solver);
-    if (stops || outcome.finished) return outcome;
+    const bool due =
+        stops || (outcome.finished ? out.restart_interval > 0 || keeps_restart
+                                   : stepped && is_due(solver.steps(), out.restart_interval));
+    // The restart comes first, and is tried after any other output has failed.
+    const auto save = [&] { return attempt([&] { recorder.write_restart(solver); }); };
+    bool saved = due && save();
+    attempt([&] { recorder.write_fields(solver, outcome.finished); });
+    if (attempt.failed()) {
+      if (!due && stepped) saved = save();
+      fail(attempt.text(),
+           saved ? "; go on from " + outcome.restart.string() + " with --resume" : "");
+    }
+    if (stops || outcome.finished) return;
 
-    const double before = solver.time(), until = std::min(before + dt, c.end_time);
-    if (until == before)
-      fail("the time step has fallen to ", dt, " at step ", solver.steps(),
-           ", which is too small for the time ", before);
+    const double before = solver.time();
     const bool measured = is_due(solver.steps() + 1, out.history_interval);
     flow::State<double> residuals{};
-    double seconds = heddle::tune::seconds_of(
-        [&] { residuals = solver.advance(until, measured), dt = solver.time_step(); });
+    double seconds =
+        heddle::tune::seconds_of([&] { dt = take_step(c, solver, dt, measured, residuals); });
     if (!(dt > 0)) recorder.fail_on_state(solver, before);
-    if (measured) recorder.write_histories(solver, residuals);
+    if (measured) attempt([&] { recorder.write_histories(solver, residuals); });
     if (is_due(solver.steps(), c.adaptation.interval) && !c.adaptation.markers.empty())
       seconds += heddle::tune::seconds_of([&] { solver.adapt(), dt = solver.time_step(); });
     outcome.seconds += seconds;
     pace = stepped ? 0.95 * pace + 0.05 * seconds : seconds;
     progress.show(progress_text(c, solver, dt, pace), 10);
   }
+}
+
+}  // namespace
+
+Outcome run(Case c, const Setup& setup, const fs::path& path, Earlier earlier,
+            const std::function<bool()>& must_stop) {
+  const Ranks& ranks = setup.ranks;
+  Outcome outcome{{}, false, (path / c.output.restart_name).string() + ".h5", 0};
+  const auto on_first = [&](const auto& work) {
+    heddle::comm::together(ranks, [&] {
+      if (ranks.rank() == 0) work();
+    });
+  };
+
+  // A case that is refused makes no folder, and replaces nothing.
+  Folder folder(path, c.output);
+  bool locked = false, resumes = c.output.resume;
+  const auto claim = [&] {
+    if (!std::exchange(locked, true)) folder.lock();
+    if (!resumes && earlier == Earlier::refuse) folder.check_empty();
+  };
+  on_first([&] {
+    if (fs::exists(outcome.restart.parent_path())) claim();
+    resumes |= earlier == Earlier::resume && fs::exists(outcome.restart);
+  });
+  resumes = all_reduce(ranks, resumes, Op::max) > 0;
+
+  std::optional<Restart> from;
+  if (resumes) from = read_restart(c, setup, outcome.restart);
+  const std::vector<flow::Solid> declared = c.solids;
+  if (from) continue_paths(*from, c.solids);
+  std::vector<Path> paths(declared.size());
+  for (std::size_t n = 0; n < paths.size(); ++n)
+    paths[n] = {declared[n].centre, c.solids[n].centre, c.solids[n].velocity};
+  outcome.solver = make_solver(c, setup, from ? &from->state : nullptr);
+
+  on_first([&] {
+    claim();
+    if (!from && earlier == Earlier::overwrite) folder.remove_earlier();
+    folder.set_aside(from ? std::optional(from->state.step) : std::nullopt);
+  });
+  Recorder recorder(c, ranks, path, from, paths);
+  from.reset();
+  march(c, ranks, recorder, resumes || earlier == Earlier::resume, must_stop, outcome);
+  return outcome;
 }
 
 }  // namespace solver

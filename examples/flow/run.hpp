@@ -17,8 +17,11 @@ struct Outcome {
   double seconds;  ///< of its steps, without the output
 };
 
+/// What a run does about the files of an earlier one, unless its case asks for a restart.
+enum class Earlier { refuse, overwrite, resume };
+
 /// Collective. The run stops after a step on which `must_stop` is true for any rank.
-Outcome run(const Case& c, const Setup& setup, const std::filesystem::path& folder,
+Outcome run(Case c, const Setup& setup, const std::filesystem::path& folder, Earlier earlier,
             const std::function<bool()>& must_stop);
 
 }  // namespace solver

@@ -109,17 +109,28 @@ Snapshots::Snapshots(const Ranks& ranks, const Case& c, std::filesystem::path ba
     if (present[n] > 0) frames_.push_back(earlier[n]);
   }
   heddle::comm::together(ranks, [&] {
-    if (ranks.rank() == 0 && !frames_.empty()) write_index();
+    if (ranks.rank() > 0 || earlier.empty()) return;
+    if (!frames_.empty() || std::filesystem::exists(index())) write_index();
   });
+}
+
+Frame Snapshots::frame_of(const Solver& solver) const {
+  return {solver.steps(), solver.time(), solver.tree().size(),
+          (case_.solids.empty() ? 0 : Frame::with_distance) |
+              (case_.output.orders ? Frame::with_orders : 0)};
+}
+
+std::vector<Frame> Snapshots::frames_up_to(const Solver& solver) const {
+  std::vector<Frame> all = frames_;
+  if (all.empty() || all.back().step < solver.steps()) all.push_back(frame_of(solver));
+  return all;
 }
 
 void Snapshots::write(const Solver& solver) {
   if (!frames_.empty() && frames_.back().step == solver.steps()) return;
   const flow::Octree& tree = solver.tree();
   const flow::BlockShape& shape = tree.domain().block;
-  const Frame frame{solver.steps(), solver.time(), tree.size(),
-                    (case_.solids.empty() ? 0 : Frame::with_distance) |
-                        (case_.output.orders ? Frame::with_orders : 0)};
+  const Frame frame = frame_of(solver);
   const bool long_indices = needs_long_indices(shape, tree.size());
   const auto fill = [&](const Hdf5File& file) {
     file.set<std::int64_t>("step", {frame.step});
@@ -141,7 +152,7 @@ void Snapshots::write(const Solver& solver) {
   heddle::comm::together(ranks_, [&] {
     if (ranks_.rank() > 0) return;
     if (frames_.size() == 1) return write_index();
-    write_text(index(), describe(frame) + tail, std::ssize(tail));
+    append_text(index(), describe(frame), tail);
   });
 }
 
@@ -175,8 +186,7 @@ std::string Snapshots::describe(const Frame& frame) const {
 void Snapshots::write_index() const {
   std::string text = head;
   for (const Frame& frame : frames_) text += describe(frame);
-  write_text(index() + ".part", text + tail);
-  std::filesystem::rename(index() + ".part", index());
+  heddle::detail::replace_file(index(), text + tail);
 }
 
 }  // namespace solver

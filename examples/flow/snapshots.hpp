@@ -37,9 +37,12 @@ class Snapshots {
   void write(const Solver& solver);
 
   const std::vector<Frame>& frames() const { return frames_; }
+  /// With one for this step, whose file may be yet to come.
+  std::vector<Frame> frames_up_to(const Solver& solver) const;
   std::string index() const { return base_.string() + ".xdmf"; }
 
  private:
+  Frame frame_of(const Solver& solver) const;
   std::string describe(const Frame& frame) const;
   void write_index() const;
 

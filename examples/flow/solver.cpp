@@ -29,9 +29,9 @@ void check_memory(const Case& c, const Setup& setup, double blocks) {
   };
   const double cells = with_ghosts(0),
                state = flow::variables * with_ghosts(flow::reach(c.scheme.order));
-  const double copies = std::max(
-      2 * cells * (c.output.snapshot_interval > 0 ? flow::auxiliary_variables : flow::variables),
-      state + 11 * cells * c.output.orders);
+  const double copies =
+      std::max(2 * cells * (c.output.last_snapshot ? flow::auxiliary_variables : flow::variables),
+               state + 11 * cells * c.output.orders);
   double values = state +
                   cells * flow::variables * flow::Stepper<Space, double>::field_count(c.method) +
                   10 * cells / shape.cells[1];

@@ -44,6 +44,8 @@ class Solver {
   /// Takes a step up to this time. With `measure`, it returns the root of the sum of the squares of
   /// the first stage's rates.
   virtual flow::State<double> advance(double until, bool measure) = 0;
+  /// Undoes the last step, but for its sweeps into the solids.
+  virtual void take_back() = 0;
   /// Refines and coarsens by the markers.
   virtual void adapt() = 0;
 

@@ -32,6 +32,7 @@ class SolverOn final : public Solver {
       if (round == c.start.adaptations || !adapt_forest()) break;
       q_ = Field(), grid_ = make_grid();
     }
+    check_solids(c, tree(), time_);
     warn_of_thin_solids(c, tree(), time_);
   }
 
@@ -61,9 +62,16 @@ class SolverOn final : public Solver {
     watch_.lap(Phase::update);
     cell_stages_ +=
         1.0 * stepper_->stages() * tree().size() * static_cast<double>(grid_.shape().size());
-    ++steps_, time_ = until;
+    ++steps_, earlier_time_ = std::exchange(time_, until);
     stage_->move_solids(time_, watch_);
     return norms;
+  }
+
+  void take_back() override {
+    watch_.start();
+    flow::copy(grid_, stepper_->initial(), q_);
+    --steps_, time_ = earlier_time_;
+    stage_->move_solids(time_, watch_);
   }
 
   void adapt() override {
@@ -214,7 +222,7 @@ class SolverOn final : public Solver {
   Setup setup_;
   Stopwatch<Space> watch_;
   std::int64_t steps_;
-  double time_, cell_stages_ = 0;
+  double time_, earlier_time_ = 0, cell_stages_ = 0;
   heddle::p4est::Forest forest_;
   Grid grid_;
   Field q_;

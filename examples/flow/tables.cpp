@@ -41,7 +41,7 @@ History::History(const Ranks& ranks, std::filesystem::path path, const std::stri
     if (resumed && std::filesystem::file_size(path_, absent) > 0 && !absent)
       heddle::detail::fail(path_.string(), " cannot be extended, since its first line is not ",
                            head);
-    write_text(path_, head + '\n');
+    heddle::detail::replace_file(path_, head + '\n');
   });
 }
 
@@ -59,6 +59,7 @@ void write_slice(const Ranks& ranks, const Case& c, const Slice& slice, Solver& 
   for (int d = 0; d < 3; ++d)
     place.spacing[d] = (slice.box.upper[d] - slice.box.lower[d]) / slice.points[d];
   constexpr int part = 1 << 18;
+  std::optional<heddle::detail::Draft> file;
   for (int first = 0; first < shape.size(); first += part) {
     std::vector<Triple<double>> points;
     for (int n = first; n < std::min<std::int64_t>(first + part, shape.size()); ++n)
@@ -67,9 +68,8 @@ void write_slice(const Ranks& ranks, const Case& c, const Slice& slice, Solver& 
     heddle::comm::together(ranks, [&] {
       if (ranks.rank() > 0) return;
       if (first == 0)
-        write_text(path, std::string("x,y,z,rho,rhu,rhv,rhw,rhe,u,v,w,p") +
-                             (c.solids.empty() ? "\n" : ",phi\n"));
-      std::string text;
+        file.emplace(path) << "x,y,z,rho,rhu,rhv,rhw,rhe,u,v,w,p"
+                           << (c.solids.empty() ? "\n" : ",phi\n");
       for (std::size_t n = 0; n < points.size(); ++n) {
         const Triple<double>& x = points[n];
         const auto [q, u, p, sound, root] = flow::cell_of(c.scheme.gas, states[n]);
@@ -80,9 +80,9 @@ void write_slice(const Ranks& ranks, const Case& c, const Slice& slice, Solver& 
         };
         if (!c.solids.empty())
           values.push_back(distance(*std::ranges::max_element(c.solids, {}, distance)));
-        text += row(values);
+        *file << row(values);
       }
-      append_text(path, text);
+      if (first + part >= shape.size()) file->commit();
     });
   }
 }

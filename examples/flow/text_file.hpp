@@ -8,7 +8,7 @@
 #include <string>
 #include <system_error>
 
-#include <heddle/core/error.hpp>
+#include <heddle/backends/posix/draft.hpp>
 
 namespace solver {
 
@@ -18,20 +18,22 @@ inline std::string exact(double value) {
   return {text, std::to_chars(text, text + sizeof text, value).ptr};
 }
 
-/// Writes the text over the file's last `replaced` bytes, or else as a new file.
-inline void write_text(const std::filesystem::path& path, const std::string& text,
-                       std::ptrdiff_t replaced = -1) {
-  std::ofstream file(path, replaced < 0 ? std::ios::binary : std::ios::binary | std::ios::in);
-  if (replaced >= 0) file.seekp(-replaced, std::ios::end);
-  file << text;
-  file.close();
-  if (!file)
-    heddle::detail::fail(path.string(),
-                         " cannot be written: ", std::generic_category().message(errno));
-}
-
-inline void append_text(const std::filesystem::path& path, const std::string& text) {
-  write_text(path, text, 0);
+/// Puts the text before the `tail` that a file ends with. If that fails, the file is as it was.
+inline void append_text(const std::filesystem::path& path, const std::string& text,
+                        const std::string& tail = "") {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  const auto write = [&](const std::string& end) {
+    std::ofstream file(path, std::ios::binary | std::ios::in);
+    file.seekp(static_cast<std::streamoff>(size - tail.size())) << end;
+    file.close();
+    return !file.fail();
+  };
+  if (!error && write(text + tail)) return;
+  const std::string cause =
+      (error ? error : std::error_code(errno, std::generic_category())).message();
+  if (!error) std::filesystem::resize_file(path, size, error), write(tail);
+  heddle::detail::fail(path.string(), " cannot be written: ", cause);
 }
 
 }  // namespace solver

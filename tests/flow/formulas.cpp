@@ -5,7 +5,7 @@ namespace {
 double square(double x) { return x * x; }
 
 /// Jiang and Shu's, as it is printed, with the power 3.
-double textbook_weno5(const double* v) {
+double textbook_weno5(const double* v, double epsilon = 1e-6) {
   const double values[] = {(2 * v[0] - 7 * v[1] + 11 * v[2]) / 6, (-v[1] + 5 * v[2] + 2 * v[3]) / 6,
                            (2 * v[2] + 5 * v[3] - v[4]) / 6};
   const double betas[] = {
@@ -15,7 +15,7 @@ double textbook_weno5(const double* v) {
   const double linear[] = {0.1, 0.6, 0.3};
   double above = 0, below = 0;
   for (int r = 0; r < 3; ++r) {
-    const double weight = linear[r] / std::pow(1e-6 + betas[r], 3);
+    const double weight = linear[r] / std::pow(epsilon + betas[r], 3);
     above += weight * values[r], below += weight;
   }
   return above / below;
@@ -81,8 +81,9 @@ State textbook_flux(const std::vector<State>& q) {
         down[5 - n] += left[field][m] * (euler_flux(q[n], 0)[m] - speed * q[n][m]) / 2;
       }
     }
+    const double epsilon = 1e-6 * q[2][0] * q[3][0] * std::pow(c, field < 3 ? 2 : 4);
     for (int m = 0; m < 5; ++m)
-      flux[m] += right[field][m] * (textbook_weno5(up) + textbook_weno5(down));
+      flux[m] += right[field][m] * (textbook_weno5(up, epsilon) + textbook_weno5(down, epsilon));
   }
   return flux;
 }
@@ -203,4 +204,54 @@ TEST_CASE("a state is physical if its density and pressure are positive and fini
                                            {INFINITY, 0, 0, 0, 1},
                                            {1, 0, 0, 0, INFINITY}})
     CHECK(!physical(q));
+}
+
+TEST_CASE("an Euler step at a CFL number of 1 keeps any state physical") {
+  std::mt19937 random(5);
+  const auto decades = [&](double most) {
+    return std::pow(10, std::uniform_real_distribution(-most, 0.0)(random));
+  };
+  for_each_order([&](auto constant) {
+    constexpr int order = decltype(constant)::value, r = flow::reach(order);
+    for (int trial = 0; trial < 300; ++trial) {
+      std::vector<flow::Cell<double>> cells;
+      double speed = 0;
+      for (int n = -r; n <= r; ++n) {
+        const double density = decades(6), pressure = decades(trial % 2 ? 20 : 4);
+        const Point u = trial % 2 ? Point{} : Point{decades(1) - 0.5, decades(1), 0};
+        cells.push_back(flow::cell_of(air, flow::conserved(air, density, u, pressure)));
+        speed = std::max(speed, std::abs(u[0]) + cells.back().sound);
+      }
+      const auto flux = [&](int face) {
+        return flow::convective_flux<order, 0>(air, [&](int n) { return cells[r + face + n]; })
+            .flux;
+      };
+      State next = cells[r].q;
+      for (int v = 0; v < 5; ++v) next[v] += (flux(0)[v] - flux(1)[v]) / (2 * speed);
+      CAPTURE(order, trial);
+      CHECK(flow::is_physical(flow::cell_of(air, next)));
+    }
+  });
+}
+
+TEST_CASE("a float's flux does not depend on the units") {
+  Formula next = rough(6);
+  for (int trial = 0; trial < 20; ++trial) {
+    std::vector<State> q(6);
+    for (State& one : q) one = next({});
+    const auto flux = [&](double density, double speed) {
+      const double units[] = {density, density * speed, density * speed, density * speed,
+                              density * speed * speed};
+      const auto found = flow::convective_flux<5, 0>(air, [&](int n) {
+        flow::State<float> x;
+        for (int v = 0; v < 5; ++v) x[v] = static_cast<float>(q[3 + n][v] * units[v]);
+        return flow::cell_of(air, x);
+      });
+      State plain;
+      for (int v = 0; v < 5; ++v) plain[v] = found.flux[v] / units[v] / speed;
+      return plain;
+    };
+    CHECK(distance(flux(1e-27, 1e5), flux(1, 1)) < 1e-4);
+    CHECK(distance(flux(1e12, 1e7), flux(1, 1)) < 1e-4);
+  }
 }

@@ -271,7 +271,7 @@ TEST_CASE("a residual names what is wrong with its arguments") {
               "q must have extents (1, 5, 12, 11, 10), or more ghost layers on both sides, but has "
               "(1, 5, 10, 9, 8)");
   CHECK_ERROR(residual(q, grid.make_field(0, 4)), "rates must have extents (1, 5, 6, 5, 4)");
-  CHECK_ERROR(residual(q, q), "rates must not be q itself");
+  CHECK_ERROR(residual(q, q), "rates must not share its memory with q");
   CHECK_ERROR(residual(q, rates, {.solid = grid.make_field(0, 1)}),
               "solid must have extents (1, 1, 8, 7, 6)");
   CHECK_ERROR(residual(q, rates, {.sides = rates}), "sides must have extents");

@@ -20,7 +20,8 @@ failures: list[str] = []
 
 
 def run(case: str, *changes: str) -> dict[str, Any]:
-    command = [PROGRAM, EXAMPLES / f"cases/{case}.ini", "--json", "--output-dir", FOLDER / case]
+    command = [PROGRAM, EXAMPLES / f"cases/{case}.ini", "--json", "--overwrite"]
+    command += ["--output-dir", FOLDER / case]
     for change in ("IO.it_save=0", "IO.restart_save=0", *changes):
         command += ["--set", change]
     quiet = os.environ | {"HEDDLE_LOG_LEVEL": "0"}

@@ -1,6 +1,7 @@
 // The convective and the diffusive flux through one face.
 #pragma once
 
+#include <heddle/flow/detail/positivity.hpp>
 #include <heddle/flow/gas.hpp>
 #include <heddle/flow/weno.hpp>
 
@@ -25,6 +26,7 @@ class Roe {
     const V mean = mad(a * low.sound, low.sound, b * high.sound * high.sound);
     const V squared = mad(constant<V>((gas.gamma - 1) / 2) * (a * b), dot(jump, jump), mean);
     const V inverse = V(0.5f) / squared;
+    density_ = low.root_density * high.root_density;
     sound_ = simd::sqrt(squared);
     half_slowness_ = product(sound_, inverse);
     half_b_ = constant<V>(gas.gamma - 1) * inverse;
@@ -60,9 +62,13 @@ class Roe {
             mad(u_[2], w[4], mad(u_[1], w[3], energy))};
   }
 
+  /// Of the average, and the inverse of its speed of sound.
+  HEDDLE_INLINE const V& density() const { return density_; }
+  HEDDLE_INLINE V slowness() const { return half_slowness_ + half_slowness_; }
+
  private:
   Triple<V> u_;
-  V sound_, half_slowness_, half_b_, kinetic_, enthalpy_;  ///< b = (gamma - 1) / c^2
+  V density_, sound_, half_slowness_, half_b_, kinetic_, enthalpy_;  ///< b = (gamma - 1) / c^2
 };
 
 /// When a reconstruction is suspect: if, in one of these fields and for either wind, it differs
@@ -82,7 +88,7 @@ namespace detail {
 
 HEDDLE_BEGIN_CALLBACKS
 /// For cells that are turned already. It reconstructs twice the split fluxes, and halves the
-/// result.
+/// result, which is yet to be limited.
 template <int Order, Lanes V, std::invocable<int> Cells>
 HEDDLE_INLINE FaceFlux<V> convect(const Gas& gas, const Cells& cells, const Watch& watch) {
   constexpr int r = reach(Order), s = (Order + 1) / 2;
@@ -99,18 +105,32 @@ HEDDLE_INLINE FaceFlux<V> convect(const Gas& gas, const Cells& cells, const Watc
   }
   speed[3] = speed[4] = speed[1];
 
+  // WENO's epsilon is in units of rho c, times c for the shears, so no result depends on the user's
+  // units. Where cold gas meets a blast, a larger unit keeps the weights finite.
+  const V mach = simd::max(speed[0], speed[2]) * roe.slowness();
+  const V inverse =
+      roe.slowness() / (roe.density() * simd::max(constant<V>(1e-6) * mach * (mach * mach), V(1)));
+  const V shear = inverse * roe.slowness();
+  // A float lacks the range for the squares of some units, so there the fluxes are scaled instead.
+  constexpr bool narrow = sizeof(NumberOf<V>) == 4;
+  const V first = narrow ? inverse : inverse * inverse, second = narrow ? shear : shear * shear;
+  const State<V> scales{first, first, first, second, second};
+
   State<V> g;
   V excess = V(0);
   HEDDLE_DEVICE_UNROLL
   for (int k = 0; k < variables; ++k) {
     V up[2 * r], down[2 * r];
+    const V by = scales[k], rate = narrow ? speed[k] * by : speed[k];
     HEDDLE_UNROLL
     for (int n = 0; n < 2 * r; ++n) {
-      up[n] = mad(speed[k], w[n][k], f[n][k]);
-      down[2 * r - 1 - n] = mad(-speed[k], w[n][k], f[n][k]);
+      const V flux = narrow ? product(by, f[n][k]) : f[n][k];
+      up[n] = mad(rate, w[n][k], flux), down[2 * r - 1 - n] = mad(-rate, w[n][k], flux);
     }
-    const V a = weno<Order>(up, 4 * weno_epsilon), b = weno<Order>(down, 4 * weno_epsilon);
-    g[k] = product(V(0.5f), a + b);
+    const V scale = narrow ? V(1) : by;
+    const V a = reconstruct<Order>(up, 4 * weno_epsilon, scale),
+            b = reconstruct<Order>(down, 4 * weno_epsilon, scale);
+    g[k] = product(narrow ? V(0.5f) / by : V(0.5f), a + b);
     if (watch.fields >> k & 1) {
       const V limit = constant<V>(-watch.threshold);
       excess = simd::max(excess, mad(limit, simd::abs(up[r - 1]), simd::abs(a - up[r - 1])));
@@ -146,15 +166,17 @@ HEDDLE_INLINE State<V> diffuse(const Gas& gas, const Cells& cells,
 
 }  // namespace detail
 
-/// Characteristic WENO with local Lax-Friedrichs splitting, through a face across Axis. cells(n) is
-/// the Cell that lies n steps above the face, from -reach(Order) to reach(Order) - 1.
+/// Characteristic WENO with local Lax-Friedrichs splitting and a limiter for positivity, through a
+/// face across Axis. cells(n) is the Cell that lies n steps above the face, from -reach(Order) to
+/// reach(Order) - 1.
 template <int Order, int Axis, std::invocable<int> Cells>
 HEDDLE_INLINE auto convective_flux(const Gas& gas, const Cells& cells, const Watch& watch = {}) {
   static_assert(Axis >= 0 && Axis < 3, "Heddle: an axis is 0, 1 or 2");
   using V = std::remove_cvref_t<decltype(cells(0).pressure)>;
-  const FaceFlux<V> face = detail::convect<Order, V>(
-      gas, [&](int n) HEDDLE_LAMBDA_INLINE { return turned(cells(n), Axis); }, watch);
-  return FaceFlux<V>{turned_back(face.flux, Axis), face.excess};
+  const auto in_frame = [&](int n) HEDDLE_LAMBDA_INLINE { return turned(cells(n), Axis); };
+  const FaceFlux<V> face = detail::convect<Order, V>(gas, in_frame, watch);
+  return FaceFlux<V>{turned_back(detail::limit(gas, in_frame(-1), in_frame(0), face.flux), Axis),
+                     face.excess};
 }
 
 /// What stress and heat add to that flux, to second order. cells(i, j, k) is the Cell at those

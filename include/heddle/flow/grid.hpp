@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <heddle/core/one_call.hpp>
 #include <heddle/core/view_ref.hpp>
 #include <heddle/flow/block.hpp>
 #include <heddle/tune/guard.hpp>
@@ -88,6 +89,7 @@ class Grid {
   heddle::detail::Array<Space, Placement> placements_;
   heddle::detail::Array<Space, T> columns_;
   heddle::detail::Array<Space, double> planes_;
+  heddle::detail::OneCall one_call_;
 };
 
 namespace detail {
@@ -95,6 +97,7 @@ namespace detail {
 template <ExecutionSpace Space, Real T>
 struct Workspace {
   static constexpr int values = Grid<Space, T>::most_reduced;
+  static auto enter(const Grid<Space, T>& grid) { return grid.one_call_.enter("this grid"); }
   static T* columns(const Grid<Space, T>& grid) { return grid.columns_.data(); }
   static auto planes(const Grid<Space, T>& grid) { return grid.planes_; }
 };

@@ -179,6 +179,7 @@ class Immersed {
   /// state.
   void sweep(const ViewRef<Space, T>& q) const {
     using namespace detail;
+    const auto call = one_call_.enter("this set of solids");
     const Range slots{grid_.shape().cells, static_cast<int>(near_.size())};
     Sweep<T> body{geometry(), blocks_.data(), field_of(grid_, q, "q", variables, 1),
                   packed(swept_.data(), slots.size, variables), false};
@@ -215,6 +216,7 @@ class Immersed {
   std::vector<int> near_;
   detail::Array<Space, int> blocks_;
   detail::Array<Space, T> swept_;
+  heddle::detail::OneCall one_call_;
 };
 
 }  // namespace HEDDLE_BUILD

@@ -24,13 +24,13 @@ class Children {
         slope_[d][v] = simd::max(simd::min(a, b), simd::min(simd::max(a, b), V(0)));
       }
     }
-    const V floor = V(-0.25f);
+    const V volume = V(1) / q[0], floor = product(V(0.25f), warmth(q, volume));
     V margin = V(1);
     HEDDLE_UNROLL
     for (int n = 0; n < 8; ++n) {
       const State<V> child = (*this)[n];
-      margin = simd::min(
-          margin, simd::min(mad(V(-0.5f), q[0], child[0]), mad(floor, warmth(q), warmth(child))));
+      margin = simd::min(margin,
+                         simd::min(mad(V(-0.5f), q[0], child[0]), warmth(child, volume) - floor));
     }
     HEDDLE_UNROLL
     for (int n = 0; n < 3 * variables; ++n) {
@@ -52,10 +52,11 @@ class Children {
   }
 
  private:
-  /// 2 rho p / (gamma - 1)
-  HEDDLE_INLINE static V warmth(const State<V>& q) {
-    const Triple<V> m{q[1], q[2], q[3]};
-    return detail::mad(q[0] + q[0], q[4], -detail::dot(m, m));
+  /// rho p / (gamma - 1), times a volume, which keeps it in range in any units.
+  HEDDLE_INLINE static V warmth(const State<V>& q, const V& volume) {
+    using namespace detail;
+    const Triple<V> m{q[1], q[2], q[3]}, u{m[0] * volume, m[1] * volume, m[2] * volume};
+    return mad(q[0] * volume, q[4], product(V(-0.5f), dot(u, m)));
   }
 
   State<V> q_;

@@ -126,14 +126,22 @@ struct Steepness {
     const auto f = [&](const At& where) {
       return value_of(gas, cell_of(gas, q.template state<V>(where)), quantity);
     };
+    // A velocity or a momentum may be zero. Its floor is that of a flow at the speed of sound.
+    Cell<V> sonic = cell_of(gas, q.template state<V>(at));
+    const V own = value_of(gas, sonic, quantity);
+    for (int d = 0; d < 3; ++d)
+      sonic.velocity[d] = sonic.sound, sonic.q[1 + d] = sonic.q[0] * sonic.sound;
+    const V inverse =
+        V(1) / mad(constant<V>(1e-12), value_of(gas, sonic, quantity), simd::abs(own));
+    const Triple<double>& spacing = placements[at.block].spacing;
     V squared = V(0);
     for (int d = 0; d < 3; ++d) {
       if (flat[d]) continue;
-      const V slope = (f(at.moved(d, 1)) - f(at.moved(d, -1))) *
-                      constant<V>(0.5 / placements[at.block].spacing[d]);
-      squared = mad(slope, slope, squared);
+      const V change =
+          (f(at.moved(d, 1)) - f(at.moved(d, -1))) * inverse * constant<V>(spacing[0] / spacing[d]);
+      squared = mad(change, change, squared);
     }
-    return {simd::sqrt(squared) / (simd::abs(f(at)) + constant<V>(1e-12))};
+    return {simd::sqrt(squared) * constant<V>(0.5 / spacing[0])};
   }
 };
 
@@ -180,7 +188,8 @@ std::vector<State<double>> sums_of_squares(const Grid<Space, T>& grid,
   return reduce(grid, access(squares.x), squares);
 }
 
-/// The largest |grad f| / (|f| + 1e-12), by central differences. q needs one ghost layer.
+/// The largest |grad f| / (|f| + 1e-12 f0), by central differences, where f0 is f at the speed of
+/// sound. q needs one ghost layer.
 template <ExecutionSpace Space, Real T>
 std::vector<double> steepness(const Grid<Space, T>& grid, const Gas& gas,
                               const typename Grid<Space, T>::Input& q, Quantity f) {

@@ -42,7 +42,11 @@ class Residual {
                optional_field(grid_, options.solid, "solid", 1, std::max(1, rules_.solid_reach)),
                options.sides.rank > 0 ? sides_of(grid_, options.sides) : Field<T>{},
                optional_field(grid_, options.orders, "orders", 3)};
-    if (q.data == rates.data && q.size() > 0) fail("rates must not be q itself");
+    heddle::detail::check_apart("rates", rates, "q", q);
+    for (const auto* more : {&options.sides, &options.orders}) {
+      heddle::detail::check_apart("an option", *more, "q", q);
+      heddle::detail::check_apart("an option", *more, "rates", rates);
+    }
     if (options.blocks.rank > 0) {
       const std::int64_t count = options.blocks.size();
       options.blocks.check_dense("blocks", count);
@@ -50,6 +54,7 @@ class Residual {
         fail("blocks may list ", grid_.blocks(), " blocks, but lists ", count);
       job.range.only = options.blocks.data, job.range.count = static_cast<int>(count);
     }
+    const auto call = one_call_.enter("this residual");
     kernel_(job);
   }
 
@@ -61,6 +66,7 @@ class Residual {
   detail::Rules rules_;
   tune::Choice choice_;
   detail::Kernel<T> kernel_;
+  heddle::detail::OneCall one_call_;
 };
 
 // Outside the class, so that `extern template` keeps a translation unit from compiling the kernels.

@@ -77,7 +77,8 @@ struct Advance {
     HEDDLE_UNROLL
     for (int v = 0; v < variables; ++v) now[v] = before[v] + change[v];
     // Ahead of a shock, momenta fade into numbers whose products are subnormal, and slow.
-    const V negligible = now[0] * constant<V>(sizeof(T) == 8 ? 1e-60 : 1e-14);
+    const V negligible =
+        now[0] * simd::sqrt(now[4] / now[0]) * constant<V>(sizeof(T) == 8 ? 1e-60 : 1e-14);
     HEDDLE_UNROLL
     for (int v = 1; v < 4; ++v) now[v] = select(simd::abs(now[v]) < negligible, V(0), now[v]);
     q.set(at, now);
@@ -111,6 +112,7 @@ class Stepper {
   template <std::invocable<const Field&, int, double> Rates>
   void operator()(const ViewRef<Space, T>& q, double dt, const Rates& residual) const {
     using namespace detail;
+    const auto call = one_call_.enter("this stepper");
     Advance<T> advance{field_of(grid_, q, "q"),
                        packed(start_.data(), grid_.shape().cells, variables),
                        true,
@@ -138,6 +140,7 @@ class Stepper {
   std::vector<detail::Stage> stages_;
   Field start_;
   std::vector<Field> rates_;
+  heddle::detail::OneCall one_call_;
 };
 
 }  // namespace HEDDLE_BUILD

@@ -99,7 +99,7 @@ void copy(const Grid<Space, T>& grid, const typename Grid<Space, T>::Input& from
   const auto components = static_cast<int>(from.extent[1]);
   const Copy<T> body{field_of(grid, from, "from", components), field_of(grid, to, "to", components),
                      components};
-  if (from.data == to.data && from.size() > 0) fail("to must not be from itself");
+  heddle::detail::check_apart("to", to, "from", from);
   for_cells(grid.space(), shared_cells(grid, from, to), access(body.to, body.from), body);
 }
 

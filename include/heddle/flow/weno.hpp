@@ -39,9 +39,10 @@ HEDDLE_INLINE Values<V, S> inverses(const Values<V, S>& beta) {
   return result;
 }
 
-/// The upwind value less the centre cell's, from the jumps of 2 S - 1 cells.
+/// The upwind value less the centre cell's, from the jumps of 2 S - 1 cells. Their squares meet
+/// epsilon times `scale`.
 template <int S, Lanes V>
-HEDDLE_INLINE V upwind_change(const V* jump, double epsilon) {
+HEDDLE_INLINE V upwind_change(const V* jump, double epsilon, const V& scale) {
   constexpr WenoTables<S> t = weno_tables<S>;
   Values<V, S> beta;
   HEDDLE_UNROLL
@@ -53,7 +54,7 @@ HEDDLE_INLINE V upwind_change(const V* jump, double epsilon) {
       HEDDLE_UNROLL
       for (int m = a + 1; m < S - 1; ++m)
         x = mad(constant<V>(t.form[r][a][m]), jump[t.jump(r, m)], x);
-      beta[r] = mad(constant<V>(t.square[r][a]) * x, x, beta[r]);
+      beta[r] = mad(constant<V>(t.square[r][a]) * scale * x, x, beta[r]);
     }
   }
   const Values<V, S> inverse = inverses(beta);
@@ -74,10 +75,30 @@ HEDDLE_INLINE V upwind_change(const V* jump, double epsilon) {
 
 /// Near 0 where the three jumps around a face are alike, and near 1 at a shock.
 template <Lanes V>
-HEDDLE_INLINE V roughness(const V* jump, double epsilon) {
+HEDDLE_INLINE V roughness(const V* jump, double epsilon, const V& scale) {
   const V e = constant<V>(epsilon);
-  const V a = mad(jump[0], jump[0], e), b = mad(jump[1], jump[1], e), c = mad(jump[2], jump[2], e);
+  const V a = mad(scale * jump[0], jump[0], e), b = mad(scale * jump[1], jump[1], e),
+          c = mad(scale * jump[2], jump[2], e);
   return simd::max(simd::abs(b - a) / (b + a), simd::abs(c - b) / (c + b));
+}
+
+template <int Order, Lanes V>
+HEDDLE_INLINE V reconstruct(const V* cells, double epsilon, const V& scale) {
+  constexpr int r = reach(Order), s = (Order + 1) / 2;
+  [[maybe_unused]] V jump[2 * r - 1];
+  HEDDLE_UNROLL
+  for (int m = 0; m < 2 * r - 1; ++m) jump[m] = cells[m + 1] - cells[m];
+  V change = V(0);
+  if constexpr (s > 1) change = upwind_change<s>(jump, epsilon, scale);
+  if constexpr (Order % 2 == 0) {
+    constexpr WenoTables<s> t = weno_tables<s>;
+    V centred = V(0);
+    HEDDLE_UNROLL
+    for (int m = 0; m < 2 * s - 1; ++m)
+      centred = mad(constant<V>(t.centred[m]), jump[r - s + m], centred);
+    change = mad(roughness(jump + r - 2, epsilon, scale), change - centred, centred);
+  }
+  return cells[r - 1] + change;
 }
 
 }  // namespace detail
@@ -89,22 +110,7 @@ HEDDLE_INLINE V roughness(const V* jump, double epsilon) {
 template <int Order, simd::Lanes V>
 HEDDLE_INLINE V weno(const V* cells, double epsilon = detail::weno_epsilon) {
   static_assert(Order >= 1 && Order <= max_order, "Heddle: WENO has the orders from 1 to 9");
-  using namespace detail;
-  constexpr int r = reach(Order), s = (Order + 1) / 2;
-  [[maybe_unused]] V jump[2 * r - 1];
-  HEDDLE_UNROLL
-  for (int m = 0; m < 2 * r - 1; ++m) jump[m] = cells[m + 1] - cells[m];
-  V change = V(0);
-  if constexpr (s > 1) change = upwind_change<s>(jump, epsilon);
-  if constexpr (Order % 2 == 0) {
-    constexpr WenoTables<s> t = weno_tables<s>;
-    V centred = V(0);
-    HEDDLE_UNROLL
-    for (int m = 0; m < 2 * s - 1; ++m)
-      centred = mad(constant<V>(t.centred[m]), jump[r - s + m], centred);
-    change = mad(roughness(jump + r - 2, epsilon), change - centred, centred);
-  }
-  return cells[r - 1] + change;
+  return detail::reconstruct<Order>(cells, epsilon, V(1));
 }
 
 }  // namespace heddle::flow

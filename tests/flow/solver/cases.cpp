@@ -166,15 +166,37 @@ TEST_CASE("nothing that a case asks for is dropped in silence") {
       replaced(replaced(contents(example("sod")), "regions_number", ";"), "slices_number", ";");
   const solver::Case c = solver::parse_case("sod.ini", uncounted);
   CHECK((c.start.regions.size() == 2 && c.output.slices.size() == 1));
+  CHECK_ERROR(solver::parse_case("sod.ini", uncounted + "[Slice_3]\nni = 1"),
+              "has [Slice_3] but no [slice_2]");
+  CHECK_ERROR(sod_with({"solid_2.name=a"}), "has [solid_2] but no [solid_1]");
+  CHECK(std::abs(sod_with({"physics_specie_1.mu=0.72"}).scheme.gas.conductivity - 3.5) < 1e-15);
+  CHECK(sod_with({"physics_specie_1.mu=0.72", "physics_specie_1.kd=0"}).scheme.gas.conductivity ==
+        0);
+  CHECK_ERROR(sod_with({"IO.output_basename=d\xE9j\xE0"}), "XDMF needs a name in UTF-8");
+  CHECK(sod_with({"IO.output_basename=déjà"}).output.name == "déjà");
+
+  const ScratchFile bare(".ini");
+  std::ofstream(bare.path) << replaced(replaced(contents(example("sod")), "it_save", ";"),
+                                       "residuals_save", ";");
+  const Job plain{bare.path,
+                  "IO.output_basename=bare time.it_max=10 slices.slices_number=0 grid.ni=16 "
+                  "grid.nj=2 grid.nk=2 "
+                  "amr.iu_ref_levels=1 amr.max_level=2 amr_marker_1.mode=2 amr_marker_1.field=2 "
+                  "amr_marker_1.var=1 "
+                  "amr_marker_1.tol=1 amr_marker_1.delta_fine=1e-3 amr_marker_1.delta_coarse=1"};
+  CHECK(plain("time.it_max=0 time.time_max=0")["blocks"] > 8);
+  CHECK(plain("initial_conditions.amr_iterations=0")["blocks"] > 8);
+  CHECK(occurrences(plain.text("bare.xdmf"), "bare-000000010.h5:/rho<") == 1);
 
   const Job job{example("vortex"),
                 "time.it_max=1 IO.it_save=0 amr.max_level=0 IO.residuals_save=0 "
                 "IO.save_memory_status=T solid_1.definition=analytical_circle solid_1.bc_type=1 "
                 "solid_1.circle_axis=z solid_1.circle_radius=0.01 solid_1.circle_center_x=0.8 "
                 "solid_1.circle_center_y=0.8"};
-  job("IO.restart_save=1");
+  CHECK_THAT(job.start("solid_1.circle_radius=1e-4").err,
+             ContainsSubstring("[solid_1] holds no cell's centre"));
   const std::string warnings = job.start().err;
-  for (const char* part : {"leaves the markers no level", "histories of memory",
-                           "[solid_1] is under two cells thick", "is from an earlier run"})
+  for (const char* part :
+       {"leaves the markers no level", "histories of memory", "[solid_1] is under two cells thick"})
     CHECK(occurrences(warnings, part) == 1);
 }

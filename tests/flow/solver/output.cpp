@@ -106,9 +106,9 @@ TEST_CASE("a state that is not physical stops the run, and is saved") {
              ContainsSubstring("the cell at (0.4") || ContainsSubstring("the cell at (0.5"));
   CHECK(outcome.out.empty());
   CHECK(fs::exists(job.folder() / "sod-failed-000000001.h5"));
-  CHECK(
-      job("time.CFL=0.5 time.it_max=3 IO.restart=T IO.restart_basename=sod-restart-before-failure")
-          ["checksum"] == job("time.CFL=0.5 time.it_max=3")["checksum"]);
+  const Json resumed =
+      job("time.CFL=0.5 time.it_max=3 IO.restart=T IO.restart_basename=sod-restart-before-failure");
+  CHECK(resumed["checksum"] == job("time.CFL=0.5 time.it_max=3")["checksum"]);
 }
 
 TEST_CASE("the program reports in words too") {

@@ -1,3 +1,5 @@
+#include <catch2/generators/catch_generators_range.hpp>
+
 #include "flow/solver/riemann.hpp"
 #include "flow/solver/support.hpp"
 
@@ -67,6 +69,83 @@ TEST_CASE("hard tubes keep their density and pressure positive") {
   }
 }
 
+TEST_CASE("a result does not depend on the units") {
+  const Job job{example("sod"), "IO.it_save=0"};
+  for (const char* scheme : {"weno.scheme=weno-u-5 ", "weno.scheme=weno-c-8 "}) {
+    const Columns unit = job.slice(job(scheme));
+    for (const auto& [density, pressure, length] :
+         {std::array{1e-4, 1e-4, 1.0}, {1e-24, 1e-12, 3e18}, {1e3, 1e11, 1e-6}}) {
+      const Columns scaled = job.slice(job(concat(
+          std::setprecision(17), scheme, "grid.emax_x=", length, " slice_1.emax_x=", length,
+          " initial_conditions_region_2.emin_x=", length / 2,
+          " time.time_max=", 0.2 * length * std::sqrt(density / pressure),
+          " initial_conditions_region_1.r=", density, " initial_conditions_region_1.p=", pressure,
+          " initial_conditions_region_2.r=", density / 8,
+          " initial_conditions_region_2.p=", pressure / 10)));
+      double most = 0;
+      for (int n = 0; n < 200; ++n)
+        most = std::max({most, std::abs(scaled.at("rho")[n] / density - unit.at("rho")[n]),
+                         std::abs(scaled.at("p")[n] / pressure - unit.at("p")[n])});
+      CAPTURE(scheme, density);
+      CHECK(most < 1e-12);
+    }
+  }
+}
+
+TEST_CASE("blasts and a near vacuum finish with every scheme, on one level and on several") {
+  const std::string region = " initial_conditions_region_",
+                    walls = " bc_x_min.type=wall-inviscid bc_x_max.type=wall-inviscid";
+  struct Problem {
+    std::string changes;
+    double peak;  ///< of the converged density
+  };
+  const Problem problems[] = {
+      // Woodward and Colella's, Sedov's plane blast, and LeBlanc's tube.
+      {concat("time.time_max=0.038 initial_conditions.regions_number=3", region, "1.p=1000", region,
+              "2.emin_x=0.1", region, "2.r=1", region, "2.p=0.01", region, "3.emin_x=0.9", region,
+              "3.r=1", region, "3.p=100", walls),
+       6.45},
+      {concat("time.time_max=3e-4", region, "1.p=8e7", region, "2.emin_x=0.0078125", region,
+              "2.r=1", region, "2.p=4e-13", walls),
+       6},
+      {concat("time.time_max=0.6 physics_specie_1.cp=2.5 physics_specie_1.cv=1.5", region,
+              "1.p=0.0666667", region, "2.emin_x=0.3333", region, "2.r=1e-3", region,
+              "2.p=6.66667e-11", walls),
+       1}};
+  const std::string levels =
+      " grid.ni=16 grid.nj=2 grid.nk=2 amr.iu_ref_levels=2 amr.l_prune=2 amr.i_prune=3 "
+      "amr.j_prune=0 amr.k_prune=0 "
+      "amr.max_level=3 amr_marker_1.mode=2 amr_marker_1.field=2 amr_marker_1.var=7 "
+      "amr_marker_1.tol=20 amr_marker_1.delta_fine=1e-3 amr_marker_1.delta_coarse=1";
+  const Job job{example("sod"),
+                "IO.it_save=0 IO.residuals_save=0 slices.slices_number=0 time.CFL=1"};
+  const int order = GENERATE(range(1, 10));
+  for (const Problem& problem : problems) {
+    const std::string changes =
+        concat(problem.changes, " weno.scheme=weno-", order % 2 ? "u-" : "c-", order, " ");
+    for (const std::string& grid : {std::string("grid.ni=256"), levels}) {
+      CAPTURE(changes, grid);
+      const Json report = job(changes + grid);
+      CHECK((report["min_density"] > 0 && report["min_pressure"] > 0 && report["steps"] < 5000));
+      CHECK((report["max_density"] > 0.4 * problem.peak &&
+             report["max_density"] < 1.1 * problem.peak));
+    }
+  }
+}
+
+TEST_CASE("bodies at Mach 6 and 10 reach about Rayleigh's pitot pressure") {
+  const Job job{example("bow-shock"),
+                "IO.it_save=0 IO.restart_save=0 amr.iu_ref_levels=0 amr.max_level=0 grid.ni=24 "
+                "grid.nj=16 grid.nk=16 "
+                "weno.ib_reduction_extent=0"};
+  for (const auto& [mach, pitot] : {std::pair{6, 46.82}, {10, 129.2}}) {
+    const Columns line =
+        job.slice(job(concat("time.time_max=", 3.0 / mach, " initial_conditions_region_1.u=", mach,
+                             " bc_x_min.u=", mach)));
+    CHECK(std::abs(std::ranges::max(line.at("p")) / pitot - 1) < 0.15);
+  }
+}
+
 TEST_CASE("every scheme in space and time solves Sod's tube") {
   const char* methods[] = {"3", "2", "ssp-22", "ssp-33", "ssp-54"};
   const Job job{example("sod"), "IO.it_save=0"};
@@ -107,7 +186,7 @@ TEST_CASE("a periodic run conserves all through refinement and coarsening") {
                   "amr.markers_number=1 amr_marker_1.mode=2 amr_marker_1.field=2 "
                   "amr_marker_1.var=7 amr_marker_1.tol=2 "
                   "amr_marker_1.delta_fine=0.1 amr_marker_1.delta_coarse=0.55 "
-                  "initial_conditions.type=riemann-problem "
+                  "initial_conditions.type=riemann-problem initial_conditions.amr_iterations=0 "
                   "initial_conditions.regions_number=2 initial_conditions_region_2.r=2 "
                   "initial_conditions_region_2.v=3 initial_conditions_region_2.p=250" +
                       box};

@@ -9,7 +9,7 @@ const std::string saving = lively + " IO.it_save=4 IO.restart_save=5 IO.residual
 /// Starts the job, and sends it a signal once it has written this file.
 Outcome interrupt(const Job& job, const std::string& signal, const std::string& file,
                   const std::string& launcher = "") {
-  return job.shell(concat(launcher, job.command("time.it_max=100000"),
+  return job.shell(concat("env --default-signal=HUP ", launcher, job.command("time.it_max=100000"),
                           " & n=0; while [ ! -e \"$FILE\"/", file,
                           " ] && [ $n -lt 20000 ]; do sleep 0.002; n=$((n + 1)); done; kill -",
                           signal, " $!; wait $!"));
@@ -59,6 +59,15 @@ TEST_CASE("a restart that does not fit is refused") {
   const auto rewrite = [&] {
     std::ofstream(job.folder() / "sod-restart.h5", std::ios::binary) << bytes;
   };
+  for (const char* name : {"time", "step"}) {
+    rewrite();
+    const hid_t again =
+                    H5Fopen((job.folder() / "sod-restart.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT),
+                attribute = H5Aopen(again, name, H5P_DEFAULT);
+    REQUIRE(H5Awrite(attribute, H5T_NATIVE_INT, &later) >= 0);
+    H5Aclose(attribute), H5Fclose(again);
+    check_refusal(resume(""), "does not match its checksum");
+  }
   bytes[bytes.size() - 100] ^= 1, rewrite();
   check_refusal(resume(""), "does not match its checksum");
   bytes.resize(bytes.size() / 2), rewrite();
@@ -67,18 +76,19 @@ TEST_CASE("a restart that does not fit is refused") {
 
 TEST_CASE("a restart file of version 1 still opens") {
   const Job job{example("sod"), "grid.ni=8 amr.iu_ref_levels=1 time.it_max=3 IO.it_save=0"};
-  const Json fresh = job();
+  fs::create_directories(job.folder());
   fs::copy_file(fs::path(HEDDLE_SOURCE_DIR) / "tests/flow/solver/version1.h5",
                 job.folder() / "sod-restart.h5");
   const Json read = job("IO.restart=T", 2);
   CHECK((read["checksum"] == "5700ddfed4f144d2" && read["seconds"] == 0));
-  for (const char* key : {"time", "mass", "kinetic_energy"})
-    CHECK(std::abs(read[key].get<double>() - fresh[key].get<double>()) < 1e-12);
+  CHECK((read["steps"] == 3 && std::abs(read["mass"].get<double>() - 0.5624999998477227) < 1e-14));
+  CHECK(std::abs(read["time"].get<double>() - 0.03184674003744929) < 1e-16);
+  CHECK(job("IO.restart=T time.it_max=4")["time"] > read["time"]);
 }
 
 TEST_CASE("a signal or the wall time ends the run with a restart") {
   const Job job{example("vortex"), lively + " IO.residuals_save=1"};
-  const std::string way = GENERATE("TERM", "USR1", "ranks", "time");
+  const std::string way = GENERATE("TERM", "USR1", "INT", "HUP", "ranks", "time");
   const Outcome outcome = way == "time" ? job.start("time.it_max=100000 --max-wall-time=0.01m", 2)
                           : way == "ranks" ? interrupt(job, "USR1", "vortex-residuals.csv",
                                                        "'" HEDDLE_MPIEXEC "' -n 2 ")
@@ -87,9 +97,10 @@ TEST_CASE("a signal or the wall time ends the run with a restart") {
   REQUIRE(outcome.status == 0);
   const Json report = Json::parse(outcome.out);
   CHECK(report["finished"] == false);
-  CHECK(occurrences(outcome.err, "go on with --set IO.restart=true") == 1);
+  CHECK(occurrences(outcome.err, "go on with --resume") == 1);
   const std::string end = concat("time.it_max=", report["steps"].get<int>() + 2);
-  CHECK(job(end + " IO.restart=T")["checksum"] == job(end)["checksum"]);
+  const Json resumed = job(end + " --resume");
+  CHECK(resumed["checksum"] == job(end)["checksum"]);
 }
 
 TEST_CASE("a kill during a write, or no room, leaves the last restart") {
@@ -106,8 +117,80 @@ TEST_CASE("a kill during a write, or no room, leaves the last restart") {
     CHECK(job.text("vortex-restart.h5") == good);
     CHECK(!fs::exists(job.folder() / "vortex-restart.h5.part"));
   }
-  SECTION("a kill") { CHECK(interrupt(job, "KILL", "vortex-restart.h5.part").status != 0); }
+  SECTION("a kill") {
+    const Job going{job.file, job.changes + " --resume", job.scratch};
+    CHECK(interrupt(going, "KILL", "vortex-restart.h5.part").status != 0);
+  }
   const Json resumed = job("IO.restart=T time.time_max=0");
   const std::string end = concat("time.it_max=", resumed["steps"].get<int>());
   CHECK(resumed["checksum"] == job(end)["checksum"]);
+}
+
+TEST_CASE("a repeated command loses nothing, and the files of two runs never mix") {
+  Job job{example("sod"), "IO.it_save=2"};
+  job.overwrites = false;
+  const auto has = [&](const char* name) { return fs::exists(job.folder() / name); };
+  const Json first = job("time.it_max=5 --resume");
+  const std::string saved = job.text("sod-restart.h5");
+  check_refusal(job.start("time.it_max=5"),
+                "is from an earlier run; go on from that with --resume");
+  CHECK(job.text("sod-restart.h5") == saved);
+  const Json again = job("time.it_max=5 --resume", 2);
+  CHECK((again["checksum"] == first["checksum"] && again["seconds"] == 0));
+  CHECK(occurrences(job.text("sod.xdmf"), "<Time ") == 4);
+
+  job("time.it_max=9 --resume");
+  std::ofstream(job.folder() / "sod-restart.h5", std::ios::binary) << saved;
+  job("time.it_max=6 --resume");
+  CHECK((!has("sod-000000008.h5") && has("sod-superseded/1/sod-000000008.h5") &&
+         has("sod-000000005.h5")));
+
+  std::ofstream(job.folder() / "sod-notes.csv") << "the user's own";
+  check_refusal(job.start("--overwrite solids.number=1"), "[solid_1] definition");
+  CHECK(has("sod-restart.h5"));
+  job("time.it_max=1 --overwrite");
+  CHECK((!has("sod-restart.h5") && !has("sod-000000002.h5") && has("sod-notes.csv") &&
+         !has("sod.lock")));
+}
+
+TEST_CASE("a second run of the same name is refused while the first is under way") {
+  const Job job{example("vortex"), lively + " IO.residuals_save=1"};
+  const Outcome outcome = job.shell(
+      concat(job.command("time.it_max=100000"),
+             " >/dev/null 2>&1 & while [ ! -e \"$FILE\"/vortex-residuals.csv ] && kill -0 $!; do "
+             "sleep 0.002; done; ",
+             job.command("time.it_max=1"), "; second=$?; kill $!; wait $! && exit $second"));
+  check_refusal(outcome, "another run is under way");
+}
+
+TEST_CASE("a snapshot that fails leaves a restart") {
+  const Job job{example("sod"), "IO.it_save=20 IO.residuals_save=0 time.it_max=30"};
+  const Json right = job();
+  // There is room for the restart file, but not for a snapshot.
+  job("IO.it_save=0 IO.restart_save=1 time.it_max=1");
+  const Outcome outcome =
+      job.shell("mkfifo \"$FILE\"/case.ini; GIVEN=$CASE; CASE=$FILE/case.ini; " +
+                job.command("IO.output_basename=sod --resume") +
+                " & { prlimit --pid $! --fsize=40000; cat \"$GIVEN\"; } >\"$CASE\"; wait $!");
+  check_failure(outcome, "sod-000000020.h5 cannot be written");
+  CHECK(job("--resume time.it_max=1")["steps"] == 20);
+  CHECK(job("--resume")["checksum"] == right["checksum"]);
+  CHECK(occurrences(job.text("sod.xdmf"), "<Time ") == 2);
+}
+
+TEST_CASE("a solid whose velocity changes at a restart moves on from where it was") {
+  const Job job{
+      example("sod"),
+      "IO.it_save=0 initial_conditions.type=uniform solid_1.definition=analytical_rectangle "
+      "solid_1.bc_type=2 "
+      "solid_1.rectangle_axis=z solid_1.rectangle_center_x=5.8 solid_1.rectangle_center_y=0 "
+      "solid_1.rectangle_edge_1=10 solid_1.rectangle_edge_2=99 --resume"};
+  const auto wall = [&](const std::string& changes) {
+    const Columns slice = job.slice(job(changes));
+    return slice.at("x")[100] - slice.at("phi")[100];
+  };
+  CHECK(std::abs(wall("time.time_max=0.1 solid_1.velocity_x=-1") - 0.7) < 1e-12);
+  CHECK(std::abs(wall("time.time_max=0.2 solid_1.velocity_x=0.5") - 0.75) < 1e-12);
+  CHECK(std::abs(wall("time.time_max=0.25") - 0.75) < 1e-12);
+  CHECK(std::abs(wall("time.time_max=0.26 solid_1.rectangle_center_x=5.74") - 0.74) < 1e-12);
 }

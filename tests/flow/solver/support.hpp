@@ -25,6 +25,8 @@ struct Job {
   std::string changes;  ///< with blanks between them
   std::shared_ptr<ScratchFile> scratch = std::make_shared<ScratchFile>(concat("-flow", ++count()));
 
+  bool overwrites = true;  ///< unless it resumes
+
   static int& count() {
     static int jobs = 0;
     return jobs;
@@ -37,7 +39,7 @@ struct Job {
     std::istringstream words(changes + ' ' + more);
     for (std::string word; words >> word;)
       line += word.starts_with("--") ? ' ' + word : " --set '" + word + '\'';
-    return line;
+    return overwrites && line.find("--resume") == std::string::npos ? line + " --overwrite" : line;
   }
 
   Outcome shell(const std::string& line) const {

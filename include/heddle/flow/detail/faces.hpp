@@ -40,7 +40,7 @@ struct ConvectFace : Pass<T> {
     if (order != Order) return;
     const auto cells = [&](int n) HEDDLE_LAMBDA_INLINE { return this->cell(at.moved(axis, n)); };
     const FaceFlux<T> found = convect<Order, T>(rules.gas, cells, rules.watch_at(Order));
-    const State<T> flux = turned_back(found.flux, axis);
+    const State<T> flux = turned_back(limit(rules.gas, cells(-1), cells(0), found.flux), axis);
     HEDDLE_UNROLL
     for (int v = 0; v < variables; ++v) this->face(slot, v) = flux[v];
     if (found.excess > 0) order = T(rules.next[Order]);

@@ -56,6 +56,7 @@ std::vector<Values<double, M::count>> reduce(const Grid<Space, T>& grid, const A
                                              const M& measure) {
   using Room = Workspace<Space, T>;
   static_assert(M::count <= Room::values);
+  const auto call = Room::enter(grid);
   const Triple<int> n = grid.shape().cells, columns{n[0], 1, n[2]};
   const std::int64_t rows = std::int64_t{grid.blocks()} * M::count * n[2];
   const auto planes =

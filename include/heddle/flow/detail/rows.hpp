@@ -84,6 +84,22 @@ struct Rows {
     }
   }
 
+  /// In a loop of its own, where it costs a third of what it would at the end of the one above.
+  static void limit_row(const Gas& given, const Stencil& stencil, int axis, int count, T* faces) {
+    const Gas gas = given;
+    const Frame frame(axis);
+    const T *const low = stencil[most_reach - 1], *const high = stencil[most_reach];
+    for (int i = 0; i < count; i += lanes) {
+      const Values<T*, variables> to = frame.places(faces + i);
+      State<V> flux;
+      HEDDLE_UNROLL
+      for (int v = 0; v < variables; ++v) flux[v] = load<V>(to[v]);
+      flux = limit(gas, frame.cell(low + i), frame.cell(high + i), flux);
+      HEDDLE_UNROLL
+      for (int v = 0; v < variables; ++v) store(to[v], flux[v]);
+    }
+  }
+
   using ConvectRow = void (*)(const Rules&, const Stencil&, int, int, bool, T*);
 
   /// By order, from 1.

@@ -130,6 +130,7 @@ class Tile {
     for (int order = job_.rules.order; order > 0; --order) {
       if (used_ >> order & 1) kernels_[order - 1](job_.rules, stencil, axis, count, mixed_, faces);
     }
+    R::limit_row(job_.rules.gas, stencil, axis, count, faces);
   }
 
   void convect(int axis, const Triple<int>& first, int count, T* faces) const {
