@@ -10,16 +10,13 @@
 
 #include "launches/runtime/stand_in.hpp"
 
-namespace {
-
 namespace simt = heddle::experimental::simt;
-using Gpu = Kokkos::DefaultExecutionSpace;
 
 /// `Padding` decides how Kokkos passes it.
 template <int Padding = 1>
 struct Clear {
-  [[maybe_unused]] static constexpr int max_threads = 64;
-  [[maybe_unused]] static constexpr simt::Features features{};
+  static constexpr int max_threads = 64;
+  static constexpr simt::Features features{};
   double* data;
   double padding[Padding] = {};
 
@@ -29,6 +26,10 @@ struct Clear {
   }
   KOKKOS_FUNCTION void operator()(std::int64_t i) const { data[i] = padding[0]; }
 };
+
+namespace {
+
+using Gpu = Kokkos::DefaultExecutionSpace;
 
 /// Past the launcher, which would refuse some of these itself.
 template <class K>

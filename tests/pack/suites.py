@@ -19,6 +19,10 @@ SANITIZER_STATUS = 87
 CATCH_SKIPPED = 4
 
 
+def programs_like(pack: Path, pattern: str) -> list[Path]:
+    return sorted(file for file in (pack / "bin").glob(pattern) if not file.suffix)
+
+
 def judge_test(process: Finished) -> list[str]:
     if process.status == SANITIZER_STATUS:
         return ["compute-sanitizer has found errors"]
@@ -31,7 +35,7 @@ def judge_test(process: Finished) -> list[str]:
 def tests(pack: Path, list_cases: Lister, prefix: list[str]) -> list[Job]:
     """The vocabulary's come first, since all others stand on it. The rest take turns."""
     suites: dict[str, list[Job]] = {}
-    for program in sorted(pack.glob("bin/test-*")):
+    for program in programs_like(pack, "test-*"):
         suite = program.name.removeprefix("test-")
         listing = list_cases(suite, [str(program), "--list-tests", "--reporter", "xml"])
         names = ElementTree.fromstring(listing).iterfind("TestCase/Name") if listing else []
@@ -69,7 +73,7 @@ def record_rows(results: Path, group: str, process: Finished) -> list[str]:
 def benchmarks(pack: Path, list_cases: Lister, results: Path, rounds: int) -> list[Job]:
     """The longest group comes last."""
     jobs = []
-    for program in sorted(pack.glob("bin/bench-*"), reverse=True):
+    for program in reversed(programs_like(pack, "bench-*")):
         group = program.name.removeprefix("bench-")
         for name in (list_cases(group, [str(program), "--list"]) or "").splitlines():
             # Google Benchmark adds the count of rounds to each name.

@@ -123,7 +123,8 @@ void check_arguments(const Kernel& kernel, void** arguments) {
   constexpr std::size_t policy_bytes = 48;
   const auto has = [&](const char* part) { return kernel.name.find(part) != std::string::npos; };
   const bool by_kokkos = has("cuda_parallel_launch");
-  if (by_kokkos && (!has("ParallelFor<") || has("ParallelFor<Kokkos::"))) return;
+  if (by_kokkos && (!has("ParallelFor<") || has("ParallelFor<Kokkos::") || has("TeamPolicy<")))
+    return;
   std::span<const char> bytes = state().constant_memory;
   if (!has("launch_constant_memory")) {
     if (kernel.code.argument_bytes == 0) return;
