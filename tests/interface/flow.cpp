@@ -33,6 +33,7 @@ TEST_CASE("the formulas at a point") {
   const Values<double, 4> line{0, 1, 2, 3};
   CHECK(weno<3>(line.at) == near(1.5));
   const Roe roe(gas, cell, cell);
+  CHECK(roe.density() * roe.slowness() == near(cell.q[0] / cell.sound));
   const FaceFlux<double> face =
       convective_flux<1, 0>(gas, [&](int) { return cell; }, Watch{.fields = 1, .threshold = 0.9});
   CHECK((face.flux[1] == near(3) && face.excess <= 0));

@@ -44,6 +44,8 @@ TEST_CASE("meshes from elsewhere") {
                            {0, 0, 1}, {1, 0, 1}, {1, 1, 1}, {0, 1, 1}};
   const std::array<std::int64_t, 8> cube[] = {{0, 1, 2, 3, 4, 5, 6, 7}};
   CHECK(from_connectivity(corners, cube).boundary().size() == 6);
+  const BoundaryFace wall[] = {{.element = 0, .face = 0, .label = 7, .name = "wall"}};
+  CHECK(from_connectivity(corners, cube, wall).boundary()[0].label == 7);
   CHECK(heddle::mesh::read(HEDDLE_SOURCE_DIR "/tests/fuzz/cubes2.msh").elements() == 2);
 }
 

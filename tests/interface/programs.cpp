@@ -45,6 +45,7 @@ TEST_CASE("the flags of heddle-eig") {
                 folder),
       {"file", "problem", "type", "rows", "columns", "space", "kernel", "matrices"});
   CHECK(exists(folder.path / "a-s.npy"));
+  CHECK(!output_of(R"(heddle-eig "$FILE/a.mtx" --triangle upper)", folder).empty());
 }
 
 TEST_CASE("the flags of heddle-flow") {
@@ -59,6 +60,14 @@ TEST_CASE("the flags of heddle-flow") {
        "max_density", "min_pressure", "checksum",  "kernel",         "space",
        "threads",     "ranks",        "transport", "seconds",        "cell_stages_per_second"});
   CHECK(!is_empty(folder.path));
+  for (const std::string flag : {"--resume", "--overwrite"}) {
+    CHECK(
+        !output_of(
+             R"(heddle-flow "$SOURCE/examples/flow/cases/sod.ini" --set time.it_max=1 --output-dir "$FILE" )" +
+                 flag,
+             folder)
+             .empty());
+  }
 }
 
 TEST_CASE("the flags of heddle-tune") {

@@ -160,6 +160,7 @@ TEST_CASE_METHOD(Cube, "a solve") {
          u(0, 1, 1, 1) == near(0.25)));
   CHECK((calls >= result.iterations && result.residual < result.initial_residual &&
          !result.removed_mean));
+  CHECK((result.reference > 0 && result.status != CgResult::Status::stagnated));
   static_assert(NullSpace::detect != NullSpace::constant &&
                 CgResult::Status::iteration_limit != CgResult::Status::breakdown);
 }
