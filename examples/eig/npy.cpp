@@ -77,7 +77,8 @@ Matrices read_npy(std::string_view bytes) {
              type[0] == 'c',
              type == "f4" || type == "c8"};
   for (const Index extent : x.batch) {
-    if (extent > x.most_matrices || (x.count *= extent) > x.most_matrices)
+    x.count *= std::min(extent, x.most_matrices + 1);
+    if (x.count > x.most_matrices)
       fail("its batch is (", heddle::detail::join(x.batch), "), but the limit is ", x.most_matrices,
            " matrices");
   }

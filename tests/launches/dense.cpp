@@ -11,8 +11,8 @@ using heddle::blas::Index;
 
 template <class Data, class... Extents>
 auto on_gpu(Extents... extents) {
-  return Kokkos::View<Data, Gpu>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "test"),
-                                 extents...);
+  return Kokkos::View<Data, heddle::detail::DeviceOf<Gpu>>(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "test"), extents...);
 }
 
 /// Each route's edges, a batch of more than one launch, and one of more than one chunk.

@@ -72,8 +72,8 @@ TEST_CASE("overlaps are refused, with or without labels") {
                                      {{{0.4, 0.4, 0.4}, {0.45, 0.45, 0.45}}},
                                      {{{0.9, 0.9, 0.9}, {2, 2, 2}}}}) {
     const Bricks both = Bricks(grid).add(lower, upper);
-    std::vector<heddle::mesh::BoundaryFace> all;
-    for (int n = 0; n < 6 * 28; ++n) all.push_back({n / 6, n % 6, 1, ""});
+    std::vector<heddle::mesh::BoundaryFace> all(6UL * 28);
+    for (int n = 0; n < 6 * 28; ++n) all[n] = {n / 6, n % 6, 1, ""};
     CHECK_ERROR(both.mesh(all), "overlap; if they belong to two volumes");
     CHECK_ERROR(both.mesh(), "27");
   }

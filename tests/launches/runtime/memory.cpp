@@ -48,8 +48,8 @@ class Heap {
   void* bytes_at(const void* address, std::size_t count) const {
     const Bookkeeping mine;
     const std::size_t offset = offset_of(address);
-    auto found = live_.upper_bound(offset);
-    if (count > 0 && (found == live_.begin() || offset + count > end_of(*--found)))
+    const auto next = live_.upper_bound(offset);
+    if (count > 0 && (next == live_.begin() || offset + count > end_of(*std::prev(next))))
       fault("a copy of " + std::to_string(count) + " bytes leaves its allocation");
     return bytes_ + offset;
   }

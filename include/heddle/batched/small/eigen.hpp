@@ -84,7 +84,8 @@ class SmallEigen {
     find_places<true, N>(team, n(), d(), places());
     Extent<V> extent;
     repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { extent.show(d()[j]); });
-    faults_.note(extent.is_bad() | !(unscaled(extent.most) <= V(largest<V>)), Status::overflow);
+    faults_.note(extent.is_bad(), Status::no_convergence);
+    faults_.note(!(unscaled(extent.most) <= V(largest<V>)), Status::overflow);
     const V mark = faults_.mark();
     V factor(1);
     if constexpr (General) {

@@ -82,8 +82,8 @@ class SmallSvd {
     find_places<false, N>(team, n(), d(), places());
     Extent<V> extent;
     repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { extent.show(d()[j]); });
-    faults_.note(extent.is_bad() | !(scaling_.undo(extent.most) <= V(largest<V>)),
-                 Status::overflow);
+    faults_.note(extent.is_bad(), Status::no_convergence);
+    faults_.note(!(scaling_.undo(extent.most) <= V(largest<V>)), Status::overflow);
     if constexpr (!ComplexEntry<E>) {
       if (shape_.proper) make_proper(team);
     }

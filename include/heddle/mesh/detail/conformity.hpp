@@ -90,7 +90,8 @@ class Conformity {
       const Side side{e, f};
       if (faces_[side.index()] == Face::shared) continue;
       for (int n = 0; n < 9 && shared == 0; ++n) {
-        if (holds(shapes_[e].at(0.9 * on_face(f, n % 3 - 1, n / 3 - 1)))) overlap(e, other);
+        const int across = n % 3 - 1, up = n / 3 - 1;
+        if (holds(shapes_[e].at(0.9 * on_face(f, across, up)))) overlap(e, other);
       }
       if (faces_[side.index()] == Face::unlabelled) check_contact(side, other, holds);
     }
