@@ -96,11 +96,21 @@ double largest_part(std::span<const std::complex<double>> entries) {
   return most;
 }
 
-/// It allows for the roundings of a product such as Q D Q^H.
+/// It allows for the roundings of a product such as Q D Q^H. Each entry is judged beside its own
+/// row and column, so that a penalty elsewhere hides nothing.
 bool is_hermitian(const Dense& a, examples::Precision precision) {
-  const double size = largest_part(a.hermitian().entries);
-  return !std::isfinite(size) ||
-         largest_part((a - a.adjoint()).entries) <= 16 * std::sqrt(a.n) * precision.ulp * size;
+  const Dense lower = a.hermitian();
+  if (!std::isfinite(largest_part(lower.entries))) return true;
+  std::vector<double> roots(a.n);
+  for (Index j = 0; j < a.n; ++j)
+    roots[j] = std::sqrt(largest_part(std::span(lower.entries).subspan(j * a.n, a.n)));
+  const double slack = 16 * std::sqrt(a.n) * precision.ulp;
+  for (Index j = 0; j < a.n; ++j) {
+    for (Index i = j; i < a.n; ++i) {
+      if (!(std::abs(a(i, j) - std::conj(a(j, i))) <= slack * roots[i] * roots[j])) return false;
+    }
+  }
+  return true;
 }
 
 void check_fit_for_float(const Matrices& x) {

@@ -232,6 +232,8 @@ void read_adaptation(const Ini& ini, Case& c) {
   for (int n = 0, count = count_of(ini, "amr_marker", amr["markers_number"]); n < count; ++n)
     a.markers.push_back(
         read_marker(numbered(ini, "amr_marker", n), static_cast<int>(c.solids.size())));
+  if (!a.markers.empty() && !amr["max_level"].given())
+    amr["max_level"].refuse("the markers need a level to refine to");
   if (!a.markers.empty() && std::max(a.first_level, a.max_level) == 0) {
     heddle::logging::warn(amr["max_level"].where(), " leaves the markers no level to refine to");
     a.markers.clear();

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <regex>
+#include <span>
 #include <system_error>
 
 #include <heddle/core/log.hpp>
@@ -76,8 +77,13 @@ std::vector<Folder::File> Folder::files() const {
   };
   add(base_,
       R"((?:-slice\d+)?-(\d{9,18})\.(?:h5|csv)|(?:-failed)?\.xdmf|-failed-\d{9,}\.h5|-(?:residuals|orders|memory)\.csv)");
-  add(restart_base_, R"((?:-before-failure)?\.h5)");
-  std::ranges::sort(all, {}, &File::path);
+  const fs::path usual = base_.string() + "-restart";
+  add(usual, R"((?:-before-failure)?\.h5)");
+  const std::size_t own = all.size();
+  if (restart_base_ != usual) add(restart_base_, R"((?:-before-failure)?\.h5)");
+  for (File& file : std::span(all).subspan(own)) file.may_be_foreign = true;
+  std::ranges::stable_sort(all, {}, &File::path);
+  all.erase(std::ranges::unique(all, {}, &File::path).begin(), all.end());
   return all;
 }
 
@@ -90,7 +96,9 @@ void Folder::check_empty() const {
 }
 
 void Folder::remove_earlier() const {
-  for (const File& file : files()) fs::remove(file.path);
+  for (const File& file : files()) {
+    if (!file.may_be_foreign) fs::remove(file.path);
+  }
 }
 
 void Folder::set_aside(std::optional<std::int64_t> after) const {
@@ -105,7 +113,7 @@ void Folder::set_aside(std::optional<std::int64_t> after) const {
     fs::rename(file.path, aside / file.path.filename());
   }
   if (!aside.empty())
-    heddle::logging::warn("output that this run does again has moved to ", aside.string());
+    heddle::logging::warn("files of an earlier run have moved to ", aside.string());
 }
 
 }  // namespace solver

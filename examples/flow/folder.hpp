@@ -43,6 +43,7 @@ class Folder {
   struct File {
     std::filesystem::path path;
     std::optional<std::int64_t> step;
+    bool may_be_foreign = false;  ///< a restart file of another name, which is never removed
   };
 
   std::vector<File> files() const;

@@ -252,8 +252,8 @@ Outcome run(Case c, const Setup& setup, const fs::path& path, Earlier earlier,
   Folder folder(path, c.output);
   bool locked = false, resumes = c.output.resume;
   const auto claim = [&] {
-    if (!std::exchange(locked, true)) folder.lock();
     if (!resumes && earlier == Earlier::refuse) folder.check_empty();
+    if (!std::exchange(locked, true)) folder.lock();
   };
   on_first([&] {
     if (fs::exists(outcome.restart.parent_path())) claim();

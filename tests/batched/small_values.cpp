@@ -133,6 +133,12 @@ TEMPLATE_TEST_CASE("svd keeps the small values of scaled rows and columns, and o
     std::vector<Sample> all;
     if (m == n)
       all.push_back({"penalties", penalised(n, single<TestType> ? 1e9 : 1e20, {0, n / 2})});
+    if (m == n && n < 30) {
+      std::vector<double> units(n, 1);
+      for (Index i = 1; i < n; i += 2) units[i] = single<TestType> ? 1e-4 : 1e-8;
+      all.push_back({"alternating units",
+                     penalised(n, 0, {}).times_diagonal(units).adjoint().times_diagonal(units)});
+    }
     const Dense b = samples.unitary(m).block(0, 0, m, n) * samples.positive_definite(n);
     for (const auto& scales : gradings(n, decades)) {
       all.push_back({"scaled columns", b.times_diagonal(scales)});

@@ -108,6 +108,8 @@ TEST_CASE("heddle-eig reads several batch axes, and SciPy's Matrix Market files"
 TEST_CASE("heddle-eig refuses what it cannot take as it is given, before it solves") {
   check_refusal(eig_on(npy<double>("<f8", false, "2, 2", {1e308, 0, 1e308, -1e308})),
                 "is not symmetric");
+  check_refusal(eig_on(npy<double>("<f8", false, "3, 3", {1e20, 0, 0, 0, 2, 1, 0, -1, 2})),
+                "is not symmetric");
   std::vector<float> ones(300UL * 300, 1);
   ones[1] = 1.001F;
   check_refusal(eig_on(npy("<f4", false, "300, 300", ones)), "is not symmetric");

@@ -185,6 +185,10 @@ TEST_CASE("nothing that a case asks for is dropped in silence") {
                   "amr_marker_1.var=1 "
                   "amr_marker_1.tol=1 amr_marker_1.delta_fine=1e-3 amr_marker_1.delta_coarse=1"};
   CHECK(plain("time.it_max=0 time.time_max=0")["blocks"] > 8);
+  CHECK_ERROR(
+      sod_with({"amr_marker_1.mode=2", "amr_marker_1.field=1", "amr_marker_1.var=1",
+                "amr_marker_1.tol=1", "amr_marker_1.delta_fine=1", "amr_marker_1.delta_coarse=1"}),
+      "[amr] max_level is missing");
   CHECK(plain("initial_conditions.amr_iterations=0")["blocks"] > 8);
   CHECK(occurrences(plain.text("bare.xdmf"), "bare-000000010.h5:/rho<") == 1);
 

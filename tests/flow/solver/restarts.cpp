@@ -153,6 +153,17 @@ TEST_CASE("a repeated command loses nothing, and the files of two runs never mix
          !has("sod.lock")));
 }
 
+TEST_CASE("a restart file of another name is neither lost nor left to mix with new output") {
+  const Job job{example("sod"), "time.it_max=2"};
+  job("--resume");
+  job("--resume IO.restart_basename=other");
+  CHECK((!fs::exists(job.folder() / "sod-restart.h5") &&
+         !job.text("sod-superseded/1/sod-restart.h5").empty()));
+  const std::string saved = job.text("other.h5");
+  job("IO.output_basename=branch IO.restart_basename=other");
+  CHECK(job.text("branch-superseded/1/other.h5") == saved);
+}
+
 TEST_CASE("a second run of the same name is refused while the first is under way") {
   const Job job{example("vortex"), lively + " IO.residuals_save=1"};
   const Outcome outcome = job.shell(

@@ -113,14 +113,14 @@ struct Grading {
     team.barrier();
   }
 
-  /// A band is only ever reversed, which keeps it one: a tridiagonal matrix if it rises, and a
-  /// lower bidiagonal one to make it upper.
+  /// A tridiagonal matrix is only ever reversed, which keeps it one: if it rises, or if that makes
+  /// it upper bidiagonal.
   HEDDLE_FUNCTION void choose_pivots(Strided<E> a, const MaskOf<V>& lanes) const {
-    MaskOf<V> stays = is_band(a, 1, Hermitian), turns = V(0) != V(0);
-    if constexpr (Hermitian) {
-      turns = stays & (pivots[0] < pivots[n - 1]);
-    } else if (m == n) {
-      turns = is_band(a, 0, 1) & !stays;
+    MaskOf<V> stays = is_band(a, 1, m == n), turns = V(0) != V(0);
+    if (m == n) turns = stays & (pivots[0] < pivots[n - 1]);
+    if (!Hermitian && m == n) {
+      const MaskOf<V> upper = is_band(a, 1, 0), lower = is_band(a, 0, 1);
+      turns = (turns | lower) & !upper;
     }
     stays = stays | !lanes, turns = turns & lanes;
     select_largest(m, pivots, stays, turns);
