@@ -81,7 +81,8 @@ std::vector<Sample> definite(Index n, double decades, double penalty) {
 }
 
 template <class S>
-void check_digits(const HostView<S***>& a, Index b, const std::vector<double>& found) {
+void check_digits(const HostView<S***>& a, Index b, const std::vector<double>& found,
+                  double loss = 1) {
   const std::vector<double> right = true_values(Dense::of(a, b));
   double worst = 0;
   for (std::size_t k = 0; k < right.size(); ++k) {
