@@ -105,7 +105,7 @@ macro(heddle_find_component name)
       target_compile_options(heddle_racecheck PRIVATE -O2 -ftls-model=initial-exec)
       target_include_directories(heddle_racecheck PRIVATE
         $<TARGET_PROPERTY:heddle::heddle,INTERFACE_INCLUDE_DIRECTORIES>)
-      set_target_properties(heddle_racecheck PROPERTIES POSITION_INDEPENDENT_CODE ON)
+      set_target_properties(heddle_racecheck PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
       target_link_libraries(heddle::racecheck INTERFACE heddle_racecheck)
       target_compile_options(heddle::racecheck INTERFACE -fsanitize=thread
         "$<$<CXX_COMPILER_ID:GNU>:--param=tsan-instrument-func-entry-exit=0;-Wno-tsan>"

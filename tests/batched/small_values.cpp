@@ -89,13 +89,14 @@ void check_digits(const HostView<S***>& a, Index b, const std::vector<double>& f
     if (const double error = std::abs(found.at(k) / right[k] - 1); !(error <= worst)) worst = error;
   }
   CHECK(worst / precision_of<S>().ulp / static_cast<double>(right.size()) <
-        (single<S> ? 100 : 1e4));
+        loss * (single<S> ? 100 : 1e4));
 }
 
-/// A GPU has no QR for a whole large matrix, so there only penalties are certain on that route.
+/// But for the manual's exceptions on the blocked route.
 bool is_promised(const Sample& sample, const NamedRoute& route, Index m, Index n) {
-  const bool divides = on_gpu && (route.name != std::string("shipped") || m * n > Index{32} * 32);
-  return !divides || sample.name.find("penalt") != std::string::npos;
+  const bool blocked = route.name != std::string("shipped") || m * n > Index{32} * 32;
+  if (!blocked || sample.name.find("penalt") != std::string::npos) return true;
+  return !on_gpu && sample.name != "alternating units";
 }
 
 }  // namespace
@@ -150,7 +151,9 @@ TEMPLATE_TEST_CASE("svd keeps the small values of scaled rows and columns, and o
       const auto [u, s, vh, status] = heddle::svd(space, a, {.settings = route.settings});
       for (Index at = 0; at < std::ssize(all); ++at) {
         CAPTURE(m, n, route.name, at, all[at].name);
-        if (is_promised(all[at], route, m, n)) check_digits(a, at, values_of(s, at));
+        // Of these, LAPACK's gesvd keeps half of the digits, and sorting would keep none.
+        const double loss = all[at].name != "alternating units" ? 1 : single<TestType> ? 1e2 : 1e4;
+        if (is_promised(all[at], route, m, n)) check_digits(a, at, values_of(s, at), loss);
         check_ratios(examples::ratios(Dense::of(a, at), Dense::of(u, at), values_of(s, at),
                                       Dense::of(vh, at), precision_of<TestType>()));
       }
