@@ -68,7 +68,8 @@ void set_kernels(num_t type, cntx_t* context, bool small_sizes) {
                              context);
   }
   bli_cntx_set_l3_nat_ukrs(1, BLIS_GEMM_UKR, type, untyped(Slot<T>::gemm), rows, context);
-  for (const int width : {Slot<T>::kernel.mr, Slot<T>::kernel.nr}) {
+  const int widths[] = {Slot<T>::kernel.mr, Slot<T>::kernel.nr};
+  for (const int width : widths) {
     if (width >= BLIS_NUM_PACKM_KERS) continue;  // BLIS packs wider panels itself
     bli_cntx_set_packm_kers(1, width, type, untyped(Slot<T>::packm_0), context);
   }

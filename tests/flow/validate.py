@@ -151,8 +151,8 @@ def bow_shock() -> None:
 
 def sphere() -> None:
     """The example, through the plotting script. Nothing but the inflow has met the sides yet."""
-    report = run("sphere", "time.time_max=1")
     start = run("sphere", "time.time_max=0")
+    report = run("sphere", "time.time_max=1")
     gain = (report["mass"] - start["mass"]) / (5.1432 * 2.0451 * 16)
     check("shock on a sphere: mass gained / mass that flowed in", gain, 0.98, 1.02)
     plot = [

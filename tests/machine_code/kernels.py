@@ -7,9 +7,10 @@ from pathlib import Path
 
 from report import number, output, sections
 
-# Heddle's and Kokkos's __global__ functions, as the host's symbols for them start.
+# Heddle's and Kokkos's __global__ functions, as their symbols start. On the host nvcc 13 makes them
+# static, which adds the L.
 ENTRY = re.compile(
-    r"_ZN6heddle12experimental4simt3gpu3runI|_ZN6Kokkos4Impl\d+cuda_parallel_launch_"
+    r"(_ZN6heddle12experimental4simt3gpu|_ZN6Kokkos4Impl)L?(3runI|\d+cuda_parallel_launch_)"
 )
 
 
@@ -26,7 +27,7 @@ def missing(file: Path) -> list[str]:
     """The kernels of an object that the host can launch, and some architecture lacks."""
     symbols = [line.split()[-1] for line in output("nm", "--defined-only", file).splitlines()]
     # A dot marks a clone that the optimiser has made.
-    host = {symbol for symbol in symbols if ENTRY.match(symbol) and "." not in symbol}
+    host = {ENTRY.sub(r"\1\2", name) for name in symbols if ENTRY.match(name) and "." not in name}
     if not host:
         return []
     faults = []
