@@ -50,7 +50,7 @@ if(TARGET heddle::mpi)
   target_sources(heddle-projects PRIVATE fortran/bridge.cpp)
   target_link_libraries(heddle-projects PRIVATE heddle::mpi)
 endif()
-heddle_add_program(eig eig/solve.cpp eig/main.cpp eig/npy.cpp eig/matrix_market.cpp)
+heddle_add_program(eig eig/solve.cpp eig/main.cpp)
 target_link_libraries(heddle-eig PRIVATE heddle_dense)
 heddle_add_program(ukr ukr/main.cpp)
 if(TARGET heddle::kokkos_kernels)
@@ -59,12 +59,36 @@ if(TARGET heddle::kokkos_kernels)
 endif()
 
 # These only read files and report, and compile sooner so.
-set_source_files_properties(poisson/main.cpp eig/main.cpp eig/npy.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(poisson/main.cpp eig/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_compile_options(heddle-info PRIVATE -O0)
 
-# It has no arithmetic of its own, and compiles kernels from this tree when it is asked for them.
+# It has no arithmetic of its own, and compiles kernels when it is asked for them. It finds the headers
+# from its own place, so links give the build folder the shape of an installed prefix.
 target_compile_options(heddle-ukr PRIVATE -O0)
-target_compile_definitions(heddle-ukr PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+set(heddle_data ${CMAKE_INSTALL_DATADIR}/heddle)
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/heddle)
+target_compile_definitions(heddle-ukr PRIVATE
+  "HEDDLE_TO_HEADERS=\"${to_headers}\"" "HEDDLE_TO_DATA=\"${to_data}\"")
+set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(MAKE_DIRECTORY ${bin}/${to_headers} ${bin}/${to_data})
+if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/heddle ${bin}/${to_headers}/heddle SYMBOLIC)
+endif()
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ukr ${bin}/${to_data}/ukr SYMBOLIC)
+
+# Those that have been built.
+if(HEDDLE_INSTALL)
+  foreach(name poisson flow tune info eig ukr)
+    if(TARGET heddle-${name})
+      set_target_properties(heddle-${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+      install(TARGETS heddle-${name} OPTIONAL)
+    endif()
+  endforeach()
+  install(FILES ukr/contract.hpp ukr/probe.hpp ukr/sme_stub.hpp DESTINATION ${heddle_data}/ukr)
+  install(DIRECTORY ukr/descriptions DESTINATION ${heddle_data}/ukr)
+  install(DIRECTORY flow/cases DESTINATION ${heddle_data}/flow)
+endif()
 
 foreach(component metis backtrace mpi p4est ${heddle_transports})
   if(TARGET heddle::${component})

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include <heddle/blas/detail/blocking.hpp>
+#include <heddle/blas/cpu/blocking.hpp>
 #include <heddle/blas/microkernel.hpp>
 
 namespace heddle::blis::detail {

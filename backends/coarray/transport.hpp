@@ -7,8 +7,8 @@
 
 #include <heddle/backends/mpi/window.hpp>
 #include <heddle/backends/mpi/world.hpp>
-#include <heddle/comm/detail/arena.hpp>
-#include <heddle/comm/detail/wishes.hpp>
+#include <heddle/comm/detail/first_fit.hpp>
+#include <heddle/comm/detail/transport_filter.hpp>
 
 extern "C" {
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
@@ -40,7 +40,7 @@ struct Heap {
   static constexpr std::int64_t signal_bytes = 8192;
   std::byte* data = nullptr;
   int image = 0, images = 0;
-  comm::detail::Arena arena{0};
+  comm::detail::FirstFit arena{0};
 };
 
 inline Heap heap;
@@ -116,7 +116,7 @@ class Mailboxes {
 };
 
 inline void add_offers(const mpi::Communicator& comm,
-                       std::vector<comm::Offer<mpi::Communicator>>& offers) {
+                       std::vector<comm::TransportFactory<mpi::Communicator>>& offers) {
   const std::string wanted = read(settings::gs_caf_signaling).text;
   for (const Signaling how : {Signaling::sync, Signaling::atomic, Signaling::event}) {
     const std::string name(heddle::detail::signalings[static_cast<int>(how)]);
@@ -125,8 +125,8 @@ inline void add_offers(const mpi::Communicator& comm,
         "CAF", comm::Buffers::host, how);
     made.usual = false;
     made.candidate.knobs = {{"signaling", name}};
-    made.candidate.obstacle =
-        mpi::detail::world_obstacle(comm, heap.data != nullptr, heap.image, heap.images);
+    made.candidate.unsupported_reason =
+        mpi::detail::world_mismatch(comm, heap.data != nullptr, heap.image, heap.images);
     offers.push_back(made);
   }
 }
@@ -145,7 +145,7 @@ class Runtime {
     const SettingsScope agreed(
         comm::detail::settings_of_first_rank(world, heddle::detail::comm_table));
     detail::Heap& heap = detail::heap;
-    heap.arena = comm::detail::Arena(comm::detail::shared_heap_bytes());
+    heap.arena = comm::detail::FirstFit(comm::detail::shared_heap_bytes());
     owns_ = ownership == mpi::Ownership::start;
     if (owns_) _gfortran_caf_init(nullptr, nullptr);
     heap.data = heddle_caf_open(heap.arena.bytes(), heap.arena.bytes() / heap.signal_bytes + 1,

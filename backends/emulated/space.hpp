@@ -82,7 +82,7 @@ struct Backend<Emulated> {
     return {
         [](const void* kernel, emulated::Block& block) { (*static_cast<const K*>(kernel))(block); },
         sizeof(K),
-        {K::max_threads, K::features}};
+        {K::max_threads, needs<K>}};
   }
 
   static Code load(const Emulated& space, const Entry& entry) {

@@ -17,7 +17,7 @@
 namespace heddle::experimental::simt::gpu {
 
 template <Kernel K, simt::Block B>
-inline constexpr bool compiles = B::features.lack(K::features) == nullptr;
+inline constexpr bool compiles = B::features.lack(needs<K>) == nullptr;
 
 /// A kernel that this architecture cannot run is a trap. Launcher never starts it.
 template <Kernel K, class B>

@@ -9,16 +9,19 @@
 #include <optional>
 #include <utility>
 
-#include <heddle/blas/detail/entries.hpp>
+#include <heddle/blas/detail/reference_kernel.hpp>
 #include <heddle/blas/problem.hpp>
 
 namespace heddle::blas {
 namespace detail {
 
+template <Scalar S>
+using InKokkos = std::conditional_t<Real<S>, S, Kokkos::complex<RealOf<S>>>;
+
 /// A matrix as BLAS takes it, if it can: by columns, or as the transpose of such a one.
 template <ExecutionSpace Space, std::destructible S>
 auto as_columns(Strided<S> x, Index rows, Index columns, bool conjugate) {
-  using Plain = heddle::detail::KokkosScalar<S>;
+  using Plain = InKokkos<std::remove_const_t<S>>;
   using Value = std::conditional_t<std::is_const_v<S>, const Plain, Plain>;
   using View = Kokkos::View<Value**, Kokkos::LayoutLeft, heddle::detail::DeviceOf<Space>,
                             Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
@@ -36,9 +39,8 @@ auto as_columns(Strided<S> x, Index rows, Index columns, bool conjugate) {
 }
 
 /// KokkosBlas::gemm works on the default instance of the space. Other layouts get the reference.
-template <ExecutionSpace Space, Number S>
+template <ExecutionSpace Space, Scalar S>
 void run_kokkos_blas(const Space& space, const Batch<S>& given) {
-  using Value = heddle::detail::KokkosScalar<S>;
   const Batch<S> batch = given.oriented();
   space.fence();
   for (Index n = 0; n < batch.count; ++n) {
@@ -47,8 +49,8 @@ void run_kokkos_blas(const Space& space, const Batch<S>& given) {
     const auto b = as_columns<Space>(p.b, p.k, p.n, !Real<S> && p.conjugates.b);
     const auto c = as_columns<Space>(p.c, p.m, p.n, false);
     if (!a || !b || !c || *c->first != 'N' || p.only_scales()) return run_reference(space, batch);
-    KokkosBlas::gemm(a->first, b->first, Value(p.alpha), a->second, b->second, Value(p.beta),
-                     c->second);
+    KokkosBlas::gemm(a->first, b->first, from_entry<InKokkos<S>>(p.alpha), a->second, b->second,
+                     from_entry<InKokkos<S>>(p.beta), c->second);
   }
   Space{}.fence();
 }
@@ -56,20 +58,19 @@ void run_kokkos_blas(const Space& space, const Batch<S>& given) {
 /// KokkosBatched::SerialGemm, a thread for each matrix.
 template <Real T, std::default_initializable Algorithm>
 struct SerialGemms {
-  Entries<T, 1> all;
+  Batch<T> all;
 
   template <std::convertible_to<T> U>
-  KOKKOS_FUNCTION static auto view(const Operand<U, 1>& x, Index matrix, Index rows,
-                                   Index columns) {
+  KOKKOS_FUNCTION static auto view(Strided<U> x, Index rows, Index columns) {
     return Kokkos::View<U**, Kokkos::LayoutStride, Kokkos::AnonymousSpace>(
-        x.at(matrix, 0, 0), Kokkos::LayoutStride(rows, x.row_stride, columns, x.column_stride));
+        x.data, Kokkos::LayoutStride(rows, x.row_stride, columns, x.column_stride));
   }
 
   KOKKOS_FUNCTION void operator()(Index n) const {
     using Plain = KokkosBatched::Trans::NoTranspose;
+    const Product<T> p = all.at(n);
     KokkosBatched::SerialGemm<Plain, Plain, Algorithm>::invoke(
-        all.alpha.part[0], view(all.a, n, all.m, all.k), view(all.b, n, all.k, all.n),
-        all.beta.part[0], view(all.c, n, all.m, all.n));
+        p.alpha, view(p.a, p.m, p.k), view(p.b, p.k, p.n), p.beta, view(p.c, p.m, p.n));
   }
 };
 
@@ -102,7 +103,8 @@ struct KokkosKernels {
   template <Real T, std::default_initializable Algorithm, ExecutionSpace Space>
   static experimental::Kernel<T> batched(const Space& space) {
     return [space](const detail::Batch<T>& batch) {
-      const detail::SerialGemms<T, Algorithm> body{detail::entries_of(batch)};
+      detail::SerialGemms<T, Algorithm> body{batch};
+      if (batch.first.only_scales()) body.all.first.k = 0;
       const detail::Product<T>& p = batch.first;
       const auto span = [](auto x, Index rows, Index columns) {
         return rows * x.row_stride + columns * x.column_stride;

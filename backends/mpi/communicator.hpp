@@ -185,7 +185,7 @@ class Communicator {
 };
 
 /// All that this program was built with.
-inline std::vector<comm::Offer<Communicator>> transports(const Communicator& comm,
-                                                         const comm::Memory& memory);
+inline std::vector<comm::TransportFactory<Communicator>> transports(const Communicator& comm,
+                                                                    const comm::Memory& memory);
 
 }  // namespace heddle::mpi

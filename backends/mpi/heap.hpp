@@ -8,8 +8,8 @@
 
 #include <heddle/backends/mpi/segments.hpp>
 #include <heddle/backends/mpi/window.hpp>
-#include <heddle/comm/detail/arena.hpp>
-#include <heddle/comm/detail/wishes.hpp>
+#include <heddle/comm/detail/first_fit.hpp>
+#include <heddle/comm/detail/transport_filter.hpp>
 #include <heddle/core/kokkos.hpp>
 
 namespace heddle::mpi {
@@ -28,7 +28,7 @@ class SymmetricHeap {
     const SettingsScope own(given);
     const SettingsScope agreed(
         comm::detail::settings_of_first_rank(comm_, heddle::detail::comm_table));
-    arena_ = comm::detail::Arena(comm::detail::shared_heap_bytes());
+    arena_ = comm::detail::FirstFit(comm::detail::shared_heap_bytes());
     segments_ = std::make_unique<detail::Segments>(comm_, arena_.bytes(), [](int) { return true; });
     if (segments_->count() < comm_.size())
       window_ = std::make_unique<detail::Window>(comm_, arena_.bytes(), base());
@@ -180,7 +180,7 @@ class SymmetricHeap {
   }
 
   Communicator comm_;
-  comm::detail::Arena arena_;
+  comm::detail::FirstFit arena_;
   std::unique_ptr<detail::Segments> segments_;
   std::unique_ptr<detail::Window> window_;  ///< if some rank is on another node
   int exceptions_ = std::uncaught_exceptions();

@@ -13,7 +13,7 @@
 #include <heddle/backends/mpi.hpp>
 #include <heddle/backends/mpi/fatal.hpp>
 #include <heddle/backends/mpi/placement.hpp>
-#include <heddle/comm/detail/wishes.hpp>
+#include <heddle/comm/detail/transport_filter.hpp>
 #include <heddle/comm/runtime_settings.hpp>
 
 namespace heddle::mpi {
@@ -27,8 +27,8 @@ struct RuntimeOptions {
 
 namespace detail {
 
-/// The wishes, with every name taken as known: it may be a user's transport, and plans check it.
-inline comm::detail::Wishes any_wishes() {
+/// The filter, with every name taken as known: it may be a user's transport, and plans check it.
+inline comm::detail::TransportFilter any_filter() {
   std::string text = heddle::detail::look_up(settings::gs_tune).text;
   std::ranges::replace(text, ',', ' ');
   std::vector<std::string> names{
@@ -36,7 +36,7 @@ inline comm::detail::Wishes any_wishes() {
   std::istringstream words(text);
   for (std::string word; words >> word;)
     names.push_back(word.substr(word[0] == '+' || word[0] == '-'));
-  return comm::detail::Wishes(names);
+  return comm::detail::TransportFilter(names);
 }
 
 /// MPI from its start to its end. A malformed setting waits until there are ranks to report it.
@@ -53,7 +53,7 @@ class Session {
       wanted = demanded().value_or(wanted);
 #if defined(HEDDLE_WITH_SHMEM) && defined(OPEN_MPI) && OMPI_MAJOR_VERSION == 4
       // With that component, its OpenSHMEM crashes at the end.
-      if (any_wishes().names("SHMEM")) setenv("OMPI_MCA_memory", "^patcher", 0);
+      if (any_filter().names("SHMEM")) setenv("OMPI_MCA_memory", "^patcher", 0);
 #endif
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     }
@@ -143,10 +143,10 @@ class Runtime {
   void start_transports() {
     const SettingsScope agreed(
         comm::detail::settings_of_first_rank(world_, heddle::detail::comm_table));
-    [[maybe_unused]] const comm::detail::Wishes wishes = detail::any_wishes();
+    [[maybe_unused]] const comm::detail::TransportFilter filter = detail::any_filter();
     if (world_.size() == 1) return;
 #ifdef HEDDLE_WITH_SHMEM
-    if (wishes.names("SHMEM")) {
+    if (filter.names("SHMEM")) {
       try_to_start(shmem_);
       const bool has_level = !shmem_ || shmem::detail::has_level_of_mpi;
       comm::together(world_, [&] {
@@ -157,10 +157,10 @@ class Runtime {
     }
 #endif
 #ifdef HEDDLE_WITH_COARRAY
-    if (wishes.names("CAF")) try_to_start(coarray_);
+    if (filter.names("CAF")) try_to_start(coarray_);
 #endif
 #ifdef HEDDLE_WITH_NVSHMEM
-    if (wishes.names("NVSHMEM")) try_to_start(nvshmem_);
+    if (filter.names("NVSHMEM")) try_to_start(nvshmem_);
 #endif
   }
 

@@ -7,7 +7,7 @@
 
 #include <heddle/backends/mpi/segments.hpp>
 #include <heddle/backends/mpi/window.hpp>
-#include <heddle/comm/detail/arena.hpp>
+#include <heddle/comm/detail/first_fit.hpp>
 
 namespace heddle::mpi::detail {
 
@@ -19,12 +19,12 @@ class SharedBuffers {
       : comm_(comm),
         most_bytes_(layout.item_bytes),
         own_items_(layout.send),
-        in_(comm::together(
-            comm,
-            [&] {
-              comm::detail::Arena(comm::detail::shared_heap_bytes()).take(buffer_at(2, own_items_));
-              return memory.allocate(layout.receive * layout.item_bytes);
-            })),
+        in_(comm::together(comm,
+                           [&] {
+                             comm::detail::FirstFit(comm::detail::shared_heap_bytes())
+                                 .take(buffer_at(2, own_items_));
+                             return memory.allocate(layout.receive * layout.item_bytes);
+                           })),
         segments_(comm, buffer_at(2, own_items_),
                   [&](int rank) {
                     return std::ranges::binary_search(layout.peers, rank, {}, &Layout::Peer::rank);

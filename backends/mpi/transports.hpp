@@ -45,7 +45,7 @@ inline bool takes_device_buffers() {
 
 /// On a host space they are MPI and CRYSTAL again, so only their names bring them in.
 inline void add_device_offers(const Memory& memory,
-                              std::vector<comm::Offer<Communicator>>& offers) {
+                              std::vector<comm::TransportFactory<Communicator>>& offers) {
   const std::size_t first = offers.size();
   const std::string wanted = read(settings::gs_strtgy).text;
   for (int strategy = 1; strategy <= 4; ++strategy) {
@@ -59,7 +59,7 @@ inline void add_device_offers(const Memory& memory,
   for (auto& one : std::span(offers).subspan(first)) {
     one.usual = memory.on_device;
     if (memory.on_device && !takes_device_buffers()) {
-      one.candidate.obstacle =
+      one.candidate.unsupported_reason =
           heddle::detail::concat("MPI is not known to take device buffers; if it does, set ",
                                  settings::mpi_gpu_aware.name, " to 1");
     }
@@ -68,17 +68,19 @@ inline void add_device_offers(const Memory& memory,
 
 }  // namespace detail
 
-inline std::vector<comm::Offer<Communicator>> transports([[maybe_unused]] const Communicator& comm,
-                                                         const comm::Memory& memory) {
+inline std::vector<comm::TransportFactory<Communicator>> transports(
+    [[maybe_unused]] const Communicator& comm, const comm::Memory& memory) {
   using comm::offer;
   constexpr auto host = comm::Buffers::host;
   const bool flush_all = read(settings::gs_rma_flush_all).integer == 1;
   auto plain = offer<detail::PointToPoint, Communicator>("MPI", host, 1);
   auto shared = offer<detail::SharedBuffers, Communicator>("SHM");
   plain.candidate.preference = 1, shared.candidate.preference = 2;
-  comm::detail::shared_heap_bytes();  // a malformed size is an error, and not only SHM's obstacle
+  comm::detail::shared_heap_bytes();  // a malformed size is an error, and not only a reason to
+                                      // leave SHM out
   if (read(settings::node_local_mem).text == "OFF")
-    shared.candidate.obstacle = heddle::detail::concat(settings::node_local_mem.name, " is OFF");
+    shared.candidate.unsupported_reason =
+        heddle::detail::concat(settings::node_local_mem.name, " is OFF");
   std::vector offers{
       plain, offer<detail::Neighbourhood, Communicator>("NEIGHBOUR"),
       offer<detail::Crystal, Communicator>("CRYSTAL"),

@@ -14,7 +14,7 @@ enum class Ownership { start, adopt };
 namespace detail {
 
 /// Why such a runtime cannot serve this communicator. `number` and `count` are its own, if it runs.
-inline std::optional<std::string> world_obstacle(const Communicator& comm, bool running, int number,
+inline std::optional<std::string> world_mismatch(const Communicator& comm, bool running, int number,
                                                  int count) {
   if (!running) return "its runtime has not been started";
   if (number != comm.rank() || count != comm.size())

@@ -55,9 +55,9 @@ class Transport {
   ncclComm_t nccl_;
 };
 
-inline comm::Offer<mpi::Communicator> offer(const comm::Memory& memory) {
+inline comm::TransportFactory<mpi::Communicator> offer(const comm::Memory& memory) {
   auto made = comm::offer<Transport, mpi::Communicator>("NCCL", comm::Buffers::stream);
-  if (!memory.on_device) made.candidate.obstacle = "it needs a GPU's execution space";
+  if (!memory.on_device) made.candidate.unsupported_reason = "it needs a GPU's execution space";
   return made;
 }
 

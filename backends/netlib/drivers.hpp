@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdio>
-#include <memory>
 #include <vector>
 
 #include <heddle/backends/netlib/fortran.hpp>
@@ -13,6 +11,7 @@
 namespace heddle::netlib::detail {
 
 using namespace batched::detail;
+namespace cpu = batched::detail::cpu;
 
 /// The knobs are read once. A lone matrix would leave most lanes idle.
 template <Scalar S>
@@ -26,133 +25,124 @@ Knobs knobs_for(Index n) {
   return knobs;
 }
 
-/// Memory for one call. The caller's own workspace is too small, and is left alone.
-template <Real T>
-class Memory {
- public:
-  Memory(Index room, Index side, const Knobs& knobs)
-      : knobs_(knobs),
-        room_(round_up(room, 64)),
-        packing_(round_up(Work<T>::packing_size(side), 64)),
-        lines_(new Line[(room_ + packing_) * sizeof(T) / sizeof(Line)]) {}
-
-  operator Work<T>() const {
-    T* const first = reinterpret_cast<T*>(lines_.get());
-    return {first, room_, first + room_, packing_, knobs_};
-  }
-
- private:
-  struct alignas(64) Line {
-    char bytes[64];
-  };
-
-  Knobs knobs_;
-  Index room_, packing_;
-  std::unique_ptr<Line[]> lines_;
-};
-
-/// For a stage on a matrix of m x n with k reflectors.
 template <Scalar S>
-Memory<RealOf<S>> memory_for(Index m, Index n, Index k) {
-  const Knobs knobs = knobs_for<S>(k);
-  return {Stages<S>::room(m, n, k, knobs), std::max(m, n), knobs};
+using Cpu = cpu::CpuExecutor<RealOf<S>>;
+
+template <Scalar S>
+using CpuStages = Stages<Cpu<S>, S>;
+
+/// Runs job(executor) on one matrix of these sides, with memory of its own: the caller's workspace
+/// is too small, and is left alone.
+template <Scalar S, std::invocable<Cpu<S>> Job>
+Status execute(Index m, Index n, const Job& job) {
+  using T = RealOf<S>;
+  const Knobs knobs = knobs_for<S>(std::min(m, n));
+  const auto run = [&](Cpu<S> exec) {
+    start(exec);
+    job(exec);
+    return exec.is_dry() ? Status::ok : exec.state().faults.at(0);
+  };
+  Index bytes = 0;
+  run(Cpu<S>({cpu::Arena(bytes)}, knobs));
+  const Index size = bytes / Index{sizeof(T)};
+  const blas::detail::Workspace<T> memory(size + Cpu<S>::packing_size(std::max(m, n)));
+  return run(Cpu<S>({{memory.data(), bytes}, memory.data() + size}, knobs));
 }
 
 template <std::destructible U>
-Strided<U> vector(U* x) {
-  return {x, 1, 0};
-}
-
-template <std::destructible U>
-Stack<U> alone(Strided<U> x) {
-  return {x.data, 0, x.row_stride, x.column_stride};
+StridedBatch<U> vector(U* x) {
+  return {x, 0, 1, 0};
 }
 
 /// Returns LAPACK's info, as do the others.
 template <Scalar S>
-int syevd(bool vectors, bool upper, int n, Strided<S> a, RealOf<S>* w) {
+int syevd(bool vectors, bool upper, int n, StridedBatch<S> a, RealOf<S>* w) {
   Status status{};
-  const EigenTask<S> task{1,
-                          n,
-                          0,
-                          n,
-                          upper,
-                          alone(upper ? a.transposed() : a),
-                          {},
-                          alone(vector(w)),
-                          vectors ? alone(a) : Stack<S>{},
+  const EigenTask<S> task{1,        n,         0,
+                          n,        upper,     upper ? a.transposed() : a,
+                          {},       vector(w), vectors ? a : StridedBatch<S>{},
                           {&status}};
-  const Knobs knobs = knobs_for<S>(n);
-  Solvers<S>::syev(Memory<RealOf<S>>(room_for(task, knobs), n, knobs), task, 0, 1);
+  execute<S>(n, n, [&](const Cpu<S>& exec) { Solvers<Cpu<S>, S>::syev(exec, task); });
   return status != Status::ok;
 }
 
 /// Type 1 is A x = w B x, 2 is A B x = w x, and 3 is B A x = w x. B gets its Cholesky factor.
 template <Scalar S>
-int sygvd(int type, bool vectors, bool upper, int n, Strided<S> a, Strided<S> b, RealOf<S>* w) {
-  Index positive = 0;
-  const Status status = Stages<S>::potrf(memory_for<S>(n, n, 0), n,
-                                         upper ? Triangle::upper : Triangle::lower, b, positive);
-  if (status != Status::ok) return n + static_cast<int>(std::min<Index>(positive + 1, n));
+int sygvd(int type, bool vectors, bool upper, int n, StridedBatch<S> a, StridedBatch<S> b,
+          RealOf<S>* w) {
+  int info = 0;
+  const CopyOptions triangle{.conjugate = upper, .real_diagonal = true, .part = lower_triangle};
+  if (upper) b = b.transposed();
+  execute<S>(n, n, [&](Cpu<S> exec) {
+    const StridedBatch<S> l = exec.template padded<S>(n, n), c = exec.template padded<S>(n, n);
+    copy(exec, n, n, b, l, triangle);
+    potrf(exec, n, l);
+    for (int j = n; j > 0 && !exec.is_dry(); --j) {
+      if (!(real(l(j - 1, j - 1)) > 0)) info = n + j;
+    }
+    if (info != 0) return;
+    copy(exec, n, n, l, b, triangle);
+    exec.each(n, n, [&](Index, int i, int j) {  // potrf leaves other values above the diagonal
+      if (i < j) l(i, j) = S(0);
+      if (i == j) l(i, j) = b(i, j);
+    });
 
-  const Memory<RealOf<S>> memory(3 * parts<S> * padded(n, n) + 256, n, knobs_for<S>(n));
-  Work<RealOf<S>> work = memory;
-  const Strided<S> l = work.template zeros<S>(n, n), c = work.template zeros<S>(n, n);
-  copy(n, n, upper ? b.transposed() : b, l, upper, Part::lower);
-  copy(n, n, upper ? a.transposed() : a, c, upper, Part::lower);
-  mirror(n, c);
-  if (type == 1) {
-    to_standard_form(work, n, l, c);
-  } else {
-    const Strided<S> half = Work(work).template matrix<S>(n, n);
-    work.gemm(n, n, n, 1, c, l, 0, half);
-    work.gemm(n, n, n, 1, l.transposed(), half, 0, c, {.a = true});
-  }
-  const int info = syevd(vectors, false, n, c, w);
-  if (vectors && type == 3) work.gemm(n, n, n, 1, l, c, 0, a);
-  if (vectors && type != 3) from_standard_form(work, n, n, l, 1, c, a);
+    copy(exec, n, n, upper ? a.transposed() : a, c, triangle);
+    mirror(exec, n, c);
+    if (type == 1) {
+      sygst(exec, n, l, c);
+    } else {
+      const StridedBatch<S> half = Cpu<S>(exec).template take<S>(n, n);
+      gemm(exec, n, n, n, c, l, half);
+      gemm(exec, n, n, n, l.transposed(), half, c, {.conjugate_a = true});
+    }
+    if (!exec.is_dry()) info = syevd(vectors, false, n, c, w);
+    if (vectors && type == 3) gemm(exec, n, n, n, l, c, a);
+    if (vectors && type != 3) sygst_back(exec, n, n, l, c, a);
+  });
   return info;
 }
 
 /// With the job V, the vectors multiply z.
 template <Scalar S>
-int stedc(char job, int n, RealOf<S>* d, RealOf<S>* e, Strided<S> z) {
-  const Knobs knobs = knobs_for<S>(n);
-  const Memory<RealOf<S>> memory(Stages<S>::room_to_solve(n, !is(job, "N"), knobs), n, knobs);
-  std::vector<S> both(is(job, "V") ? 2 * Index{n} * n : 0);
-  const Strided<S> own{both.data(), 1, n};
-  if (Stages<S>::stedc(memory, n, vector(d), vector(e), is(job, "I") ? z : own) != Status::ok)
-    return 1;
-  if (both.empty()) return 0;
-  copy(n, n, z, own.from(0, n));
-  Work<RealOf<S>>(memory).gemm(n, n, n, 1, own.from(0, n), own, 0, z);
-  return 0;
+int stedc(char job, int n, RealOf<S>* d, RealOf<S>* e, StridedBatch<S> z) {
+  const Status status = execute<S>(n, n, [&](Cpu<S> exec) {
+    if (!is(job, "V")) {
+      return CpuStages<S>::xstedc(exec, n, vector(d), vector(e),
+                                  is(job, "I") ? z : StridedBatch<S>{}, false);
+    }
+    const StridedBatch<S> own = exec.template take<S>(n, n), given = exec.template take<S>(n, n);
+    CpuStages<S>::xstedc(exec, n, vector(d), vector(e), own, false);
+    if (exec.is_dry() || exec.state().faults.at(0) != Status::ok) return;
+    copy(exec, n, n, z, given, {});
+    gemm(exec, n, n, n, given, own, z);
+  });
+  return status != Status::ok;
 }
 
 /// Each job is A for all vectors, S for min(m, n) of them, O for those in place of `a`, or N.
 template <Scalar S>
-int gesvd(char job_u, char job_v, int m, int n, Strided<S> a, RealOf<S>* s, Strided<S> u,
-          Strided<S> vh) {
+int gesvd(char job_u, char job_v, int m, int n, StridedBatch<S> a, RealOf<S>* s, StridedBatch<S> u,
+          StridedBatch<S> vh) {
   if (m < n) return gesvd(job_v, job_u, n, m, a.transposed(), s, vh.transposed(), u.transposed());
   const int columns = is(job_u, "A") ? m : is(job_u, "N") && is(job_v, "N") ? 0 : n;
   std::vector<S> unwanted(columns == 0     ? 0
                           : is(job_u, "N") ? Index{m} * n
                           : is(job_v, "N") ? Index{n} * n
                                            : 0);
-  const auto target = [&](char job, Strided<S> given, int rows) {
-    return alone(is(job, "O") ? a : is(job, "N") ? Strided<S>{unwanted.data(), 1, rows} : given);
+  const auto target = [&](char job, StridedBatch<S> given, int rows) {
+    return is(job, "O") ? a : is(job, "N") ? StridedBatch<S>(unwanted.data(), 0, 1, rows) : given;
   };
   Status status{};
   const SvdTask<S> task{1,
                         {m, n, columns},
                         false,
-                        alone(a),
-                        alone(vector(s)),
+                        a,
+                        vector(s),
                         target(job_u, u, m),
                         target(job_v, vh, n).transposed(),
                         {&status}};
-  const Knobs knobs = knobs_for<S>(n);
-  Solvers<S>::gesvd(Memory<RealOf<S>>(room_for(task, knobs), m, knobs), task, 0, 1);
+  execute<S>(m, n, [&](const Cpu<S>& exec) { Solvers<Cpu<S>, S>::gesvd(exec, task); });
   return status != Status::ok;
 }
 
@@ -160,7 +150,8 @@ int gesvd(char job_u, char job_v, int m, int n, Strided<S> a, RealOf<S>* s, Stri
 template <Real T>
 void pass_on(Status status, int n, T* d, T* e) {
   if (status != Status::not_finite) return;
-  fill(n, 1, vector(d), not_a_number<T>), fill(n - 1, 1, vector(e), not_a_number<T>);
+  std::fill_n(d, n, not_a_number<T>);
+  std::fill_n(e, n - 1, not_a_number<T>);
 }
 
 }  // namespace heddle::netlib::detail

@@ -1,10 +1,9 @@
 // The Fortran BLAS's sgemm_, dgemm_, cgemm_ and zgemm_, with 32-bit integers, on the calling
 // thread.
 #include <algorithm>
-#include <complex>
 
 #include <heddle/backends/netlib/fortran.hpp>
-#include <heddle/blas/detail/blocked.hpp>
+#include <heddle/blas/cpu/blocked.hpp>
 
 namespace {
 
@@ -12,7 +11,7 @@ namespace detail = heddle::blas::detail;
 using heddle::netlib::detail::first_wrong;
 using heddle::netlib::detail::is;
 
-template <detail::Number S>
+template <detail::Scalar S>
 void gemm(const char* routine, char op_a, char op_b, int m, int n, int k, S alpha, const S* a,
           int lda, const S* b, int ldb, S beta, S* c, int ldc) noexcept {
   const bool plain_a = is(op_a, "N"), plain_b = is(op_b, "N");
@@ -51,5 +50,5 @@ void gemm(const char* routine, char op_a, char op_b, int m, int n, int k, S alph
 
 HEDDLE_GEMM(sgemm_, "SGEMM ", float)
 HEDDLE_GEMM(dgemm_, "DGEMM ", double)
-HEDDLE_GEMM(cgemm_, "CGEMM ", std::complex<float>)
-HEDDLE_GEMM(zgemm_, "ZGEMM ", std::complex<double>)
+HEDDLE_GEMM(cgemm_, "CGEMM ", detail::Cx<float>)
+HEDDLE_GEMM(zgemm_, "ZGEMM ", detail::Cx<double>)

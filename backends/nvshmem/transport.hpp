@@ -76,15 +76,15 @@ class Mailboxes {
   std::byte* all_;
 };
 
-inline comm::Offer<mpi::Communicator> offer(const mpi::Communicator& comm,
-                                            const comm::Memory& memory) {
+inline comm::TransportFactory<mpi::Communicator> offer(const mpi::Communicator& comm,
+                                                       const comm::Memory& memory) {
   auto made = comm::offer<comm::detail::OneSided<Mailboxes>, mpi::Communicator>(
       "NVSHMEM", comm::Buffers::stream);
   const bool runs = running();
   made.usual = false;
-  made.candidate.obstacle = mpi::detail::world_obstacle(comm, runs, runs ? nvshmem_my_pe() : 0,
-                                                        runs ? nvshmem_n_pes() : 0);
-  if (!memory.on_device) made.candidate.obstacle = "it needs a GPU's execution space";
+  made.candidate.unsupported_reason = mpi::detail::world_mismatch(
+      comm, runs, runs ? nvshmem_my_pe() : 0, runs ? nvshmem_n_pes() : 0);
+  if (!memory.on_device) made.candidate.unsupported_reason = "it needs a GPU's execution space";
   return made;
 }
 

@@ -73,11 +73,11 @@ class Mailboxes {
   std::byte* all_;
 };
 
-inline comm::Offer<mpi::Communicator> offer(const mpi::Communicator& comm) {
+inline comm::TransportFactory<mpi::Communicator> offer(const mpi::Communicator& comm) {
   auto made = comm::offer<comm::detail::OneSided<Mailboxes>, mpi::Communicator>("SHMEM");
   made.usual = false;
-  made.candidate.obstacle = mpi::detail::world_obstacle(comm, running, running ? shmem_my_pe() : 0,
-                                                        running ? shmem_n_pes() : 0);
+  made.candidate.unsupported_reason = mpi::detail::world_mismatch(
+      comm, running, running ? shmem_my_pe() : 0, running ? shmem_n_pes() : 0);
   return made;
 }
 

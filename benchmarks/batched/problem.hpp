@@ -8,13 +8,18 @@
 #include <utility>
 #include <vector>
 
-#include <heddle/blas/detail/product.hpp>
+#include <heddle/blas/strided.hpp>
 
 namespace bench {
 
 using heddle::blas::Index;
-using heddle::blas::detail::Number;
-using heddle::blas::detail::RealOf;
+
+/// The scalars of the peers' interfaces.
+template <class N>
+concept Number = heddle::Real<N> || std::same_as<N, std::complex<typename N::value_type>>;
+
+template <Number N>
+using RealOf = decltype(std::real(N{}));
 
 enum class Kind { eigh, general, svd };
 

@@ -1,5 +1,5 @@
 // Beside libheddle-netlib's source, this makes the library that shows Heddle under clang.
-#include <heddle/blas/detail/fixed.hpp>
+#include <heddle/blas/cpu/fixed.hpp>
 
 namespace detail = heddle::blas::detail;
 

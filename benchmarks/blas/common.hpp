@@ -32,7 +32,7 @@ template <heddle::ExecutionSpace Space, heddle::RealOrComplex S>
 class Operands {
  public:
   using N = heddle::detail::StdScalar<S>;
-  using T = blas::detail::RealOf<N>;
+  using T = decltype(std::real(N{}));
   using View = Kokkos::View<S***, Kokkos::LayoutStride, heddle::detail::DeviceOf<Space>>;
 
   /// Matrices are by columns: one after another, or interleaved as in Kokkos's default for GPUs.
@@ -65,7 +65,7 @@ class Operands {
 
  private:
   using Array = heddle::detail::Array<Space, T>;
-  static constexpr int parts = blas::detail::parts<N>;
+  static constexpr int parts = heddle::Complex<S> ? 2 : 1;
   bool batch_fastest_;
   std::mt19937 random_{1};
   std::vector<Array> arrays_;

@@ -85,6 +85,7 @@ check_no_kernel_is_missing() {
 check_no_test_is_left_out() {
   local absent others=(
     simt/faults simt/queue project/snippets machine_code/shapes # these need the emulator
+    batched/without_kokkos                                      # this one must not have a GPU
     mpi/nccl                                                    # this one pretends to be NCCL
     isa/ fuzz/ threads/ launches/                               # these have lanes of their own
     project/rejected project/consumer/ project/mixed/           # these are compiled when they run
@@ -112,7 +113,7 @@ check_gpu() {
   quietly cmake --preset "$vendor" "${cmake_options[@]}" "-DKokkos_DIR=$deps/$vendor-headers" \
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
   mapfile -t objects < <(ninja -C "build/$vendor" -t targets all | sed -n 's/\.o: .*/.o/p' |
-    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'rejected-|/alone/|check-isa|check-threads|heddle-ukr|stand_in')
+    grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'without-kokkos|rejected-|/alone/|check-isa|check-threads|heddle-ukr|stand_in')
   ninja -C "build/$vendor" -k 0 -j "$cores" "${objects[@]}"
   if [[ $vendor == cuda ]]; then check_no_kernel_is_missing "${objects[@]}"; fi
   for lx; do

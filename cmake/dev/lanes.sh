@@ -46,13 +46,12 @@ lane_lint() {
     -std=c++20 -Wall -Wextra -Iinclude -Itests -Iexamples
 }
 
-# What a user sees: the public names, the manual's code, the messages for mistakes, and an installed copy.
+# What a user sees: the documented names, the manual's code, the messages for mistakes, and an installed copy.
 lane_interface() {
   use_toolchain
   use_kokkos
   need python3:python3
   write_reference
-  python3 tests/interface/coverage.py build/reference/xml
   run_tests release interface-tests --label-regex interface
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <heddle/blas/detail/blocked.hpp>
+#include <heddle/blas/cpu/blocked.hpp>
 
 namespace examples {
 namespace {
@@ -24,7 +24,7 @@ bool is_real(const Dense& x) {
 }
 
 /// N is double for the real parts alone.
-template <heddle::blas::detail::Number N>
+template <heddle::blas::detail::Scalar N>
 void multiply(const Dense& a, const Dense& b, Dense& c) {
   constexpr Index step = heddle::Real<N> ? 2 : 1;
   const auto input = [](const Dense& x) {
@@ -35,10 +35,10 @@ void multiply(const Dense& a, const Dense& b, Dense& c) {
       {c.m,
        c.n,
        a.n,
-       1,
+       N(1),
        input(a),
        input(b),
-       0,
+       N(0),
        {reinterpret_cast<N*>(c.entries.data()), step, step * c.m}});
 }
 
@@ -93,8 +93,9 @@ Dense Dense::times_diagonal(std::span<const double> values) const {
 
 Dense Dense::operator*(const Dense& other) const {
   Dense product{m, other.n};
-  (is_real(*this) && is_real(other) ? multiply<double>
-                                    : multiply<std::complex<double>>)(*this, other, product);
+  (is_real(*this) && is_real(other)
+       ? multiply<double>
+       : multiply<heddle::blas::detail::Cx<double>>)(*this, other, product);
   return product;
 }
 

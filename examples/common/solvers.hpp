@@ -1,5 +1,5 @@
-// Heddle's solvers, which solvers.cpp and gpu_solvers.cpp compile once for all the programs and
-// tests.
+// Heddle's solvers, which backends/netlib/solvers.cpp and gpu_solvers.cpp compile once for all the
+// programs and tests.
 #pragma once
 
 #include <heddle/batched.hpp>
@@ -10,17 +10,16 @@ HEDDLE_BATCHED_EXTERN(Kokkos::complex<float>);
 HEDDLE_BATCHED_EXTERN(Kokkos::complex<double>);
 
 #ifdef HEDDLE_SOLVERS_ON_GPU
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define HEDDLE_GPU_SOLVER(prefix, General, Task, S)                                 \
-  prefix void heddle::batched::detail::gpu::solve<General>(                         \
-      const heddle::batched::detail::gpu::Pipeline<Kokkos::DefaultExecutionSpace>&, \
-      const heddle::batched::detail::Task<heddle::batched::detail::EntryFor<S>>&)
-// NOLINTEND(bugprone-macro-parentheses)
+template <heddle::RealOrComplex S>
+using GpuExecutorFor =
+    heddle::batched::detail::gpu::GpuExecutor<Kokkos::DefaultExecutionSpace,
+                                              heddle::batched::detail::RealFor<S>>;
 
-#define HEDDLE_GPU_SOLVERS(prefix, S)             \
-  HEDDLE_GPU_SOLVER(prefix, false, EigenTask, S); \
-  HEDDLE_GPU_SOLVER(prefix, true, EigenTask, S);  \
-  HEDDLE_GPU_SOLVER(prefix, false, SvdTask, S)
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define HEDDLE_GPU_SOLVERS(prefix, S)                               \
+  prefix struct heddle::batched::detail::Solvers<GpuExecutorFor<S>, \
+                                                 heddle::blas::detail::EntryFor<S>>
+// NOLINTEND(bugprone-macro-parentheses)
 
 HEDDLE_GPU_SOLVERS(extern template, float);
 HEDDLE_GPU_SOLVERS(extern template, double);

@@ -2,18 +2,16 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <iostream>
 #include <list>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <string>
 
-#include <heddle/backends/posix/draft.hpp>
+#include <heddle/backends/files/arrays.hpp>
 
 #include "common/dense.hpp"
+#include "common/memory.hpp"
 #include "common/program.hpp"
-#include "eig/matrices.hpp"
 #include "eig/solve.hpp"
 
 namespace eig {
@@ -21,6 +19,9 @@ namespace {
 
 using examples::Dense;
 using heddle::Status;
+using heddle::detail::fail;
+using heddle::files::Index;
+using heddle::files::Matrices;
 using Json = nlohmann::ordered_json;
 
 struct Request {
@@ -39,22 +40,26 @@ struct Report {
   std::vector<Result> results = {};
 };
 
-Matrices read(const Request& request) try {
-  if (!std::filesystem::exists(request.file)) fail("it does not exist");
-  if (std::filesystem::is_directory(request.file)) fail("it is a directory");
-  const std::ifstream in(request.file, std::ios::binary);
-  if (!in) fail("it cannot be read");
-  if (std::filesystem::is_regular_file(request.file))
+/// The entries, the solver's input and results, and for one matrix its workspace and checks.
+void check_memory(const Matrices& x) {
+  const auto entries = static_cast<double>(x.m * x.n),
+             values = static_cast<double>(std::min(x.m, x.n));
+  const double bytes =
+      static_cast<double>(x.count) * (entries * (x.complex ? 64 : 40) + 40 * values + 400) +
+      160 * entries;
+  examples::check_fit(bytes, "its matrices");
+  examples::check_fit(bytes, "its matrices", examples::process_bytes(), "this process may have");
+}
+
+Matrices read(const Request& request) {
+  if (std::filesystem::is_regular_file(request.file)) {
     examples::check_fit(2.0 * static_cast<double>(std::filesystem::file_size(request.file)),
-                        "its bytes");
-  const std::string bytes = (std::ostringstream() << in.rdbuf()).str();
-  if (bytes.empty()) fail("it is empty");
-  Matrices x = bytes.starts_with(npy_magic) ? read_npy(bytes) : read_matrix_market(bytes);
+                        request.file + ": its bytes");
+  }
+  Matrices x = heddle::files::read_matrices(request.file, check_memory);
   if (!request.svd && x.m != x.n)
-    fail("a matrix of ", x.m, " x ", x.n, " has no eigenvalues; try --svd");
+    fail(request.file, ": a matrix of ", x.m, " x ", x.n, " has no eigenvalues; try --svd");
   return x;
-} catch (const heddle::Error& error) {
-  fail(request.file, ": ", error.what());
 }
 
 std::vector<std::string> outputs_of(const Request& request) {
@@ -71,14 +76,8 @@ void write(const Request& request, const Matrices& x, const Views&... views) {
   const std::vector<std::string> paths = outputs_of(request);
   std::list<heddle::detail::Draft> drafts;
   const auto add = [&]<heddle::AnyView View>(const View& view) {
-    using S = typename View::value_type;
     if (drafts.size() == paths.size()) return;
-    std::vector<Index> shape = x.batch;
-    for (int r = 1; r < heddle::detail::rank_of<View>; ++r)
-      shape.push_back(static_cast<Index>(view.extent(r)));
-    write_npy(drafts.emplace_back(paths[drafts.size()]),
-              (heddle::Complex<S> ? "c" : "f") + std::to_string(sizeof(S)), shape,
-              std::as_bytes(std::span(view.data(), view.size())));
+    heddle::files::detail::print_npy(drafts.emplace_back(paths[drafts.size()]), view, x.batch);
     drafts.back().finish();
   };
   (add(views), ...);

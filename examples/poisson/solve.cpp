@@ -8,11 +8,11 @@
 #include <span>
 #include <vector>
 
+#include <heddle/backends/files/vtu.hpp>
 #include <heddle/comm.hpp>
 #include <heddle/sem.hpp>
 
 #include "common/helmholtz.hpp"
-#include "common/vtu.hpp"
 #include "manufactured.hpp"
 
 namespace poisson {
@@ -71,18 +71,18 @@ void match_mean(const Communicator& comm, std::span<double> u, std::span<const d
 /// Several ranks write a file each, and rank 0 a .pvtu file that lists them.
 void write(const Communicator& comm, const Job& job, const Geometry& geometry,
            std::span<const double> u, std::span<const double> error) {
-  const std::vector<examples::NamedField> fields{{"u", u}, {"error", error}};
+  const std::vector<heddle::files::NamedField> fields{{"u", u}, {"error", error}};
   const std::filesystem::path given = job.output;
   const bool in_pieces = comm.size() > 1 || given.extension() == ".pvtu";
   const auto list = std::filesystem::path(given).replace_extension(".pvtu");
   together(comm, [&] {
-    examples::write_vtu(in_pieces ? examples::piece_of(list, comm.rank()) : given, job.lx,
-                        values(on_host(geometry.coordinate(sem::Axis::x))),
-                        values(on_host(geometry.coordinate(sem::Axis::y))),
-                        values(on_host(geometry.coordinate(sem::Axis::z))), fields);
+    heddle::files::write_vtu(in_pieces ? heddle::files::piece_of(list, comm.rank()) : given, job.lx,
+                             values(on_host(geometry.coordinate(sem::Axis::x))),
+                             values(on_host(geometry.coordinate(sem::Axis::y))),
+                             values(on_host(geometry.coordinate(sem::Axis::z))), fields);
   });
   together(comm, [&] {
-    if (in_pieces && comm.rank() == 0) examples::write_pvtu(list, comm.size(), fields);
+    if (in_pieces && comm.rank() == 0) heddle::files::write_pvtu(list, comm.size(), fields);
   });
   if (in_pieces && list != given) {
     job.progress("");

@@ -51,6 +51,24 @@ auto rank(const Profile::Table& table) {
                     cpu, isa, gpu);
 }
 
+struct Written {
+  std::string isa;
+  std::vector<KnobRow> rows;
+};
+
+/// Whether a CPU's table only repeats this row, whichever of the earlier tables serve the CPU.
+bool repeats(const KnobRow& row, const Profile::Table& table, const std::vector<Written>& earlier) {
+  const std::string& isa = table.hardware.isa;
+  return table.hardware.gpu.empty() && !earlier.empty() &&
+         std::ranges::all_of(earlier, [&](const Written& other) {
+           const bool apart = other.isa != isa && other.isa != any_hardware && isa != any_hardware;
+           return apart || std::ranges::all_of(other.rows, [&](const KnobRow& old) {
+                    return old.type != row.type || old.member != row.member ||
+                           old.values == row.values;
+                  });
+         });
+}
+
 }  // namespace
 
 std::string shipped_header(Profile profile, const std::string& source) {
@@ -60,12 +78,14 @@ std::string shipped_header(Profile profile, const std::string& source) {
   std::ranges::sort(profile.tables, {}, rank);
 
   std::ostringstream arrays, list;
-  int count = 0;
+  std::vector<Written> written;
   for (const Profile::Table& table : profile.tables) {
-    const std::vector<KnobRow> rows = knob_rows(table, source);
+    std::vector<KnobRow> rows = knob_rows(table, source);
+    std::erase_if(rows, [&](const KnobRow& row) { return repeats(row, table, written); });
     if (rows.empty()) continue;
-    const std::string name = concat("shipped_rows_", count++);
+    const std::string name = concat("shipped_rows_", written.size());
     const auto& [cpu, isa, gpu] = table.hardware;
+    written.push_back({isa, rows});
     list << "    {" << literal(cpu) << ", " << literal(isa) << ", " << literal(gpu) << ", " << name
          << "},\n";
     if (!table.note.empty()) arrays << "// " << literal(table.note) << '\n';

@@ -163,7 +163,7 @@ class KnobSearch {
     Finding first = race();
     if (first.choice.name == first.before || first.choice.scores[0].fault) return first;
     for (std::size_t c = 1; c < values.size(); ++c) {
-      if (c != first.choice.index) search.candidates[c].obstacle = "it has lost";
+      if (c != first.choice.index) search.candidates[c].unsupported_reason = "it has lost";
     }
     Finding second = race();
     first.choice.scores[0] = second.choice.scores[0];

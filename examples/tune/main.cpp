@@ -57,8 +57,9 @@ bool is_pin(const heddle::Setting& setting) {
   const auto holds = [&](const auto& table) {
     return std::ranges::count(table, setting.name, &heddle::Setting::name) > 0;
   };
-  return holds(heddle::detail::batched_table) || holds(heddle::detail::sem_table) ||
-         setting.name == settings::gs_comm.name;
+  return std::ranges::any_of(heddle::batched::detail::knob_table,
+                             [&](const auto& knob) { return knob.setting.name == setting.name; }) ||
+         holds(heddle::detail::sem_table) || setting.name == settings::gs_comm.name;
 }
 
 /// A pin would hide its rivals from the search, and the log would repeat the table.

@@ -24,7 +24,7 @@ struct Isa {
 inline const std::vector<Isa>& all_isas() {
   static const std::vector<Isa> all = [] {
     std::vector<Isa> isas;
-    blas::detail::for_each_isa([&]<blas::InstructionSet I>(I) {
+    blas::detail::for_each_isa([&]<blas::MicrokernelIsa I>(I) {
       const auto traits = [](auto... each) { return std::vector{decltype(each)::traits...}; };
       isas.push_back({I::traits, std::apply(traits, typename I::Operations{})});
     });
@@ -92,14 +92,14 @@ struct Kernel {
       }
       size = {std::stoi(parts[1]), std::stoi(parts[2])};
     }
-    if (const char* why = misfit(operation)) {
+    if (const char* why = unsupported_reason(operation)) {
       fail("a tile of ", size.vectors, 'x', size.scalars, " does not fit ", of.traits.name,
            " with ", operation.name, ", because ", why);
     }
   }
 
-  const char* misfit(const blas::detail::OperationTraits& with) const {
-    return blas::detail::misfit(isa->traits, with, scalar_bytes, size);
+  const char* unsupported_reason(const blas::detail::OperationTraits& with) const {
+    return blas::detail::unsupported_reason(isa->traits, with, scalar_bytes, size);
   }
 
   const char* scalar() const { return scalar_bytes == 4 ? "float" : "double"; }

@@ -17,6 +17,7 @@
 
 #include <heddle/blas/microkernel.hpp>
 #include <heddle/blas/reference.hpp>
+#include <heddle/core/integers.hpp>
 
 namespace ukr {
 
@@ -35,7 +36,8 @@ class Guarded : public std::span<T> {
     T* const end = static_cast<T*>(start_) + (bytes_ - page) / sizeof(T);
     mprotect(end, page, PROT_NONE);
     std::span<T>::operator=({end - size, end});
-    for (T& x : *this) x = static_cast<T>((seed = 1664525 * seed + 1013904223) >> 29) - 3;
+    for (Index at = 0; at < size; ++at)
+      (*this)[at] = static_cast<T>(heddle::detail::random_bits(seed, at) % 8) - 3;
   }
   Guarded(const Guarded&) = delete;
   ~Guarded() { munmap(start_, bytes_); }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <heddle/blas/detail/blocking.hpp>
+#include <heddle/blas/cpu/blocking.hpp>
 
 #include "ukr/catalogue.hpp"
 #include "ukr/process.hpp"

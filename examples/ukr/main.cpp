@@ -38,7 +38,7 @@ void show(const Kernel& kernel, const Toolchain& toolchain, bool whole) {
   const auto step = [&](const char* name, std::string_view blas::detail::OperationTraits::* part) {
     std::cout << name << '\n';
     for (const auto& operation : kernel.isa->operations) {
-      const char* why = kernel.misfit(operation);
+      const char* why = kernel.unsupported_reason(operation);
       std::cout << (operation.name == kernel.operation.name ? "  chosen     " : "  candidate  ")
                 << operation.name << ": " << operation.*part
                 << (why ? concat(" (not for this tile: ", why, ')') : "") << '\n';
@@ -128,12 +128,19 @@ void write_blis(BlisRequest request, const Tools& tools) {
 int main(int argc, char** argv) {
   CLI::App app("Heddle's microkernels, for any instruction set.", "heddle-ukr");
   app.require_subcommand(1)->fallthrough();
-  ukr::Tools tools;
+  const auto bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  ukr::Tools tools{.headers = bin / HEDDLE_TO_HEADERS, .data = bin / HEDDLE_TO_DATA};
+  const auto use_source = [&](const std::filesystem::path& source) {
+    tools.headers = source / "include";
+    tools.data = source / "examples";
+  };
   app.add_option("--compiler", tools.compiler, "A C++ compiler in place of the usual one");
   app.add_option("--flag", tools.flags, "One more flag for it, as --flag=-O3")
       ->allow_extra_args(false);
   app.add_flag("--emulate", tools.emulate, "Emulate even what this CPU has");
-  app.add_option("--source", tools.source, "Heddle's source tree")->check(CLI::ExistingDirectory);
+  app.add_option_function<std::string>(
+         "--source", use_source, "A source tree of Heddle, in place of this program's headers")
+      ->check(CLI::ExistingDirectory);
 
   std::string isa;
   ukr::KernelWords words;

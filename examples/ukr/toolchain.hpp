@@ -15,8 +15,9 @@ namespace ukr {
 struct Tools {
   std::string compiler = {};  ///< in place of the usual one
   Command flags = {};
-  bool emulate = false;  ///< even where the CPU has the instruction set
-  fs::path source = HEDDLE_SOURCE_DIR;
+  bool emulate = false;   ///< even where the CPU has the instruction set
+  fs::path headers = {};  ///< the folder that holds heddle/
+  fs::path data = {};     ///< and the one that holds ukr/
 };
 
 class Toolchain {
@@ -89,8 +90,8 @@ class Toolchain {
   }
 
   Command compiler(std::string_view flags) const {
-    Command command{name(), "-std=c++20", "-O2", "-I" + (tools_.source / "include").string(),
-                    "-I" + (tools_.source / "examples").string()};
+    Command command{name(), "-std=c++20", "-O2", "-I" + tools_.headers.string(),
+                    "-I" + tools_.data.string()};
     if (foreign_ && is_clang()) command.push_back("--target=" + triple());
     return command + words_of(flags) + tools_.flags;
   }

@@ -7,8 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <heddle/batched/gpu/settings.hpp>
-#include <heddle/batched/settings.hpp>
+#include <heddle/batched/detail/knob_table.hpp>
 #include <heddle/comm/runtime_settings.hpp>
 #include <heddle/comm/settings.hpp>
 #include <heddle/core/settings.hpp>
@@ -18,11 +17,17 @@
 namespace heddle {
 
 inline std::vector<Setting> all_settings() {
-  const std::span<const Setting> tables[] = {
-      detail::core_table, detail::tune_table, detail::batched_table, detail::batched_gpu_table,
-      detail::sem_table,  detail::comm_table, detail::runtime_table};
   std::vector<Setting> all;
-  for (const auto table : tables) all.insert(all.end(), table.begin(), table.end());
+  const auto add = [&](std::span<const Setting> table) {
+    all.insert(all.end(), table.begin(), table.end());
+  };
+  add(detail::core_table);
+  add(detail::tune_table);
+  for (const auto& knob : batched::detail::knob_table) all.push_back(knob.setting);
+  all.push_back(settings::gpu_workspace_mib);
+  add(detail::sem_table);
+  add(detail::comm_table);
+  add(detail::runtime_table);
   return all;
 }
 

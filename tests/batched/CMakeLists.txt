@@ -13,3 +13,13 @@ target_link_libraries(test-batched-gpu PRIVATE heddle_dense)
 if(HEDDLE_TEST_EVERY_TYPE)
   target_compile_definitions(test-batched-gpu PRIVATE HEDDLE_TEST_EVERY_TYPE)
 endif()
+
+# Neither it nor the solvers that it links are given Kokkos's headers.
+add_executable(without-kokkos without_kokkos.cpp)
+add_dependencies(tests without-kokkos)
+target_compile_features(without-kokkos PRIVATE cxx_std_20)
+target_include_directories(without-kokkos PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(without-kokkos PRIVATE $<TARGET_PROPERTY:heddle_options,INTERFACE_COMPILE_OPTIONS> -O0)
+target_link_libraries(without-kokkos PRIVATE heddle_solvers_double)
+set_target_properties(without-kokkos PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME "batched: the solvers need no Kokkos" COMMAND without-kokkos)

@@ -22,11 +22,10 @@ template <class S>
 struct Solve {
   Problem<S>* all;
   static constexpr int max_threads = 64;
-  static constexpr simt::Features features{};
 
   template <simt::Block B>
   HEDDLE_SIMT void operator()(B& block) const {
-    const heddle::blas::experimental::BlockTeam team(block);
+    const heddle::blas::detail::gpu::Cta team(block);
     Problem<S>& p = all[block.index()];
     const Status first = batched::TeamSyev<>::invoke(team, p.v, p.w, p.work);
     const Status second = batched::TeamSygv<>::invoke(team, p.general, p.b, p.other, p.work);
@@ -67,7 +66,7 @@ TEMPLATE_TEST_CASE("a block and a thread solve inside a GPU kernel", "", float,
   }
   const auto array = to_gpu(given);
   const simt::Launcher<Gpu, Solve<S>> launch(
-      gpu, {Solve<S>::max_threads, heddle::blas::experimental::block_team_bytes});
+      gpu, {Solve<S>::max_threads, heddle::blas::detail::gpu::cta_bytes});
   launch(std::ssize(given), {array.data()});
   auto found = to_vector(array);
 

@@ -1,8 +1,6 @@
 // What the GPU solvers launch, on a space that takes notes and runs nothing.
-#include <array>
-#include <map>
-#include <set>
-#include <typeinfo>
+#include <algorithm>
+#include <vector>
 
 #include "batched/support.hpp"
 
@@ -14,37 +12,19 @@ struct Spy : Host {
   int warp_size = 32;
 };
 
-/// The values that kernels were given, as "Kernel.what".
-std::map<std::string, std::set<Index>> seen;
-int loads = 0;
+struct Launch {
+  int blocks, threads;
+  bool operator==(const Launch&) const = default;
+};
 
-template <class K>
-void take_notes(const K& k, Index blocks, int threads) {
-  const std::string type = typeid(K).name();
-  for (const std::string name : {"SolveSmall", "Latrd", "Labrd", "Gemm", "QrPanel", "ApplyBlocks",
-                                 "ChaseBulges", "SolveLeaves", "MergeLevel", "MultiplyLevel"}) {
-    if (type.find(name) == std::string::npos) continue;
-    std::string prefix = name + '.';
-    if constexpr (requires { k.adjoint; }) {
-      prefix += k.q.band > 0 ? "band_" : k.adjoint ? "adjoint_" : "";
-      seen[prefix + "width"].insert(k.q.width);
-    }
-    seen[prefix + "threads"].insert(threads), seen[prefix + "blocks"].insert(blocks);
-    if constexpr (requires { k.width; }) seen[prefix + "width"].insert(k.width);
-    if constexpr (requires { k.panel; }) seen[prefix + "width"].insert(k.panel.end - k.panel.first);
-    if constexpr (requires { k.taus; }) seen[prefix + "width"].insert(k.n);
-    if constexpr (requires { k.torn; }) seen[prefix + "leaves"].insert(k.torn.leaves);
-    if constexpr (requires { k.threads_per_root; })
-      seen[prefix + "root"].insert(k.threads_per_root);
-  }
-}
+std::vector<Launch> launches;
+int loads = 0;
 
 }  // namespace
 
 template <>
 struct heddle::experimental::simt::Backend<Spy> {
   struct Entry {
-    void (*note)(const void* kernel, int blocks, int threads);
     int max_threads;
   };
 
@@ -54,17 +34,13 @@ struct heddle::experimental::simt::Backend<Spy> {
 
   template <Kernel K>
   static Entry entry() {
-    return {[](const void* kernel, int blocks, int threads) {
-              take_notes(*static_cast<const K*>(kernel), blocks, threads);
-            },
-            K::max_threads};
+    return {K::max_threads};
   }
 
   static Code load(const Spy&, const Entry& entry) { return ++loads, Code{entry.max_threads}; }
 
-  static void launch(const Spy&, const Entry& entry, int blocks, const Shape& shape,
-                     const void* kernel) {
-    entry.note(kernel, blocks, shape.threads);
+  static void launch(const Spy&, const Entry&, int blocks, const Shape& shape, const void*) {
+    launches.push_back({blocks, shape.threads});
   }
 };
 
@@ -83,70 +59,99 @@ auto phantom(Extents... extents) {
 
 enum class Driver { values, vectors, svd };
 
-/// The largest value that reaches `what` when a knob has this value, or 0. The other knobs differ
-/// from all that are tried, and from each other.
+constexpr int order = 192, matrices = 3;
+
+/// The launches of a call when a knob has this value. No panel's update is fused, unless that is
+/// the knob.
 template <class Value>
-Index reaching(const char* what, const heddle::Setting& knob, const Value& value, Driver driver,
-               int two_stages_from = 9999, Index n = 192) {
+std::vector<Launch> launched(const heddle::Setting& knob, const Value& value, Driver driver,
+                             int two_stages_from = 9999, Index n = order, Index batch = matrices) {
   const heddle::SettingsScope others{{settings::tune_two_stage_from, two_stages_from},
                                      {settings::tune_two_stage_values_from, two_stages_from},
-                                     {settings::tune_ormqr_block_size, 11},
-                                     {settings::tune_gebrd_block_size, 13},
-                                     {settings::tune_sytrd_block_size, 17},
-                                     {settings::tune_sy2sb_bandwidth, 41},
-                                     {settings::tune_sy2sb_ormqr_nb, 19}};
+                                     {settings::tune_sytrd_fuse_panel_update, 0},
+                                     {settings::tune_sy2sb_bandwidth, 24},
+                                     {settings::tune_stedc_recursion_threshold, 24},
+                                     {settings::tune_stedc_merge_variant, "fused"}};
   const heddle::SettingsScope this_one{{knob, value}};
-  const auto a = phantom<double>(3, n, n);
-  seen.clear();
+  const auto a = phantom<double>(batch, n, n);
+  const auto w = phantom<double>(batch, n);
+  launches.clear();
   if (driver == Driver::svd) {
-    batched::Gesvd<Spy, double>(Spy(), n, n, 3)(a, a, phantom<double>(3, n),
-                                                phantom<double>(3, n, n), phantom<Status>(3));
+    batched::Gesvd<Spy, double>(Spy(), n, n, batch)(a, a, w, phantom<double>(batch, n, n),
+                                                    phantom<Status>(batch));
   } else {
     const auto job = driver == Driver::values ? heddle::Job::values : heddle::Job::vectors;
-    batched::Syev<Spy, double>(Spy(), n, 3, {job})(a, phantom<double>(3, n), phantom<Status>(3));
+    batched::Syev<Spy, double>(Spy(), n, batch, {job})(a, w, phantom<Status>(batch));
   }
-  return seen[what].empty() ? 0 : *seen[what].rbegin();
+  return launches;
+}
+
+/// How many more launches a call has with the first value of a knob than with the second.
+template <class Value>
+Index more_launches(const heddle::Setting& knob, Value first, Value second, Driver driver,
+                    int two_stages_from = 9999) {
+  return std::ssize(launched(knob, first, driver, two_stages_from)) -
+         std::ssize(launched(knob, second, driver, two_stages_from));
+}
+
+Index with_threads(const std::vector<Launch>& all, int threads) {
+  return std::ranges::count(all, threads, &Launch::threads);
+}
+
+Index with_blocks(const std::vector<Launch>& all, int blocks) {
+  return std::ranges::count(all, blocks, &Launch::blocks);
 }
 
 }  // namespace
 
-TEST_CASE("each knob reaches its GPU kernel") {
+TEST_CASE("on a GPU, a block size sets the number of steps") {
   using namespace settings;
   using enum Driver;
-  for (const int width : {8, 24}) {
-    for (const Driver driver : {vectors, svd})
-      CHECK(reaching("ApplyBlocks.width", tune_ormqr_block_size, width, driver) == width);
-    CHECK(reaching("QrPanel.width", tune_ormqr_block_size, width, vectors, 0) == width);
-    CHECK(reaching("Labrd.width", tune_gebrd_block_size, width, svd) == width);
-    CHECK(reaching("Latrd.width", tune_sytrd_block_size, width, values) == width);
-    CHECK(reaching("ChaseBulges.width", tune_sy2sb_bandwidth, width, values, 0) == width);
-    CHECK(reaching("ApplyBlocks.width", tune_sy2sb_ormqr_nb, width, vectors, 0) == width);
-  }
-  CHECK(reaching("Gemm.threads", tune_sytrd_fuse_panel_update, 0, values) > 0);
-  CHECK(reaching("Gemm.threads", tune_sytrd_fuse_panel_update, 1, values) == 0);
-  for (const int threads : {64, 128, 256, 512}) {
-    CHECK(reaching("Latrd.threads", tune_latrd_wg_hint, threads, vectors) == threads);
-    CHECK(reaching("Labrd.threads", tune_latrd_wg_hint, threads, svd) == threads);
-    CHECK(reaching("QrPanel.threads", tune_latrd_wg_hint, threads, values, 0) == threads);
-  }
-  for (const int tile : {1, 2, 4, 8})
-    CHECK(reaching("ApplyBlocks.band_width", tune_sb2st_back_tile, tile, vectors, 0) == 8 * tile);
-  for (const int subs : {4, 8, 16})
-    CHECK(reaching("ApplyBlocks.band_threads", tune_sb2st_back_subs, subs, vectors, 0) ==
-          32 * subs);
+  constexpr int more_panels = order / 8 - order / 24;
+  // A panel is a launch, and so is its update.
+  CHECK(more_launches(tune_sytrd_block_size, 8, 24, values) == 2 * more_panels);
+  CHECK(more_launches(tune_gebrd_block_size, 8, 24, svd) == 2 * more_panels);
+  const heddle::SettingsScope width{{tune_sytrd_block_size, 16}};
+  CHECK(more_launches(tune_sytrd_fuse_panel_update, 0, 1, values) == 2 * (order / 16 - 1));
+  // A step to the band factorises, forms its block, copies it and has four products.
+  CHECK(more_launches(tune_sy2sb_bandwidth, 4, 8, values, 0) == 7 * (order / 4 - order / 8));
+  // Each further panel of its QR is factorised, formed and applied.
+  CHECK(more_launches(tune_ormqr_block_size, 8, 24, values, 0) == 3 * 2 * (order / 24 - 1));
+  // A group of sweeps is formed, and applied.
+  CHECK(more_launches(tune_sb2st_back_tile, 1, 4, vectors, 0) == 2 * (order / 8 - order / 32));
 
-  for (const Driver driver : {values, vectors, svd}) {
-    for (const int leaf : {6, 24, 96})
-      CHECK(reaching("SolveLeaves.leaves", tune_stedc_recursion_threshold, leaf, driver) ==
-            192 / leaf);
-    for (const int threads : {1, 8, 32})
-      CHECK(reaching("MergeLevel.root", tune_stedc_threads_per_root, threads, driver) == threads);
-    for (const int times : {1, 3, 8})
-      CHECK(reaching("MergeLevel.threads", tune_stedc_wg_multiplier, times, driver) == 64 * times);
+  // All blocks of reflectors are formed in one launch.
+  for (const int size : {7, 9}) {
+    const int blocks = matrices * ((order - 1) / size + 1),
+              band = matrices * ((order - 25) / size + 1);
+    CHECK(with_blocks(launched(tune_ormqr_block_size, size, vectors), blocks) > 0);
+    CHECK(with_blocks(launched(tune_ormqr_block_size, size, svd), blocks) > 0);
+    CHECK(with_blocks(launched(tune_sy2sb_ormqr_nb, size, vectors, 0), band) >
+          with_blocks(launched(tune_sy2sb_ormqr_nb, 64, vectors, 0), band));
   }
+
+  // A level of merges is a launch, and with vectors another for its products.
+  CHECK(more_launches(tune_stedc_recursion_threshold, 6, 24, values) == 2);
   for (const Driver driver : {vectors, svd}) {
-    CHECK(reaching("MultiplyLevel.threads", tune_stedc_merge_variant, "fused", driver) > 0);
-    CHECK(reaching("MultiplyLevel.threads", tune_stedc_merge_variant, "fused_cta", driver) == 0);
+    CHECK(more_launches(tune_stedc_recursion_threshold, 6, 24, driver) == 4);
+    CHECK(more_launches(tune_stedc_merge_variant, "fused", "fused_cta", driver) == 3);
+  }
+}
+
+TEST_CASE("on a GPU, the knobs set the threads of a block") {
+  using namespace settings;
+  using enum Driver;
+  const heddle::SettingsScope widths{{tune_sytrd_block_size, 16}, {tune_gebrd_block_size, 32},
+                                     {tune_ormqr_block_size, 24}, {tune_sb2st_back_tile, 2},
+                                     {tune_latrd_wg_hint, 128},   {tune_stedc_wg_multiplier, 1},
+                                     {tune_sb2st_back_subs, 4}};
+  CHECK(with_threads(launched(tune_latrd_wg_hint, 512, vectors), 512) == order / 16);
+  CHECK(with_threads(launched(tune_latrd_wg_hint, 512, svd), 512) == order / 32);
+  CHECK(with_threads(launched(tune_latrd_wg_hint, 512, values, 0), 512) == order / 24 - 1);
+  CHECK(with_threads(launched(tune_sb2st_back_subs, 16, vectors, 0), 512) == order / 16);
+  for (const Driver driver : {values, vectors, svd}) {
+    for (const int times : {3, 8})
+      CHECK(with_threads(launched(tune_stedc_wg_multiplier, times, driver), 64 * times) == 3);
   }
 }
 
@@ -154,16 +159,21 @@ TEST_CASE("the GPU's routes change at their sizes") {
   using namespace settings;
   using enum Driver;
   for (const Driver driver : {vectors, svd}) {
+    const auto threads_each = [&](const heddle::Setting& knob, int border, Index n) {
+      const auto all = launched(knob, border, driver, 9999, n, 1024);
+      return all.size() == 1 ? all[0].blocks * all[0].threads / 1024 : 0;
+    };
     const auto& warp = driver == svd ? tune_svd_warp_up_to : tune_eigh_warp_up_to;
-    CHECK(reaching("SolveSmall.width", tune_thread_up_to, 3, driver, 9999, 3) == 1);
-    CHECK(reaching("SolveSmall.width", tune_thread_up_to, 3, driver, 9999, 4) > 1);
-    CHECK(reaching("SolveSmall.width", warp, 20, driver, 9999, 20) > 1);
-    CHECK(reaching("SolveSmall.width", warp, 20, driver, 9999, 21) == 0);
+    CHECK(threads_each(tune_thread_up_to, 3, 3) == 1);
+    CHECK(threads_each(tune_thread_up_to, 3, 4) > 1);
+    CHECK(threads_each(warp, 20, 20) > 1);
+    CHECK(threads_each(warp, 20, 21) == 0);
   }
   for (const Driver driver : {values, vectors}) {
     const auto& from = driver == values ? tune_two_stage_values_from : tune_two_stage_from;
-    CHECK(reaching("ChaseBulges.width", from, 192, driver) > 0);
-    CHECK(reaching("ChaseBulges.width", from, 193, driver, 0) == 0);
+    CHECK(launched(from, order, driver) == launched(from, 0, driver));
+    CHECK(launched(from, order + 1, driver) == launched(from, 9999, driver));
+    CHECK(launched(from, order, driver) != launched(from, order + 1, driver));
   }
 }
 
@@ -176,10 +186,16 @@ TEST_CASE("a GPU's workspace is bounded, and a large batch goes in even chunks")
   CHECK((bytes > 4 << 20 && bytes <= 8 << 20));
   CHECK(text ==
         batched::Syev<Spy, double>(Spy(), n, 1'000'000'000, {.settings = small}).describe());
-  seen.clear();
-  plan(phantom<double>(batch, n, n), phantom<double>(batch, n), phantom<Status>(batch));
-  CHECK(*seen["Latrd.blocks"].rbegin() < batch / 20);
-  CHECK(seen["Latrd.blocks"].size() <= 2);
+  const auto launches_of = [&](Index count) {
+    launches.clear();
+    plan(phantom<double>(count, n, n), phantom<double>(count, n), phantom<Status>(count));
+    return launches;
+  };
+  const std::size_t each = launches_of(1).size();
+  const auto all = launches_of(batch);
+  REQUIRE(all.size() % each == 0);
+  CHECK(all.size() / each > 20);
+  for (std::size_t at = each; at < all.size() - each; ++at) CHECK(all[at] == all[at - each]);
   CHECK(batched::Gesvd<Spy, double>(Spy(), 32, 32, batch).describe().find("; 0 bytes") !=
         std::string::npos);
 }
@@ -223,17 +239,16 @@ TEMPLATE_TEST_CASE("a GPU plan takes any smaller call without allocating, waitin
     const heddle::Settings knobs = round % 4 == 0 ? heddle::Settings{} : forced;
     Spy spy;
     spy.warp_size = 32 << some(0, 1);
-    const Index rows = some(1, 600), order = some(1, 600);
+    const Index rows = some(1, 600), side = some(1, 600);
     const auto factors = static_cast<heddle::Factors>(round % 3);
     const auto signs = heddle::Complex<S> ? heddle::Signs::nonnegative : heddle::Signs::proper;
     const batched::Sygv<Spy, S> sygv(
-        spy, order, 1, {.job = static_cast<heddle::Job>(random() % 2), .settings = knobs});
-    const batched::Gesvd<Spy, S> gesvd(spy, rows, order, 1,
-                                       {.factors = factors, .settings = knobs});
-    const batched::Polar<Spy, S> polar(spy, order, 1, {signs, knobs});
+        spy, side, 1, {.job = static_cast<heddle::Job>(random() % 2), .settings = knobs});
+    const batched::Gesvd<Spy, S> gesvd(spy, rows, side, 1, {.factors = factors, .settings = knobs});
+    const batched::Polar<Spy, S> polar(spy, side, 1, {signs, knobs});
     for (int call = 0; call < 12; ++call) {
-      const Index m = rows - some(0, rows), n = order - some(0, order), k = std::min(m, n);
-      CAPTURE(round, rows, order, m, n);
+      const Index m = rows - some(0, rows), n = side - some(0, side), k = std::min(m, n);
+      CAPTURE(round, rows, side, m, n);
       const auto [columns, lines] = batched::detail::factor_sizes(factors, m, n);
       const auto a = phantom<S>(n, n), b = phantom<S>(n, n), x = phantom<S>(m, n),
                  u = phantom<S>(m, columns), vh = phantom<S>(lines, n);

@@ -144,3 +144,31 @@ TEMPLATE_TEST_CASE("larger matrices are solved on a GPU, with any knobs", "", EA
                         Dense::of(svd.vh, 0), precision));
   }
 }
+
+TEST_CASE("on a GPU, the threads that share a root change only its rounding") {
+  const Gpu gpu = EACH_GPU();
+  using Z = Kokkos::complex<double>;
+  const auto a = batch_of<Z>(random_samples<Z>(1, 40, 40));
+  const auto values = [&](int threads) {
+    const heddle::Settings knobs{{settings::tune_stedc_threads_per_root, threads},
+                                 {settings::tune_stedc_recursion_threshold, 8}};
+    return values_of(heddle::eigh(gpu, a, {.job = heddle::Job::values, .settings = knobs}).w, 0);
+  };
+  const auto alone = values(1), shared = values(32);
+  check_values(alone, shared, 40, precision_of<Z>());
+  CHECK(alone != shared);
+}
+
+TEST_CASE("on a GPU, a policy names the route") {
+  const Gpu gpu = EACH_GPU();
+  const batched::Polar<Gpu, float, batched::Jacobi> polar(gpu, 3, 1, {heddle::Signs::proper});
+  CHECK(polar.choice().name == "JACOBI");
+  for (const Index n : {1, 3}) {
+    const Dense given = random_samples<float>(1, n, n)[0].a;
+    const auto f = batch_of<float>(given), r = batch_of<float>(given), s = batch_of<float>(given);
+    polar(f, r, s, HostView<Status*>("status", 1));
+    gpu.fence();
+    check_close(Dense::of(r, 0) * Dense::of(s, 0), Dense::of(f, 0), precision_of<float>());
+    CHECK(determinant(Dense::of(r, 0)) > 0);
+  }
+}

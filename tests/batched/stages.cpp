@@ -230,11 +230,16 @@ TEST_CASE("a stage takes single and empty matrices, and names what is wrong") {
 
 TEST_CASE("values of a long tridiagonal matrix need only linear memory") {
   const auto space = EACH_SPACE();
-  using Kernels = batched::detail::Stages<double>;
   constexpr Index n = emulated ? 600 : 3000;
-  const auto knobs = batched::detail::Tuning(sizeof(double), false).at(n);
-  CHECK(Kernels::room_to_solve(100 * n, false, knobs) <
-        100 * Kernels::room_to_solve(n, false, knobs));
+  const auto bytes = [](int order) {
+    namespace detail = batched::detail;
+    using Cpu = detail::cpu::CpuExecutor<double>;
+    Index peak = 0;
+    const Cpu dry({heddle::detail::Arena(peak)}, detail::Tuning(sizeof(double), false).at(order));
+    detail::Stages<Cpu, double>::xstedc(dry, order, {}, {}, {}, false);
+    return peak;
+  };
+  CHECK(bytes(100 * n) < 100 * bytes(n));
   const HostView<double**> d("d", 1, n), e("e", 1, n - 1);
   Kokkos::deep_copy(d, 2), Kokkos::deep_copy(e, -1);
   CHECK(batched::stedc(space, d, e, HostView<double***>())(0) == Status::ok);

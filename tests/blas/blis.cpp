@@ -35,10 +35,10 @@ void use_blis(num_t type, ukr::Tally& tally) {
     const blas::detail::Product<S> p{m,
                                      n,
                                      k,
-                                     -2,
+                                     S(-2),
                                      in_a.over(reinterpret_cast<const S*>(a.data())),
                                      in_b.over(reinterpret_cast<const S*>(b.data())),
-                                     1,
+                                     S(1),
                                      in_c.over(reinterpret_cast<S*>(expected.data()))};
     multiply_plainly(p);
     obj_t x = object(type, p.a, m, k), y = object(type, p.b, k, n);
@@ -51,8 +51,8 @@ void use_blis(num_t type, ukr::Tally& tally) {
       std::vector<S> entries(size * size);
       const blas::Strided<S> triangle{entries.data(), 1, size};
       for (int i = 0; i < size; ++i) {
-        triangle(i, i) = 1;
-        if (i > 0) (kind == 2 ? triangle(i - 1, i) : triangle(i, i - 1)) = -1;
+        triangle(i, i) = S(1);
+        if (i > 0) (kind == 2 ? triangle(i - 1, i) : triangle(i, i - 1)) = S(-1);
       }
       obj_t t = object(type, triangle, size, size), general = t;
       bli_obj_set_struc(BLIS_TRIANGULAR, &t);
@@ -80,8 +80,8 @@ bool works_with(const char* mr, const char* nr, int rows, int columns) {
   use_blis<float>(BLIS_FLOAT, tally);
   use_blis<double>(BLIS_DOUBLE, tally);
   const auto of_float = heddle::blis::calls<float>(), of_double = heddle::blis::calls<double>();
-  use_blis<std::complex<float>>(BLIS_SCOMPLEX, tally);
-  use_blis<std::complex<double>>(BLIS_DCOMPLEX, tally);
+  use_blis<blas::detail::Cx<float>>(BLIS_SCOMPLEX, tally);
+  use_blis<blas::detail::Cx<double>>(BLIS_DCOMPLEX, tally);
   const auto size = [](num_t type, auto id) {
     return bli_cntx_get_blksz_def_dt(type, id, bli_gks_query_cntx());
   };

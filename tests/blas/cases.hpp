@@ -17,7 +17,7 @@ using StridedBatch = Kokkos::View<S***, Kokkos::LayoutStride, heddle::detail::De
 /// A batch with its own memory. Its numbers are small and whole, so that products are exact.
 template <class S, class Space>
 struct Stored {
-  using N = heddle::detail::StdScalar<S>;
+  using N = blas::detail::EntryFor<S>;
   using T = blas::detail::RealOf<N>;
   static constexpr int layouts = 5;
 
@@ -53,7 +53,7 @@ struct Stored {
 template <class S, class Space, class Multiply>
 void check_gemm_on(const Space& space, const blas::Extents& e, int trials,
                    const Multiply& multiply) {
-  using N = heddle::detail::StdScalar<S>;
+  using N = blas::detail::EntryFor<S>;
   using T = blas::detail::RealOf<N>;
   std::mt19937 random(static_cast<unsigned>(e.m + 100 * e.n + 10000 * e.k));
   for (int trial = 0; trial < trials; ++trial) {
@@ -88,10 +88,10 @@ void check_gemm_on(const Space& space, const blas::Extents& e, int trials,
           {e.m,
            e.n,
            unread ? 0 : e.k,
-           N(options.alpha),
+           blas::detail::to_entry(options.alpha),
            read(a.on_host(n), turn_a),
            read(b.on_host(n), turn_b),
-           N(options.beta),
+           blas::detail::to_entry(options.beta),
            c.on_host(n),
            {blas::detail::conjugates(options.op_a), blas::detail::conjugates(options.op_b)}});
     }

@@ -5,7 +5,7 @@
 #include <complex>
 #include <tuple>
 
-#include <heddle/blas/detail/blocked.hpp>
+#include <heddle/blas/cpu/blocked.hpp>
 #include <heddle/blas/family.hpp>
 
 #include "ukr/contract.hpp"
@@ -37,37 +37,40 @@ void check_microkernels(ukr::Tally& tally) {
              typename Isa::Operations{});
 }
 
-/// The definition of gemm.
+/// The definition of gemm, in the standard library's arithmetic.
 template <class S>
 void multiply_plainly(const blas::detail::Product<S>& p) {
-  const auto maybe_conjugate = [](bool yes, S x) {
-    if constexpr (!heddle::Real<S>) x = yes ? std::conj(x) : x;
-    return x;
+  const auto number = [](S x, [[maybe_unused]] bool conjugate = false) {
+    if constexpr (heddle::Real<S>) {
+      return x;
+    } else {
+      return std::complex(x.re, conjugate ? -x.im : x.im);
+    }
   };
   for (blas::Index j = 0; j < p.n; ++j) {
     for (blas::Index i = 0; i < p.m; ++i) {
-      S sum = 0;
-      for (blas::Index l = 0; l < p.k; ++l) {
-        sum +=
-            maybe_conjugate(p.conjugates.a, p.a(i, l)) * maybe_conjugate(p.conjugates.b, p.b(l, j));
-      }
-      p.c(i, j) = p.alpha * sum + (p.beta == S(0) ? S(0) : p.beta * p.c(i, j));
+      auto sum = number(S(0));
+      for (blas::Index l = 0; l < p.k; ++l)
+        sum += number(p.a(i, l), p.conjugates.a) * number(p.b(l, j), p.conjugates.b);
+      const auto old = p.beta == S(0) ? number(S(0)) : number(p.beta) * number(p.c(i, j));
+      p.c(i, j) = blas::detail::to_entry(number(p.alpha) * sum + old);
     }
   }
 }
 
 /// Random products of a few tiles, in blocks of two tiles, on every route.
-template <class Isa, class S>
+template <class Isa, class Given>
 void check_products(int cases, ukr::Tally& tally) {
+  using S = blas::detail::EntryFor<Given>;
   using T = blas::detail::RealOf<S>;
   constexpr bool outer = blas::DefaultOperation<Isa>::traits.outer;
   constexpr int parts = blas::detail::parts<S>;
   const auto kernel = blas::Microkernel<Isa, T>::any();
   const blas::detail::Blocked<S, std::conditional_t<outer, blas::isa::Native, Isa>> blocked(
       kernel, {2 * kernel.mr, 8, 2 * kernel.nr});
-  unsigned seed = 7;
+  std::uint64_t drawn = 0;
   const auto below = [&](int limit) {
-    return static_cast<int>((seed = 1664525 * seed + 1013904223) >> 8) % limit;
+    return static_cast<int>(heddle::detail::random_bits(7, drawn++) % limit);
   };
   const auto scalar = [&](int real) {
     if constexpr (heddle::Real<S>) {

@@ -27,6 +27,12 @@ TEST_CASE("gemm by a thread's own multiply-adds") {
   check_policy<Kokkos::complex<float>, blas::Fma<2>>({});
 }
 
+TEST_CASE("gemm from shared memory") {
+  check_policy<float, blas::Staged>({});
+  check_policy<double, blas::Staged>({.tensor_cores = true});
+  check_policy<Kokkos::complex<double>, blas::Staged>({.matrix_cores = true});
+}
+
 TEST_CASE("gemm on tensor cores") {
   check_policy<double, blas::Dmma<1>>({.tensor_cores = true});
   check_policy<double, blas::Dmma<4>>({.tensor_cores = true});
@@ -48,7 +54,7 @@ TEST_CASE("a GPU's search for gemm finds every candidate right, and the one-line
   const blas::Gemm<Gpu, double, 9> plan(gpu, extents);
   CHECK_THAT(plan.describe(), !Catch::Matchers::ContainsSubstring("dropped"));
   const simt::Features has = usable(gpu);
-  CHECK(plan.choice().scores.size() == 3U + 3 * has.tensor_cores + 4 * has.matrix_cores);
+  CHECK(plan.choice().scores.size() == 4U + 3 * has.tensor_cores + 4 * has.matrix_cores);
   check_gemm_on<double>(gpu, extents, 5, plan);
   check_gemm_on<double>(gpu, {7, 20, 3, 3}, 4,
                         [&](const auto& a, const auto& b, const auto& c, const auto& options) {

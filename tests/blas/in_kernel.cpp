@@ -35,11 +35,10 @@ struct Chain {
   }
 
   static constexpr int max_threads = 128;
-  static constexpr simt::Features features{};
 
   template <simt::Block B>
   HEDDLE_SIMT void operator()(B& block) const {
-    run(blas::experimental::BlockTeam(block));
+    run(blas::detail::gpu::Cta(block));
   }
 
   template <blas::AnyTeam Member>
@@ -55,26 +54,19 @@ void check_chain(int threads, unsigned seed, const Run& run) {
   using At = Chain<S>;
   std::mt19937 random(seed);
   std::vector<N> data(At::size);
-  auto* const parts = reinterpret_cast<blas::detail::RealOf<N>*>(data.data());
-  std::generate_n(parts, blas::detail::parts<N> * At::y,
+  auto* const parts = reinterpret_cast<decltype(std::real(N{}))*>(data.data());
+  std::generate_n(parts, (heddle::Complex<S> ? 2 : 1) * At::y,
                   [&] { return static_cast<int>(random() % 3) - 1; });
   std::fill_n(&data[At::y], rows, N(NAN));
   const std::vector<S> found = run(std::vector<S>(data.begin(), data.end()));
 
-  N* const x = data.data();
-  multiply_plainly<N>({rows,
-                       columns,
-                       depth,
-                       2,
-                       {x, depth, 1},
-                       {x + At::b, 1, depth},
-                       -1,
-                       {x + At::c, 1, rows},
-                       {true}});
-  multiply_plainly<N>(
-      {rows, 1, columns, 1, {x + At::c, 1, rows}, {x + At::b, 1, 0}, 0, {x + At::y, 1, 0}});
-  multiply_plainly<N>(
-      {1, threads, rows, 1, {x + At::y, 0, 1}, {x + At::y, 1, 0}, 0, {x + At::dots, 0, 1}, {true}});
+  using E = blas::detail::EntryFor<S>;
+  E* const x = reinterpret_cast<E*>(data.data());
+  const blas::Strided<E> a{x, depth, 1}, b{x + At::b, 1, depth}, c{x + At::c, 1, rows};
+  const blas::Strided<E> y{x + At::y, 1, 0}, dots{x + At::dots, 0, 1};
+  multiply_plainly<E>({rows, columns, depth, E(2), a, b, E(-1), c, {true}});
+  multiply_plainly<E>({rows, 1, columns, E(1), c, b, E(0), y});
+  multiply_plainly<E>({1, threads, rows, E(1), y.transposed(), y, E(0), dots, {true}});
   CHECK(std::ranges::equal(found, data, [](const S& u, const N& v) { return N(u) == v; }));
 }
 
@@ -97,8 +89,7 @@ void check_teams() {
     for (const int threads : {64, 128}) {
       check_chain<S>(threads, 3, [&](const std::vector<S>& data) {
         const auto array = to_gpu(data);
-        const simt::Launcher<Gpu, Chain<S>> launch(gpu,
-                                                   {threads, blas::experimental::block_team_bytes});
+        const simt::Launcher<Gpu, Chain<S>> launch(gpu, {threads, blas::detail::gpu::cta_bytes});
         launch(1, {array.data()});
         return to_vector(array);
       });

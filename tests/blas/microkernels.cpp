@@ -1,6 +1,6 @@
 #include <catch2/catch_template_test_macros.hpp>
 
-#include <heddle/blas/detail/threads.hpp>
+#include <heddle/blas/cpu/threads.hpp>
 
 #include "blas/checks.hpp"
 #include "support/environment.hpp"

@@ -1,8 +1,8 @@
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include <heddle/comm/detail/arena.hpp>
 #include <heddle/comm/detail/crystal.hpp>
+#include <heddle/comm/detail/first_fit.hpp>
 
 #include "comm/support.hpp"
 #include "support/errors.hpp"

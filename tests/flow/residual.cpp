@@ -1,4 +1,5 @@
 #include "flow/support.hpp"
+#include "support/environment.hpp"
 
 namespace {
 
@@ -140,16 +141,16 @@ void check_same_bits(int trials) {
     const auto right = outputs(grid, s, reference, 0);
     REQUIRE(std::ranges::all_of(right, [](T x) { return std::isfinite(x); }));
 
-    flow::detail::Offers<Space, T, Top> offers{Space(), s.shape, s.scheme.order};
-    offers.add(Kernel{});
-    for (std::size_t n = 0; n < offers.all.size(); ++n) {
+    const auto offers = heddle::tune::experimental::offers_of<Kernel>(
+        flow::detail::Problem<Space, T, Top>{Space(), s.shape, s.scheme.order, s.shape, 1});
+    for (std::size_t n = 0; n < offers.size(); ++n) {
       heddle::tune::Profile profile;
       auto choice = reference.choice();
-      choice.name = offers.all[n].candidate.name();
+      choice.name = offers[n].candidate.name();
       profile.record(choice);
       const heddle::tune::ProfileScope scope(profile);
       const flow::Residual<Space, T, Top, Kernel> plan(grid, s.scheme);
-      if (offers.all[n].candidate.fallback) continue;
+      if (offers[n].candidate.fallback) continue;
       REQUIRE(plan.choice().name == choice.name);
       CHECK((outputs(grid, s, plan, static_cast<int>((seed / 7 + n) % 3)) == right));
     }
@@ -261,6 +262,42 @@ TEMPLATE_TEST_CASE("a residual takes only the listed blocks", "", Host, Gpu) {
   for_each_cell(grid, 0, [&](int b, const Triple<int>& c, const Point&) {
     CHECK(found.state(b, c) == (b == 1 ? State{} : right.state(b, c)));
   });
+}
+
+namespace {
+
+/// From outside the library: the reference kernel, which is right unless it leaves out a layer.
+template <bool Right>
+struct Outside {
+  template <class P>
+  static constexpr bool supports = true;
+
+  template <class P>
+  static void offer(const P& problem, flow::experimental::Offers<double>& offers) {
+    const auto reference = heddle::tune::experimental::offers_of<heddle::Reference>(problem)[0];
+    offers.push_back({{Right ? "WHOLE" : "HASTY"}, [reference] {
+                        return [kernel = reference.build()](flow::experimental::Job<double> job) {
+                          job.range.size[2] -= Right ? 0 : 1;
+                          kernel(job);
+                        };
+                      }});
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a residual takes a user's kernel, unless it is wrong") {
+  const CapturedLog log;
+  const auto grid = grid_of<Host>(uniform({{70, 4, 3}}));
+  const flow::Residual<Host, double, 1, heddle::OneOf<Outside<false>, Outside<true>>> outside(
+      grid, {air, 1});
+  CHECK(outside.choice().name == "WHOLE");
+  CHECK(outside.choice().scores.at(0).fault);
+  const auto q = field_from(grid, rough(2), 1), found = grid.make_field(),
+             right = grid.make_field();
+  outside(q, found);
+  Residual<Host>(grid, {air, 1})(q, right);
+  CHECK(std::equal(found.data(), found.data() + found.size(), right.data()));
 }
 
 TEST_CASE("a residual names what is wrong with its arguments") {

@@ -1,4 +1,5 @@
-#include "eig/matrices.hpp"
+#include <heddle/backends/files/matrix_market.hpp>
+
 #include "fuzz/fuzz.hpp"
 
-void parse(std::string_view input) { eig::read_matrix_market(input); }
+void parse(std::string_view input) { heddle::files::detail::parse_matrix_market(input); }

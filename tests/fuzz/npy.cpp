@@ -1,4 +1,5 @@
-#include "eig/matrices.hpp"
+#include <heddle/backends/files/npy.hpp>
+
 #include "fuzz/fuzz.hpp"
 
-void parse(std::string_view input) { eig::read_npy(input); }
+void parse(std::string_view input) { heddle::files::detail::parse_npy(input); }

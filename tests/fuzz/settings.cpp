@@ -1,6 +1,6 @@
 // The first byte picks a setting, and the rest is its value.
-#include <heddle/comm/detail/arena.hpp>
-#include <heddle/comm/detail/wishes.hpp>
+#include <heddle/comm/detail/first_fit.hpp>
+#include <heddle/comm/detail/transport_filter.hpp>
 #include <heddle/info.hpp>
 
 #include "fuzz/fuzz.hpp"
@@ -13,5 +13,5 @@ void parse(std::string_view input) {
   heddle::nearest_setting(input.substr(1, 40), all);
   heddle::read(setting);
   heddle::comm::detail::shared_heap_bytes();
-  heddle::comm::detail::Wishes();
+  heddle::comm::detail::TransportFilter();
 }

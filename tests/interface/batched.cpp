@@ -1,8 +1,10 @@
+#include <numbers>
+
 #include <heddle/batched.hpp>
 
 #include "interface/support.hpp"
 
-HEDDLE_BATCHED_EXTERN(double);  // examples/common/solvers.cpp has HEDDLE_BATCHED_INSTANTIATE
+HEDDLE_BATCHED_EXTERN(double);  // backends/netlib/solvers.cpp has HEDDLE_BATCHED_INSTANTIATE
 
 namespace interface::of_batched {
 
@@ -141,6 +143,54 @@ TEST_CASE("the stages") {
   orgqr(space, a, tau_q);
   CHECK((a(0, 0) == near(2 * a(1, 0)) && a(0, 0) == near(identity(0, 0))));
   CHECK((potrf(space, a = example()) == Status::ok && a(0, 0) == near(std::sqrt(2.0))));
+}
+
+/// The second difference matrix, whose values are 2 - 2 cos(k pi / (n + 1)).
+View<double**> second_difference(int n) {
+  const View<double**> a("a", n, n);
+  for (int i = 0; i < n; ++i) {
+    a(i, i) = 2;
+    if (i > 0) a(i, i - 1) = a(i - 1, i) = -1;
+  }
+  return a;
+}
+
+template <class Policy>
+void check_route(int order, const char* name) {
+  const Syev<Host, double, Policy> plan(Host(), order, 1);
+  CHECK(plan.choice().name == name);
+  for (int n = order; n > 0; n = std::min(n - 1, 3 * n / 4)) {
+    const auto w = vector(n);
+    const View<double**> v("v", n, n);
+    const View<Status*> status("status", 1);
+    plan(second_difference(n), w, v, status);
+    const double angle = std::numbers::pi / (n + 1);
+    CHECK((status(0) == Status::ok && w(0) == near(2 - 2 * std::cos(angle))));
+    CHECK(std::abs(v(0, 0)) == near(std::sqrt(2.0 / (n + 1)) * std::sin(angle)));
+  }
+}
+
+TEST_CASE("a policy names a solver's route") {
+  check_route<heddle::Auto>(3, "JACOBI");
+  check_route<Jacobi>(4, "JACOBI");
+  check_route<QrIteration>(150, "QR_ITERATION");
+  check_route<DivideAndConquer>(6, "DIVIDE_AND_CONQUER");
+  check_route<TwoStage>(70, "TWO_STAGE");
+  check_route<heddle::OneOf<Jacobi, TwoStage>>(5, "TWO_STAGE");
+  CHECK_THROWS_AS((Syev<Host, double, Jacobi>(Host(), 5, 1)), heddle::Error);
+  CHECK_THROWS_AS((Syev<Host, double, QrIteration>(Host(), 257, 1)), heddle::Error);
+
+  const auto w = vector(2);
+  const View<double**> r("r", 2, 2), s("s", 2, 2);
+  const View<Status*> status("status", 1);
+  Sygv<Host, double, Jacobi>(Host(), 2, 1)(example(), matrix(2, 2, {2, 0, 0, 2}), w, status);
+  CHECK((w(0) == near(0.5) && w(1) == near(1.5)));
+  const Gesvd<Host, double, Jacobi> values(Host(), 5, 5, 1, {.factors = Factors::none});
+  values(example(), w, status);
+  CHECK((w(0) == near(3) && values.choice().origin == heddle::tune::Choice::Origin::only));
+  CHECK_THROWS_AS(values(View<double**>("a", 3, 2), w, status), heddle::Error);
+  Polar<Host, double, Jacobi>(Host(), 2, 1, {Signs::proper})(example(), r, s, status);
+  CHECK((r(0, 0) == near(1) && s(0, 1) == near(1)));
 }
 
 }  // namespace interface::of_batched

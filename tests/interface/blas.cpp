@@ -7,9 +7,9 @@ namespace interface::of_blas {
 using namespace heddle::blas;
 using heddle::Op;
 
-static_assert(InstructionSet<isa::Avx2> && InstructionSet<isa::Avx512> &&
-              InstructionSet<isa::Neon> && InstructionSet<isa::Sve> && InstructionSet<isa::Sme> &&
-              InstructionSet<isa::Rvv<2>>);
+static_assert(MicrokernelIsa<isa::Avx2> && MicrokernelIsa<isa::Avx512> &&
+              MicrokernelIsa<isa::Neon> && MicrokernelIsa<isa::Sve> && MicrokernelIsa<isa::Sme> &&
+              MicrokernelIsa<isa::Rvv<2>>);
 static_assert(Available<isa::Native> &&
               std::same_as<isa::Portable, isa::PortableOn<heddle::simd::Native>>);
 static_assert(TileOperation<ByLane> && TileOperation<VectorScalar> && TileOperation<OuterProduct> &&

@@ -74,7 +74,8 @@ TEST_CASE("gather-scatter") {
 }
 
 TEST_CASE("an exchange on a transport of one's own") {
-  const Offer<ThreadCommunicator> swap = offer<Swap, ThreadCommunicator>("SWAP", Buffers::host);
+  const TransportFactory<ThreadCommunicator> swap =
+      offer<Swap, ThreadCommunicator>("SWAP", Buffers::host);
   CHECK((swap.candidate.name() == "SWAP" && swap.buffers == Buffers::host && swap.usual &&
          swap.make));
   std::string reports[2];

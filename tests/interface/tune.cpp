@@ -20,8 +20,11 @@ TEST_CASE("the tuner on its own") {
   const SettingsScope quiet(options.settings);
 
   const tune::Knob knob{.name = "rows", .value = "2"};
-  const tune::Candidate fast{
-      .formulation = "FAST", .knobs = {knob}, .preference = 0, .fallback = false, .obstacle = {}};
+  const tune::Candidate fast{.formulation = "FAST",
+                             .knobs = {knob},
+                             .preference = 0,
+                             .fallback = false,
+                             .unsupported_reason = {}};
   tune::Search search{.key = "own/case",
                       .candidates = {{"SLOW"}, fast},
                       .pins = tune::Pins{.formulation = "", .knobs = {}},

@@ -31,19 +31,22 @@ int main(int argc, char** argv) try {
     return 0;
   }
   const ukr::Isa& isa = ukr::isa_named(argv[1]);
-  const ukr::Tools tools{.flags = {"-Wall", "-Wextra", "-Werror"}, .emulate = argc > 2};
+  const ukr::Tools tools{.flags = {"-Wall", "-Wextra", "-Werror"},
+                         .emulate = argc > 2,
+                         .headers = HEDDLE_SOURCE_DIR "/include",
+                         .data = HEDDLE_SOURCE_DIR "/examples"};
   const ukr::Toolchain toolchain(isa, tools);
   std::string report = ukr::concat(isa.traits.name, ' ', toolchain.way(), '\n');
 
   report += read_loops(isa, toolchain);
   if (isa.traits.toolchain.machine == "x86_64") {
     // g++ allots registers differently when it tunes for Zen.
-    const ukr::Tools zen{.flags = {"-mtune=znver3"}};
+    const ukr::Tools zen{.flags = {"-mtune=znver3"}, .headers = tools.headers, .data = tools.data};
     report += " tuned for Zen\n" + read_loops(isa, ukr::Toolchain(isa, zen));
   }
   const auto outputs = toolchain.outputs(
       ukr::concat("#define ISA ", isa.traits.spelling, "\n#include \"isa/main.cpp\"\n"),
-      {"-I" + (tools.source / "tests").string()});
+      {"-I" HEDDLE_SOURCE_DIR "/tests"});
   for (const std::string& output : outputs) {
     if (!output.ends_with(" right, 0 wrong\n")) ukr::fail("it printed: ", output);
     report += "  " + output;

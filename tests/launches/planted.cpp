@@ -16,7 +16,6 @@ namespace simt = heddle::experimental::simt;
 template <int Padding = 1>
 struct Clear {
   static constexpr int max_threads = 64;
-  static constexpr simt::Features features{};
   double* data;
   double padding[Padding] = {};
 

@@ -14,11 +14,10 @@ template <class Form, class T, class Kinds, class Space>
 void launch_each(const Space& space) {
   const sem::Basis basis(HEDDLE_TEST_LX);
   const detail::Grid grid{1, HEDDLE_TEST_LX};
-  detail::Offers<T> offers;
-  detail::Candidates<heddle::Auto>::offer(
-      detail::Problem<Form, Space, T, Kinds, HEDDLE_TEST_LX>{space, basis, grid, {}}, offers);
+  const auto offers = heddle::tune::experimental::offers_of<heddle::Auto>(
+      detail::Problem<Form, Space, T, Kinds, HEDDLE_TEST_LX>{space, basis, grid, {}});
   for (const auto& [candidate, build, accepts] : offers) {
-    for (int k = 0; k < 3 && !candidate.obstacle && !candidate.fallback; ++k) {
+    for (int k = 0; k < 3 && !candidate.unsupported_reason && !candidate.fallback; ++k) {
       detail::Operands<T> all;
       all.grid = grid;
       all.kind = static_cast<sem::GeometryKind>(k);

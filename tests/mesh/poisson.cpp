@@ -2,11 +2,11 @@
 
 #include <cstring>
 #include <fstream>
+#include <heddle/backends/files/vtu.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
 #include "block.hpp"
-#include "common/vtu.hpp"
 #include "poisson/manufactured.hpp"
 #include "support/data.hpp"
 #include "support/errors.hpp"
@@ -112,7 +112,7 @@ TEST_CASE("dependent translations reduce to a lattice") {
 TEST_CASE("a VTU file holds what its header promises") {
   std::vector<double> x(54), field(54, 2.5);
   const TemporaryFile file("", ".vtu");
-  examples::write_vtu(file.path, 3, x, x, x, {{"a<\"b\">&", field}});
+  heddle::files::write_vtu(file.path, 3, x, x, x, {{"a<\"b\">&", field}});
   std::string text(std::filesystem::file_size(file.path), '\0');
   std::ifstream(file.path, std::ios::binary).read(text.data(), std::ssize(text));
   CHECK(text.find("NumberOfPoints=\"54\" NumberOfCells=\"16\"") != std::string::npos);
@@ -127,7 +127,8 @@ TEST_CASE("a VTU file holds what its header promises") {
   std::memcpy(stored.data(), data + 8, bytes);
   CHECK((stored == field));
 
-  CHECK_ERROR(examples::write_vtu(file.path / "below", 3, x, x, x, {}), "cannot be written");
-  CHECK_ERROR(examples::write_vtu(file.path, 4, x, x, x, {}), "multiple of lx^3");
-  CHECK_ERROR(examples::write_vtu(file.path, 3, x, x, x, {{"u", {}}}), "u must hold 54 values");
+  CHECK_ERROR(heddle::files::write_vtu(file.path / "below", 3, x, x, x, {}), "cannot be written");
+  CHECK_ERROR(heddle::files::write_vtu(file.path, 4, x, x, x, {}), "multiple of lx^3");
+  CHECK_ERROR(heddle::files::write_vtu(file.path, 3, x, x, x, {{"u", {}}}),
+              "u must hold 54 values");
 }

@@ -82,6 +82,7 @@ heddle_add_rejection(GPU_POLICY_ON_HOST "Dmma needs a CUDA space, double")
 heddle_add_rejection(TILE_PAST_REGISTERS "this tile needs more registers than the instruction set has")
 heddle_add_rejection(TENSOR_CORES_ON_HOST "this policy of Gemm cannot run on this space")
 heddle_add_rejection(FLOW_POLICY_ON_HOST "this policy of Residual cannot run on this space")
+heddle_add_rejection(TWO_STAGE_SVD "TwoStage is for eigenproblems")
 heddle_add_rejection(FAST_MATH "-ffast-math breaks")
 target_compile_options(rejected-FAST_MATH PRIVATE -ffast-math)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
@@ -116,6 +117,7 @@ if(HEDDLE_INSTALL)
   add_test(NAME "project: an installed copy is found, after a move, and solves"
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/install
             -DKokkos_DIR=${Kokkos_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR}
+            -DPROGRAMS=${HEDDLE_BUILD_EXAMPLES}
             "-DLINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
 endif()
 

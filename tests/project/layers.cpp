@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 /// What each layer may include, beside itself.
 const std::map<std::string, std::set<std::string>> allowed{
     {"core", {}},
-    {"simd", {}},
+    {"simd", {"core"}},
     {"simt", {"core", "simd"}},
     {"tune", {"core", "simd", "simt"}},
     {"blas", {"core", "simd", "simt", "tune"}},
@@ -26,9 +26,9 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"info", {"core", "tune", "batched", "comm", "sem"}},
     {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh", "flow"}}};
 
-const std::set<std::string> selection_headers{"blas/target.hpp", "core/host_memory.hpp",
-                                              "simd/precise.hpp", "simd/target.hpp",
-                                              "simt/target.hpp"};
+const std::set<std::string> selection_headers{"blas/target.hpp",      "core/annotations.hpp",
+                                              "core/host_memory.hpp", "simd/precise.hpp",
+                                              "simd/target.hpp",      "simt/target.hpp"};
 
 /// "sem" for both sem.hpp and sem/basis.hpp.
 std::string layer_of(const std::string& header) {

@@ -1,27 +1,34 @@
-// Mistakes that must not compile, one for each macro.
-#include <heddle/blas/plan.hpp>
-#include <heddle/flow/residual.hpp>
-#include <heddle/sem/helmholtz.hpp>
-
-using Space = Kokkos::DefaultHostExecutionSpace;
-
-void mistake([[maybe_unused]] const heddle::sem::Helmholtz<Space, double>& plan,
-             [[maybe_unused]] const Kokkos::View<double*, Space>& u) {
-#if defined(CONST_OUTPUT)
-  plan(u, Kokkos::View<const double*, Space>(u));
-#elif defined(OTHER_SCALAR)
-  plan(Kokkos::View<float*, Space>(), u);
-#elif defined(HUGE_ORDER)
-  static_cast<void>(sizeof(heddle::sem::Helmholtz<Space, double, 40>));
-#elif defined(GPU_POLICY_ON_HOST)
-  const heddle::sem::Geometry<Space, double> geometry(Space{}, 8, u, u, u);
-  const heddle::sem::Helmholtz<Space, double, 8, heddle::sem::Dmma<4>> pinned(Space{}, geometry);
+// Mistakes that must not compile, one for each macro. Each includes only what it needs.
+#if defined(FAST_MATH) || defined(UNSAFE_MATH)
+#include <heddle/simd.hpp>
 #elif defined(TILE_PAST_REGISTERS)
-  using namespace heddle::blas;
-  Microkernel<isa::Portable, double, Tile<4, 4>>::any();
-#elif defined(TENSOR_CORES_ON_HOST)
-  static_cast<void>(sizeof(heddle::blas::Gemm<Space, double, 8, heddle::blas::Dmma<1>>));
-#elif defined(FLOW_POLICY_ON_HOST)
-  static_cast<void>(sizeof(heddle::flow::Residual<Space, double, 5, heddle::flow::Faces<>>));
+#include <heddle/blas/microkernel.hpp>
+using namespace heddle::blas;
+const auto kernel = Microkernel<isa::Portable, double, Tile<4, 4>>::any();
+#else
+#include <heddle/core.hpp>
+using Space = Kokkos::DefaultHostExecutionSpace;
 #endif
+
+#if defined(CONST_OUTPUT)
+const heddle::ViewRef<Space, double> out = Kokkos::View<const double*, Space>();
+#elif defined(OTHER_SCALAR)
+const heddle::ViewRef<Space, const double> in = Kokkos::View<float*, Space>();
+#elif defined(HUGE_ORDER)
+#include <heddle/sem/helmholtz.hpp>
+static_assert(sizeof(heddle::sem::Helmholtz<Space, double, 40>) > 0);
+#elif defined(GPU_POLICY_ON_HOST)
+#include <heddle/sem/helmholtz.hpp>
+void mistake(const heddle::sem::Geometry<Space, double>& geometry) {
+  const heddle::sem::Helmholtz<Space, double, 8, heddle::sem::Dmma<4>> pinned(Space{}, geometry);
 }
+#elif defined(TENSOR_CORES_ON_HOST)
+#include <heddle/blas/plan.hpp>
+static_assert(sizeof(heddle::blas::Gemm<Space, double, 8, heddle::blas::Dmma<1>>) > 0);
+#elif defined(FLOW_POLICY_ON_HOST)
+#include <heddle/flow/residual.hpp>
+static_assert(sizeof(heddle::flow::Residual<Space, double, 5, heddle::flow::Faces<>>) > 0);
+#elif defined(TWO_STAGE_SVD)
+#include <heddle/batched/plans.hpp>
+static_assert(sizeof(heddle::batched::Gesvd<Space, double, heddle::batched::TwoStage>) > 0);
+#endif

@@ -2,6 +2,7 @@
 // CMakeLists.txt cuts the blocks out, and fails if one is missing here. The functions are inline
 // and unused, so the compiler checks them in full and generates no code.
 #include <heddle/backends/emulated/space.hpp>
+#include <heddle/backends/files.hpp>
 #include <heddle/backends/json/profile.hpp>
 #include <heddle/backends/metis/partition.hpp>
 #include <heddle/backends/mpi.hpp>
@@ -42,9 +43,21 @@ inline void eigen_1(const Vector& work) {
 #include "eigen-1.inc"
 }
 
-inline void eigen_2(const Kokkos::TeamPolicy<>::member_type& member, const Matrix& a,
-                    const Vector& w, const Vector& work) {
+inline void eigen_2() {
 #include "eigen-2.inc"
+}
+
+inline void eigen_3(const Kokkos::TeamPolicy<>::member_type& member, const Matrix& a,
+                    const Vector& w, const Vector& work) {
+#include "eigen-3.inc"
+}
+
+inline void files_1() {
+#include "files-1.inc"
+}
+
+inline void files_2() {
+#include "files-2.inc"
 }
 
 inline void flow_1(const Kokkos::View<double*****>& q) {

@@ -8,7 +8,6 @@ namespace {
 
 struct Double {
   static constexpr int max_threads = 1;
-  static constexpr simt::Features features{};
   int* value;
 
   void operator()(simt::emulated::Block&) const {

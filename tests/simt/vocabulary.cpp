@@ -10,7 +10,6 @@ namespace vocabulary {
 
 struct Plain {
   static constexpr int max_threads = 256;
-  static constexpr simt::Features features{};
 };
 
 template <class K>
@@ -261,8 +260,8 @@ TEST_CASE("a launch that the device cannot take is an error that says why") {
   }
 
   const simt::Code from_older_ptx{64, simt::cuda::features_of(80)};
-  CHECK(simt::detail::obstacle({"sm_90", 32, 1024, 0, simt::cuda::features_of(90)}, from_older_ptx,
-                               SumRows::features, {64}) ==
+  CHECK(simt::detail::unsupported_reason({"sm_90", 32, 1024, 0, simt::cuda::features_of(90)},
+                                         from_older_ptx, SumRows::features, {64}) ==
         "it was compiled for an architecture without bulk asynchronous copies");
 }
 

@@ -128,10 +128,10 @@ TEST_CASE("a fallback's only rival is checked, and no knob's pin selects the fal
   CHECK(tune::choose(race.search).name == "PLAIN");
 }
 
-TEST_CASE("a candidate with an obstacle is never run, and its reason is logged") {
+TEST_CASE("a candidate with an unsupported_reason is never run, and its reason is logged") {
   const CapturedLog log(2);
-  Race race("obstacle");
-  race.search.candidates[1].obstacle = "it needs wings";
+  Race race("unsupported_reason");
+  race.search.candidates[1].unsupported_reason = "it needs wings";
   race.search.pins.knobs = {{"size", "2"}};
   const auto choice = tune::choose(race.search);
   CHECK(choice.index == 0);
@@ -139,8 +139,9 @@ TEST_CASE("a candidate with an obstacle is never run, and its reason is logged")
   CHECK(log.count("A(size=2): left out, because it needs wings") == 1);
   CHECK(log.count("warning: size=2 is not available") == 1);
 
-  for (auto& candidate : race.search.candidates) candidate.obstacle = "it needs wings";
-  CHECK_ERROR(tune::choose(race.search), "no candidate for obstacle can run; A(size=1): left out");
+  for (auto& candidate : race.search.candidates) candidate.unsupported_reason = "it needs wings";
+  CHECK_ERROR(tune::choose(race.search),
+              "no candidate for unsupported_reason can run; A(size=1): left out");
 }
 
 TEST_CASE("without a timer the preferred candidate is taken") {

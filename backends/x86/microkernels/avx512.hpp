@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include <heddle/blas/detail/pack_vectors.hpp>
+#include <heddle/blas/cpu/pack_vectors.hpp>
 #include <heddle/blas/operations.hpp>
 
 namespace heddle::blas::isa {

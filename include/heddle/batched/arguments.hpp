@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 
-#include <heddle/batched/gpu/settings.hpp>
 #include <heddle/batched/kinds.hpp>
 #include <heddle/batched/settings.hpp>
 #include <heddle/core/kokkos.hpp>

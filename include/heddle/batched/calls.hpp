@@ -11,13 +11,14 @@ namespace heddle {
 namespace batched::detail::inline HEDDLE_BUILD {
 
 /// `b` is one view, or none.
-template <template <class, class> class Solver, ExecutionSpace Space, AnyView A, AnyView... B>
+template <template <class, class, class> class Solver, ExecutionSpace Space, AnyView A,
+          AnyView... B>
 auto eigh(const Space& space, const EighOptions& options, const A& a, const B&... b) {
   using Made = Results<A>;
   const ViewRef<Space, const ScalarOf<A>> input(a);
   const Shape shape = shape_of("a", input);
   shape.check_square("a");
-  const Solver<Space, ScalarOf<A>> solve(space, shape.n, shape.batch, options);
+  const Solver<Space, ScalarOf<A>, Auto> solve(space, shape.n, shape.batch, options);
   const Made made(shape);
   const Index count = pairs_wanted(options, shape.n);
   const auto w = made.values("w", count);
@@ -43,7 +44,7 @@ auto eigh(const Space& space, const A& a, const B& b, const EighOptions& options
   return batched::detail::eigh<batched::Sygv>(space, options, a, b);
 }
 
-/// auto [u, s, vh, status] = svd(a)
+/// auto [u, s, vh, status] = svd(a). In: a(i, j) or a(b, i, j). Out: the shapes of batched::Gesvd.
 template <ExecutionSpace Space, AnyView A>
 auto svd(const Space& space, const A& a, const SvdOptions& options = {}) {
   using Made = batched::detail::Results<A>;

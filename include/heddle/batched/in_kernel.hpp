@@ -17,32 +17,6 @@
 namespace heddle::batched {
 namespace detail::inline HEDDLE_BUILD {
 
-/// With N > 0 it is Jacobi's method. `b` is one matrix, or none.
-template <int N, Job Wanted, Triangle Read, Team T, Lanes V, Operand A, Operand W, Operand... B>
-HEDDLE_INLINE auto eigen_here(const T& team, V* work, A& a, W& w, B&... b) {
-  using Small = SmallEigen<EntryIn<A>, N, sizeof...(B) == 1>;
-  const int n = extent_of<0>(a);
-  if (n == 0) return verdict(Faults<V>{});
-  Small small(n, Wanted == Job::vectors, work);
-  small.load(team, [&]([[maybe_unused]] int which, int i, int j) HEDDLE_LAMBDA_INLINE {
-    constexpr bool upper = Read == Triangle::upper;
-    if constexpr (sizeof...(B) == 1) {
-      if (which == 1) return conj<upper>(get<upper>(b..., i, j));
-    }
-    return conj<upper>(get<upper>(a, i, j));
-  });
-  Small::template solve<1>(team, &small, 1);
-  small.finish(team);
-  put_sorted<N>(team, 1, n, small.places(), Strided<V>{small.d(), 0, 1},
-                [&](int, int j) HEDDLE_LAMBDA_INLINE -> auto& { return at(w, j); });
-  if constexpr (Wanted == Job::vectors) {
-    put_sorted<N>(team, n, n, small.places(), small.z(),
-                  [&](int i, int j) HEDDLE_LAMBDA_INLINE -> auto& { return at(a, i, j); });
-  }
-  team.barrier();
-  return verdict(small.faults());
-}
-
 /// Of the matrix, or if that is wide of its transpose.
 template <int N, Team T, Lanes V, Operand A>
 HEDDLE_INLINE auto decompose(const T& team, V* work, A& a, int columns, Signs signs) {
@@ -82,73 +56,81 @@ struct Serial {
   }
 };
 
+/// TeamSyev, or with `General` TeamSygv.
+template <bool General, Job Wanted, Triangle Read>
+struct TeamEigen {
+  template <std::copyable Scalar>
+  HEDDLE_INLINE static constexpr int workspace(int n) {
+    return size<EntryFor<Scalar>, 0>(n, n);
+  }
+
+  template <blas::AnyTeam T, Operand A, Operand W, Operand Work>
+    requires(!General)
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, W&& w, Work&& work) {
+    return run<0>(as_team(team), &at(work, 0), a, a, w);
+  }
+
+  template <blas::AnyTeam T, Operand A, Operand B, Operand W, Operand Work>
+    requires General
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, B&& b, W&& w, Work&& work) {
+    return run<0>(as_team(team), &at(work, 0), a, b, w);
+  }
+
+ private:
+  friend Serial<TeamEigen>;
+  template <Entry E>
+  static constexpr int jacobi_up_to = General ? 0 : two_sided_up_to;
+  HEDDLE_INLINE static constexpr bool has_workspace(int given) { return given == 3 + General; }
+
+  template <Entry E, int N>
+  HEDDLE_INLINE static constexpr int size(int, int n) {
+    return SmallEigen<E, N, General>::size(n);
+  }
+
+  template <int N, Team T, Lanes V, Operand A, Operand W>
+  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, W& w) {
+    return run<N>(team, work, a, a, w);
+  }
+
+  /// With N > 0 it is Jacobi's method.
+  template <int N, Team T, Lanes V, Operand A, Operand B, Operand W>
+  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, B& b, W& w) {
+    using Small = SmallEigen<EntryIn<A>, N, General>;
+    const int n = extent_of<0>(a);
+    if (n == 0) return to_status(Faults<V>{});
+    Small small(n, Wanted == Job::vectors, work);
+    small.load(team, [&](int which, int i, int j) HEDDLE_LAMBDA_INLINE {
+      constexpr bool upper = Read == Triangle::upper;
+      return conj<upper>(General && which == 1 ? get<upper>(b, i, j) : get<upper>(a, i, j));
+    });
+    Small::template solve<1>(team, &small, 1);
+    small.finish(team);
+    put_sorted<N>(team, 1, n, small.places(), Strided<V>{small.d(), 0, 1},
+                  [&](int, int j) HEDDLE_LAMBDA_INLINE -> auto& { return at(w, j); });
+    if constexpr (Wanted == Job::vectors) {
+      put_sorted<N>(team, n, n, small.places(), small.z(),
+                    [&](int i, int j) HEDDLE_LAMBDA_INLINE -> auto& { return at(a, i, j); });
+    }
+    team.barrier();
+    return to_status(small.faults());
+  }
+};
+
 }  // namespace detail::inline HEDDLE_BUILD
 
 inline namespace HEDDLE_BUILD {
 
-/// invoke(team, a, w, work): A v = w v. w ascends, and the vectors replace `a`.
+/// invoke(team, a, w, work): A v = w v. In: a is n x n. Out: the n values ascend in w, and the
+/// vectors replace `a`.
 template <Job Wanted = Job::vectors, Triangle Read = Triangle::lower>
-struct TeamSyev {
-  template <std::copyable Scalar>
-  HEDDLE_INLINE static constexpr int workspace(int n) {
-    return size<detail::EntryFor<Scalar>, 0>(n, n);
-  }
+using TeamSyev = detail::TeamEigen<false, Wanted, Read>;
 
-  template <blas::AnyTeam T, detail::Operand A, detail::Operand W, detail::Operand Room>
-  HEDDLE_INLINE static auto invoke(const T& team, A&& a, W&& w, Room&& work) {
-    return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, w);
-  }
-
- private:
-  friend detail::Serial<TeamSyev>;
-  template <detail::Entry E>
-  static constexpr int jacobi_up_to = detail::two_sided_up_to;
-  HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 3; }
-
-  template <detail::Entry E, int N>
-  HEDDLE_INLINE static constexpr int size(int, int n) {
-    return detail::SmallEigen<E, N, false>::size(n);
-  }
-
-  template <int N, blas::Team T, simd::Lanes V, detail::Operand A, detail::Operand W>
-  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, W& w) {
-    return detail::eigen_here<N, Wanted, Read>(team, work, a, w);
-  }
-};
-
-/// invoke(team, a, b, w, work): A v = w B v. `b` is left alone.
+/// invoke(team, a, b, w, work): A v = w B v, likewise. In: b is n x n.
 template <Job Wanted = Job::vectors, Triangle Read = Triangle::lower>
-struct TeamSygv {
-  template <std::copyable Scalar>
-  HEDDLE_INLINE static constexpr int workspace(int n) {
-    return size<detail::EntryFor<Scalar>, 0>(n, n);
-  }
-
-  template <blas::AnyTeam T, detail::Operand A, detail::Operand B, detail::Operand W,
-            detail::Operand Room>
-  HEDDLE_INLINE static auto invoke(const T& team, A&& a, B&& b, W&& w, Room&& work) {
-    return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, b, w);
-  }
-
- private:
-  friend detail::Serial<TeamSygv>;
-  template <detail::Entry E>
-  static constexpr int jacobi_up_to = 0;
-  HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 4; }
-
-  template <detail::Entry E, int N>
-  HEDDLE_INLINE static constexpr int size(int, int n) {
-    return detail::SmallEigen<E, N, true>::size(n);
-  }
-
-  template <int N, blas::Team T, simd::Lanes V, detail::Operand A, detail::Operand B,
-            detail::Operand W>
-  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, B& b, W& w) {
-    return detail::eigen_here<N, Wanted, Read>(team, work, a, w, b);
-  }
-};
+using TeamSygv = detail::TeamEigen<true, Wanted, Read>;
 
 /// invoke(team, a, u, s, vh, work): A = U diag(s) Vh. Without factors, invoke(team, a, s, work).
+/// In: a is m x n. Out: u, s and vh, with the shapes of Gesvd.
 template <Factors Wanted = Factors::thin, Signs Sign = Signs::nonnegative>
 struct TeamGesvd {
   static_assert(Sign != Signs::proper || Wanted != Factors::none,
@@ -160,15 +142,15 @@ struct TeamGesvd {
   }
 
   template <blas::AnyTeam T, detail::Operand A, detail::Operand U, detail::Operand S,
-            detail::Operand Vh, detail::Operand Room>
+            detail::Operand Vh, detail::Operand Work>
     requires(Wanted != Factors::none)
-  HEDDLE_INLINE static auto invoke(const T& team, A&& a, U&& u, S&& s, Vh&& vh, Room&& work) {
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, U&& u, S&& s, Vh&& vh, Work&& work) {
     return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, u, s, vh);
   }
 
-  template <blas::AnyTeam T, detail::Operand A, detail::Operand S, detail::Operand Room>
+  template <blas::AnyTeam T, detail::Operand A, detail::Operand S, detail::Operand Work>
     requires(Wanted == Factors::none)
-  HEDDLE_INLINE static auto invoke(const T& team, A&& a, S&& s, Room&& work) {
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, S&& s, Work&& work) {
     return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, s);
   }
 
@@ -217,11 +199,11 @@ struct TeamGesvd {
       });
     }
     team.barrier();
-    return detail::verdict(small.faults());
+    return detail::to_status(small.faults());
   }
 };
 
-/// invoke(team, f, r, s, work): F = R S for a square F. `r` or `s` may be `f`.
+/// invoke(team, f, r, s, work): F = R S. In: f is n x n. Out: r and s, of which one may be `f`.
 template <Signs Sign = Signs::nonnegative>
 struct TeamPolar {
   template <std::copyable Scalar>
@@ -230,8 +212,8 @@ struct TeamPolar {
   }
 
   template <blas::AnyTeam T, detail::Operand F, detail::Operand R, detail::Operand S,
-            detail::Operand Room>
-  HEDDLE_INLINE static auto invoke(const T& team, F&& f, R&& r, S&& s, Room&& work) {
+            detail::Operand Work>
+  HEDDLE_INLINE static auto invoke(const T& team, F&& f, R&& r, S&& s, Work&& work) {
     return run<0>(blas::detail::as_team(team), &detail::at(work, 0), f, r, s);
   }
 
@@ -258,11 +240,12 @@ struct TeamPolar {
         detail::put(detail::at(r, i, j), small.rotation(i, j));
         if (i < j) return;
         const auto x = small.stretch(i, j);
-        detail::put(detail::at(s, j, i), detail::conj(x)), detail::put(detail::at(s, i, j), x);
+        detail::put(detail::at(s, j, i), detail::conj(x));
+        detail::put(detail::at(s, i, j), x);
       });
     });
     team.barrier();
-    return detail::verdict(small.faults());
+    return detail::to_status(small.faults());
   }
 };
 

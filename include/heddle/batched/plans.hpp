@@ -1,17 +1,19 @@
 // The solvers as plans. Building one fixes its knobs and allocates its workspace. It then takes one
-// matrix x(i, j) or a batch x(b, i, j), in any layout, and of any sizes up to its own.
+// matrix x(i, j) or a batch x(b, i, j), in any layout, and of any sizes up to its own. Below, the
+// shapes are those of one matrix; a batch adds a first index to each. `status` (out) has an entry
+// for each matrix.
 #pragma once
 
 #include <string>
 
-#include <heddle/batched/detail/plan.hpp>
+#include <heddle/batched/detail/problems.hpp>
 
 namespace heddle::batched::inline HEDDLE_BUILD {
 
 using blas::Index;
 
 /// A v = w v for symmetric or Hermitian matrices.
-template <ExecutionSpace Space, RealOrComplex S>
+template <ExecutionSpace Space, RealOrComplex S, Policy P = Auto>
 class Syev {
   using Values = ViewRef<Space, detail::RealFor<S>>;
 
@@ -19,25 +21,27 @@ class Syev {
   Syev(const Space& space, Index n, Index batch, const EighOptions& options = {})
       : plan_(space, n, batch, options) {}
 
+  /// In: a is n x n. Out: w has `count` entries, and v is n x count.
   void operator()(const ViewRef<Space, const S>& a, const Values& w, const ViewRef<Space, S>& v,
                   const ViewRef<Space, Status>& status) const {
-    plan_.run(a, {}, w, &v, status);
+    plan_.solve(a, {}, w, &v, status);
   }
 
   /// In place: the vectors, if they are wanted, replace the first columns of `a`.
   void operator()(const ViewRef<Space, S>& a, const Values& w,
                   const ViewRef<Space, Status>& status) const {
-    plan_.run(a.as_const(), {}, w, nullptr, status);
+    plan_.solve(a.as_const(), {}, w, nullptr, status);
   }
 
+  tune::Choice choice() const { return plan_.choice(); }
   std::string describe() const { return plan_.describe(); }
 
  private:
-  detail::EigenPlan<Space, S, false> plan_;
+  detail::EigenPlan<Space, S, P, false> plan_;
 };
 
 /// A v = w B v with a positive definite B, and V^H B V = I. A single B serves a whole batch.
-template <ExecutionSpace Space, RealOrComplex S>
+template <ExecutionSpace Space, RealOrComplex S, Policy P = Auto>
 class Sygv {
   using In = ViewRef<Space, const S>;
   using Values = ViewRef<Space, detail::RealFor<S>>;
@@ -46,25 +50,27 @@ class Sygv {
   Sygv(const Space& space, Index n, Index batch, const EighOptions& options = {})
       : plan_(space, n, batch, options) {}
 
+  /// In: a and b are n x n. Out: w has `count` entries, and v is n x count.
   void operator()(const In& a, const In& b, const Values& w, const ViewRef<Space, S>& v,
                   const ViewRef<Space, Status>& status) const {
-    plan_.run(a, b, w, &v, status);
+    plan_.solve(a, b, w, &v, status);
   }
 
   /// In place, as for Syev. `b` is left alone.
   void operator()(const ViewRef<Space, S>& a, const In& b, const Values& w,
                   const ViewRef<Space, Status>& status) const {
-    plan_.run(a.as_const(), b, w, nullptr, status);
+    plan_.solve(a.as_const(), b, w, nullptr, status);
   }
 
+  tune::Choice choice() const { return plan_.choice(); }
   std::string describe() const { return plan_.describe(); }
 
  private:
-  detail::EigenPlan<Space, S, true> plan_;
+  detail::EigenPlan<Space, S, P, true> plan_;
 };
 
 /// A = U diag(s) Vh
-template <ExecutionSpace Space, RealOrComplex S>
+template <ExecutionSpace Space, RealOrComplex S, Policy P = Auto>
 class Gesvd {
   using Values = ViewRef<Space, detail::RealFor<S>>;
 
@@ -72,6 +78,8 @@ class Gesvd {
   Gesvd(const Space& space, Index m, Index n, Index batch, const SvdOptions& options = {})
       : plan_(space, {batch, m, n}, options) {}
 
+  /// In: a is m x n. Out, with k = min(m, n): s has k entries, u is m x k and vh is k x n; full
+  /// factors are square.
   void operator()(const ViewRef<Space, const S>& a, const ViewRef<Space, S>& u, const Values& s,
                   const ViewRef<Space, S>& vh, const ViewRef<Space, Status>& status) const {
     plan_.svd(a, u, s, vh, status);
@@ -83,28 +91,31 @@ class Gesvd {
     plan_.svd(a, {}, s, {}, status);
   }
 
-  std::string describe() const { return plan_.describe("gesvd"); }
+  tune::Choice choice() const { return plan_.choice(); }
+  std::string describe() const { return plan_.describe(); }
 
  private:
-  detail::SvdPlan<Space, S> plan_;
+  detail::SvdPlan<Space, S, P> plan_;
 };
 
 /// F = R S for square matrices, with a unitary R and a Hermitian S.
-template <ExecutionSpace Space, RealOrComplex S>
+template <ExecutionSpace Space, RealOrComplex S, Policy P = Auto>
 class Polar {
  public:
   Polar(const Space& space, Index n, Index batch, const PolarOptions& options = {})
       : plan_(space, {batch, n, n}, {Factors::thin, options.signs, options.settings}, true) {}
 
+  /// In: f is n x n. Out: r and s are n x n.
   void operator()(const ViewRef<Space, const S>& f, const ViewRef<Space, S>& r,
                   const ViewRef<Space, S>& s, const ViewRef<Space, Status>& status) const {
     plan_.polar(f, r, s, status);
   }
 
-  std::string describe() const { return plan_.describe("polar"); }
+  tune::Choice choice() const { return plan_.choice(); }
+  std::string describe() const { return plan_.describe(); }
 
  private:
-  detail::SvdPlan<Space, S> plan_;
+  detail::SvdPlan<Space, S, P> plan_;
 };
 
 }  // namespace heddle::batched::inline HEDDLE_BUILD

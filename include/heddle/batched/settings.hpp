@@ -23,7 +23,7 @@ constexpr Setting knob(std::string_view name, int min, int max, std::string_view
 
 constexpr Setting knob(std::string_view name, std::span<const std::string_view> keywords,
                        std::string_view help) {
-  return {name, Setting::Type::keyword, 0, 0, keywords, "AUTO", help};
+  return keyword_setting(name, keywords, "AUTO", help);
 }
 
 }  // namespace heddle::detail
@@ -90,29 +90,8 @@ inline constexpr Setting tune_stedc_wg_multiplier =
     detail::knob("HEDDLE_TUNE_STEDC_WG_MULTIPLIER", 1, 8,
                  "GPUs: threads in a block that merges, in units of 64");
 
-}  // namespace heddle::settings
+inline constexpr Setting gpu_workspace_mib = detail::integer_setting(
+    "HEDDLE_GPU_WORKSPACE_MIB", 1, 1 << 14, "2048",
+    "The most workspace of a solver on a GPU, in MiB, unless one matrix needs more");
 
-namespace heddle::detail {
-inline constexpr std::array batched_table{settings::tune_eigh_lanes_up_to,
-                                          settings::tune_svd_lanes_up_to,
-                                          settings::tune_eigh_values_lanes_up_to,
-                                          settings::tune_svd_values_lanes_up_to,
-                                          settings::tune_two_stage_from,
-                                          settings::tune_two_stage_values_from,
-                                          settings::tune_ormqr_block_size,
-                                          settings::tune_gebrd_block_size,
-                                          settings::tune_sytrd_block_size,
-                                          settings::tune_sytrd_fuse_panel_update,
-                                          settings::tune_sy2sb_bandwidth,
-                                          settings::tune_sy2sb_ormqr_nb,
-                                          settings::tune_sb2st_back_tile,
-                                          settings::tune_stedc_recursion_threshold,
-                                          settings::tune_thread_up_to,
-                                          settings::tune_eigh_warp_up_to,
-                                          settings::tune_svd_warp_up_to,
-                                          settings::tune_latrd_wg_hint,
-                                          settings::tune_sb2st_back_subs,
-                                          settings::tune_stedc_merge_variant,
-                                          settings::tune_stedc_threads_per_root,
-                                          settings::tune_stedc_wg_multiplier};
-}  // namespace heddle::detail
+}  // namespace heddle::settings

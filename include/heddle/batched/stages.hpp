@@ -1,6 +1,7 @@
 // The solvers' stages, with LAPACK's names and storage. Each takes one matrix or a batch in any
 // layout, allocates its workspace and returns when it is done. Those that can fail return statuses,
 // as the one-line calls do, and leave the arrays of a matrix alone if it is not finite.
+// `a` is m x n, or n x n where Q is a similarity. The stages that apply Q write only c.
 #pragma once
 
 #include <algorithm>
@@ -35,11 +36,11 @@ struct Stored {
 /// `stored(shape of a)` gives a Stored.
 template <ExecutionSpace Space, AnyView A, AnyView Tau, AnyView C,
           std::invocable<const Shape&> Where>
-void apply_q(const Space& space, const A& a, const Tau& tau, const C& c,
+void apply_q(const char* stage, const Space& space, const A& a, const Tau& tau, const C& c,
              const ApplyOptions& options, const Where& stored,
              int Knobs::* width = &Knobs::ormqr_block_size) {
   using Call = StageCall<Space, A>;
-  Call call(space, a, options.settings);
+  Call call(stage, space, a, options.settings);
   const Shape shape = call.shape;
   const auto [offset, rows, backwards] = stored(shape);
   const bool right = options.side == Side::right;
@@ -49,21 +50,31 @@ void apply_q(const Space& space, const A& a, const Tau& tau, const C& c,
     fail("tau must hold at most ", most, " values for each matrix, but holds ", given);
   const Shape target = shape_of("c", ViewRef<Space, ScalarOf<A>>(c));
   const Index m = right ? target.m : order, n = right ? order : target.n;
-  const auto x = call.in("a", a, {shape.m, shape.n}), t = call.in("tau", tau, {given});
-  const auto y = call.out("c", c, {m, n});
+  auto x = call.in("a", a, {shape.m, shape.n}), t = call.in("tau", tau, {given});
+  auto y = call.out("c", c, {m, n});
   if (k <= 0) return;
-  const Use use{right, blas::detail::transposes(options.op), blas::detail::conjugates(options.op)};
+  const QUse use{right, blas::detail::transposes(options.op), blas::detail::conjugates(options.op)};
   call.knobs.ormqr_block_size = call.knobs.*width;
-  call.run(Call::Kernels::room(m, n, k, call.knobs), std::max(m, n),
-           [&, offset = offset, rows = rows, backwards = backwards](const auto& work, auto b) {
-             auto v = rows ? x[b].transposed() : x[b], taus = t[b], to = y[b];
-             if (backwards)
-               v = reversed(order, order, v), taus = reversed(k, 1, taus), to = reversed(m, n, to);
-             const Index down = right ? 0 : offset, across = offset - down;
-             Call::Kernels::ormqr(work, use, m - down, n - across, k, v.from(offset, 0), rows, taus,
-                                  to.from(down, across));
-             return Status::ok;
-           });
+  if (rows) x = x.transposed();
+  if (backwards) {
+    x = reversed(order, order, x);
+    t = reversed(k, 1, t);
+    y = reversed(m, n, y);
+  }
+  const Index down = right ? 0 : offset, across = offset - down;
+  call.run(std::max(m, n), Call::Kernels::xormqr, use, m - down, n - across, k, x.from(offset, 0),
+           rows, t, y.from(down, across));
+}
+
+template <ExecutionSpace Space, AnyView D, AnyView E, AnyView Z>
+auto solve_tridiagonal(const Space& space, const D& d, const E& e, const Z& z,
+                       const Settings& settings, bool by_qr) {
+  using Call = StageCall<Space, Z>;
+  Call call(by_qr ? "steqr" : "stedc", space, Call::band_shape(d), settings);
+  call.divisible = !by_qr;
+  const Index n = call.shape.n;
+  const auto [on, off] = call.band(d, e);
+  return call.run(n, Call::Kernels::xstedc, n, on, off, call.optional("z", z, n), by_qr);
 }
 
 }  // namespace detail::inline HEDDLE_BUILD
@@ -76,15 +87,11 @@ template <ExecutionSpace Space, AnyView A, AnyView D, AnyView E, AnyView Tau>
 auto sytrd(const Space& space, const A& a, const D& d, const E& e, const Tau& tau,
            const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, A>;
-  const Call call(space, a, options.settings);
+  const Call call("sytrd", space, a, options.settings);
   const auto n = call.order();
   const auto x = call.out("a", a, {n, n}), t = call.out("tau", tau, {detail::less(n)});
   const auto [on, off] = call.diagonals(d, e, n);
-  return call.run(Call::Kernels::room(n, n, n, call.knobs), n,
-                  [&, on = on, off = off](const auto& work, auto b) {
-                    return Call::Kernels::sytrd(work, n, options.triangle, x[b], on[b], off[b],
-                                                t[b]);
-                  });
+  return call.run(n, Call::Kernels::xsytrd, n, options.triangle, x, on, off, t);
 }
 
 /// A = Q B Q^H from the lower triangle. B(i, j) goes to band(i - j, j), whose kd + 1 rows set the
@@ -93,13 +100,11 @@ template <ExecutionSpace Space, AnyView A, AnyView Band, AnyView Tau>
 auto sy2sb(const Space& space, const A& a, const Band& band, const Tau& tau,
            const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, A>;
-  Call call(space, a, options.settings);
+  Call call("sy2sb", space, a, options.settings);
   const auto n = call.order(), width = call.bandwidth(band, options.triangle);
   const auto x = call.out("a", a, {n, n}), y = call.out("band", band, {width + 1, n});
   const auto t = call.out("tau", tau, {detail::less(n, width)});
-  return call.run(Call::Kernels::room(n, n, n, call.knobs), n, [&](const auto& work, auto b) {
-    return Call::Kernels::sy2sb(work, n, width, x[b], y[b], t[b]);
-  });
+  return call.run(n, Call::Kernels::xsy2sb, n, width, x, y, t);
 }
 
 /// B = Q T Q^H for such a band. `reflectors`, which is n x n or empty, gets Q for `sb2st_back`.
@@ -107,16 +112,12 @@ template <ExecutionSpace Space, AnyView Band, AnyView D, AnyView E, AnyView Kept
 auto sb2st(const Space& space, const Band& band, const D& d, const E& e, const Kept& reflectors,
            const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, Band>;
-  Call call(space, band, options.settings, "band");
+  Call call("sb2st", space, band, options.settings, "band");
   const auto n = call.shape.n, width = call.bandwidth(band, options.triangle);
   const auto x = call.in("band", band, {width + 1, n}),
              kept = call.optional("reflectors", reflectors, n);
   const auto [on, off] = call.diagonals(d, e, n);
-  const auto room = Call::Kernels::room(width + 1, n, n, call.knobs) +
-                    (kept.data ? Call::Kernels::room(n, n, 0, call.knobs) : 0);
-  return call.run(room, n, [&, on = on, off = off](const auto& work, auto b) {
-    return Call::Kernels::sb2st(work, n, width, x[b], on[b], off[b], kept[b]);
-  });
+  return call.run(n, Call::Kernels::xsb2st, n, width, x, on, off, kept);
 }
 
 /// A = Q B P^H. B is upper bidiagonal, or lower if A is wide. The reflectors replace A. With
@@ -125,56 +126,46 @@ template <ExecutionSpace Space, AnyView A, AnyView D, AnyView E, AnyView TauQ, A
 auto gebrd(const Space& space, const A& a, const D& d, const E& e, const TauQ& tau_q,
            const TauP& tau_p, const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, A>;
-  const Call call(space, a, options.settings);
+  const Call call("gebrd", space, a, options.settings);
   const auto m = call.shape.m, n = call.shape.n, k = std::min(m, n);
   const auto x = call.out("a", a, {m, n}), q = call.out("tau_q", tau_q, {k}),
              p = call.out("tau_p", tau_p, {k});
   const auto [on, off] = call.diagonals(d, e, k);
-  return call.run(Call::Kernels::room(m, n, k, call.knobs), std::max(m, n),
-                  [&, on = on, off = off](const auto& work, auto b) {
-                    return Call::Kernels::gebrd(work, m, n, x[b], on[b], off[b], q[b], p[b]);
-                  });
+  return call.run(std::max(m, n), Call::Kernels::xgebrd, m, n, x, on, off, q, p);
 }
 
 /// A = Q R. R replaces the upper triangle, and Q's min(m, n) reflectors the rest.
 template <ExecutionSpace Space, AnyView A, AnyView Tau>
 auto geqrf(const Space& space, const A& a, const Tau& tau, const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, A>;
-  const Call call(space, a, options.settings);
+  const Call call("geqrf", space, a, options.settings);
   const auto m = call.shape.m, n = call.shape.n, k = std::min(m, n);
   const auto x = call.out("a", a, {m, n}), t = call.out("tau", tau, {k});
-  return call.run(
-      Call::Kernels::room(m, n, k, call.knobs), std::max(m, n),
-      [&](const auto& work, auto b) { return Call::Kernels::geqrf(work, m, n, x[b], t[b]); });
+  return call.run(std::max(m, n), Call::Kernels::xgeqrf, m, n, x, t);
 }
 
 /// A = L L^H, or U^H U, in its triangle. A matrix that fails is left alone.
 template <ExecutionSpace Space, AnyView A>
 auto potrf(const Space& space, const A& a, const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, A>;
-  const Call call(space, a, options.settings);
+  const Call call("potrf", space, a, options.settings);
   const auto n = call.order();
   const auto x = call.out("a", a, {n, n});
-  return call.run(Call::Kernels::room(n, n, 0, call.knobs), n, [&](const auto& work, auto b) {
-    detail::Index positive = 0;
-    return Call::Kernels::potrf(work, n, options.triangle, x[b], positive);
-  });
+  return call.run(n, Call::Kernels::xpotrf, n, options.triangle, x);
 }
 
 /// T = Z diag(w) Z^T by implicit QR. The ascending w replaces d. z is n x n, or empty.
 template <ExecutionSpace Space, AnyView D, AnyView E, AnyView Z>
 auto steqr(const Space& space, const D& d, const E& e, const Z& z,
            const StageOptions& options = {}) {
-  using Call = detail::StageCall<Space, Z>;
-  return Call::solve(space, d, e, z, options.settings, Call::Kernels::steqr);
+  return detail::solve_tridiagonal(space, d, e, z, options.settings, true);
 }
 
 /// The same by divide and conquer.
 template <ExecutionSpace Space, AnyView D, AnyView E, AnyView Z>
 auto stedc(const Space& space, const D& d, const E& e, const Z& z,
            const StageOptions& options = {}) {
-  using Call = detail::StageCall<Space, Z>;
-  return Call::solve(space, d, e, z, options.settings, Call::Kernels::stedc);
+  return detail::solve_tridiagonal(space, d, e, z, options.settings, false);
 }
 
 /// B = U diag(s) Vh for an upper bidiagonal B, by divide and conquer. The descending s replaces d.
@@ -183,36 +174,39 @@ template <ExecutionSpace Space, AnyView D, AnyView E, AnyView U, AnyView Vh>
 auto bdsdc(const Space& space, const D& d, const E& e, const U& u, const Vh& vh,
            const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, U>;
-  return Call::solve(space, d, e, u, options.settings, Call::Kernels::bdsdc, vh);
+  const Call call("bdsdc", space, Call::band_shape(d), options.settings);
+  const auto n = call.shape.n;
+  const auto [on, off] = call.band(d, e);
+  const auto x = call.optional("u", u, n), y = call.optional("vh", vh, n);
+  if (!y.data != !x.data) detail::fail("u and vh must both be given, or both be empty");
+  return call.run(n, Call::Kernels::xbdsdc, n, on, off, x, y);
 }
 
 /// Replaces the m x n matrix `a`, with m >= n, by the first columns of geqrf's Q.
 template <ExecutionSpace Space, AnyView A, AnyView Tau>
 void orgqr(const Space& space, const A& a, const Tau& tau, const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, A>;
-  const Call call(space, a, options.settings);
+  const Call call("orgqr", space, a, options.settings);
   const auto m = call.shape.m, n = call.shape.n, k = call.last_extent("tau", tau);
   if (k > n || n > m)
     detail::fail("a must have rows >= columns >= the ", k, " reflectors, but is ", m, " x ", n);
   const auto x = call.out("a", a, {m, n}), t = call.in("tau", tau, {k});
-  call.run(Call::Kernels::room(m, n, k, call.knobs), m, [&](const auto& work, auto b) {
-    Call::Kernels::orgqr(work, m, n, k, x[b], t[b]);
-    return Status::ok;
-  });
+  call.run(m, Call::Kernels::xorgqr, m, n, k, x, t);
 }
 
 /// Applies geqrf's Q to c.
 template <ExecutionSpace Space, AnyView A, AnyView Tau, AnyView C>
 void ormqr(const Space& space, const A& a, const Tau& tau, const C& c,
            const ApplyOptions& options = {}) {
-  detail::apply_q(space, a, tau, c, options, [](const detail::Shape&) { return detail::Stored{}; });
+  detail::apply_q("ormqr", space, a, tau, c, options,
+                  [](const detail::Shape&) { return detail::Stored{}; });
 }
 
 /// Applies sytrd's Q.
 template <ExecutionSpace Space, AnyView A, AnyView Tau, AnyView C>
 void ormtr(const Space& space, const A& a, const Tau& tau, const C& c,
            const ApplyOptions& options = {}) {
-  detail::apply_q(space, a, tau, c, options, [&](const detail::Shape& shape) {
+  detail::apply_q("ormtr", space, a, tau, c, options, [&](const detail::Shape& shape) {
     shape.check_square("a");
     return detail::Stored{1, false, options.triangle == Triangle::upper};
   });
@@ -222,7 +216,7 @@ void ormtr(const Space& space, const A& a, const Tau& tau, const C& c,
 template <ExecutionSpace Space, AnyView A, AnyView Tau, AnyView C>
 void ormbr_q(const Space& space, const A& a, const Tau& tau, const C& c,
              const ApplyOptions& options = {}) {
-  detail::apply_q(space, a, tau, c, options,
+  detail::apply_q("ormbr_q", space, a, tau, c, options,
                   [](const detail::Shape& s) { return detail::Stored{s.m < s.n}; });
 }
 
@@ -230,7 +224,7 @@ void ormbr_q(const Space& space, const A& a, const Tau& tau, const C& c,
 template <ExecutionSpace Space, AnyView A, AnyView Tau, AnyView C>
 void ormbr_p(const Space& space, const A& a, const Tau& tau, const C& c,
              const ApplyOptions& options = {}) {
-  detail::apply_q(space, a, tau, c, options,
+  detail::apply_q("ormbr_p", space, a, tau, c, options,
                   [](const detail::Shape& s) { return detail::Stored{s.m >= s.n, true}; });
 }
 
@@ -242,7 +236,7 @@ void sy2sb_back(const Space& space, const A& a, const Tau& tau, const C& c,
     shape.check_square("a");
     return detail::Stored{shape.n - detail::StageCall<Space, A>::last_extent("tau", tau)};
   };
-  detail::apply_q(space, a, tau, c, options, stored, &detail::Knobs::sy2sb_ormqr_nb);
+  detail::apply_q("sy2sb_back", space, a, tau, c, options, stored, &detail::Knobs::sy2sb_ormqr_nb);
 }
 
 /// C = Q C for sb2st's Q. Of `band`, only the extents matter.
@@ -250,15 +244,11 @@ template <ExecutionSpace Space, AnyView Band, AnyView Kept, AnyView C>
 void sb2st_back(const Space& space, const Band& band, const Kept& reflectors, const C& c,
                 const StageOptions& options = {}) {
   using Call = detail::StageCall<Space, Kept>;
-  Call call(space, reflectors, options.settings, "reflectors");
+  Call call("sb2st_back", space, reflectors, options.settings, "reflectors");
   const auto n = call.shape.n, width = call.bandwidth(band, options.triangle),
              columns = call.last_extent("c", c);
   const auto kept = call.in("reflectors", reflectors, {n, n}), y = call.out("c", c, {n, columns});
-  call.run(Call::Kernels::room(n, columns, n, call.knobs), std::max(n, columns),
-           [&](const auto& work, auto b) {
-             Call::Kernels::sb2st_back(work, n, width, kept[b], columns, y[b]);
-             return Status::ok;
-           });
+  call.run(std::max(n, columns), Call::Kernels::xsb2st_back, n, width, kept, columns, y);
 }
 
 }  // namespace HEDDLE_BUILD

@@ -18,12 +18,13 @@ constexpr void for_each_tile(const IsaTraits& isa, const OperationTraits& operat
                              int scalar_bytes, const Visit& visit) {
   for (int vectors = 1; vectors <= isa.registers; ++vectors) {
     for (int scalars = 1; scalars <= isa.registers; ++scalars) {
-      if (!misfit(isa, operation, scalar_bytes, {vectors, scalars})) visit({vectors, scalars});
+      if (!unsupported_reason(isa, operation, scalar_bytes, {vectors, scalars}))
+        visit({vectors, scalars});
     }
   }
 }
 
-template <InstructionSet Isa, Real T, TileOperation Operation = DefaultOperation<Isa>>
+template <MicrokernelIsa Isa, Real T, TileOperation Operation = DefaultOperation<Isa>>
 inline constexpr auto fitting_tiles = [] {
   constexpr auto fill = [](TileSize* tiles) {
     std::size_t count = 0;

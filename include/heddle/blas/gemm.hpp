@@ -22,7 +22,7 @@ constexpr int static_extent(int from_end) {
 template <int M, int N, int K, simd::InstructionSet Build, ExecutionSpace Space, RealOrComplex S>
 void gemm(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Space, const S>& b,
           const ViewRef<Space, S>& c, const GemmOptions<S>& options) {
-  using Scalar = StdScalar<S>;
+  using Scalar = EntryFor<S>;
   constexpr bool fixed = M > 0 && N > 0 && K > 0;
   const Batch<Scalar> batch = batch_of(a, b, c, options);
   if (c.size() == 0) return;
@@ -32,23 +32,25 @@ void gemm(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Sp
         space, extents, {.search = false})(a, b, c, options);
     space.fence();
   } else if constexpr (fixed && Real<S>) {
-    run_fixed<M, N, K, Build>(space, batch);
+    const heddle::detail::ProfilingRegion region("blas", "gemm");
+    run_fixed<M, N, K, Build>(heddle::detail::threads_of(space), batch);
   } else if (worth_recalling<Scalar>(space, extents)) {
     Gemm<Space, S, any_size, AutoFor<Build>>(space, extents, {.search = false})(a, b, c, options);
   } else {
+    const heddle::detail::ProfilingRegion region("blas", "gemm");
     std::optional<Workspace<RealOf<Scalar>>> work;
-    run_blocked(space, Blocked<Scalar>::usual(), batch,
+    run_blocked(heddle::detail::threads_of(space), Blocked<Scalar>::usual(), batch,
                 [&](Index workers, Index size) { return work.emplace(workers * size).data(); });
   }
 }
 
 }  // namespace blas::detail
 
-/// C = alpha op(A) op(B) + beta C. Each view is a matrix x(i, j) or a batch x(b, i, j), in any
-/// layout. A single A or B serves a whole batch. C must not overlap them. Extents of up to 64 that
-/// are part of A's and C's types get a specialised kernel.
+/// C = alpha op(A) op(B) + beta C, for m x k by k x n. Only c is written. Each view is a matrix
+/// x(i, j) or a batch x(b, i, j), in any layout. A single A or B serves a whole batch. C must not
+/// overlap them. Extents of up to 64 that are part of A's and C's types get a specialised kernel.
 template <ExecutionSpace Space, AnyView A, AnyView B, AnyView C,
-          simd::InstructionSet Build = simd::Native, blas::InstructionSet = blas::isa::Native>
+          simd::InstructionSet Build = simd::Native, blas::MicrokernelIsa = blas::isa::Native>
 void gemm(const Space& space, const A& a, const B& b, const C& c,
           const GemmOptions<blas::detail::ScalarOf<C>>& options = {}) {
   using blas::detail::static_extent;
@@ -62,7 +64,7 @@ void gemm(const Space& space, const A& a, const B& b, const C& c,
 
 /// On C's execution space.
 template <AnyView A, AnyView B, AnyView C, simd::InstructionSet Build = simd::Native,
-          blas::InstructionSet = blas::isa::Native>
+          blas::MicrokernelIsa = blas::isa::Native>
 void gemm(const A& a, const B& b, const C& c,
           const GemmOptions<blas::detail::ScalarOf<C>>& options = {}) {
   gemm(typename C::execution_space{}, a, b, c, options);

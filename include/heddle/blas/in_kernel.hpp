@@ -33,8 +33,8 @@ template <Vector V>
 using ItemOf = std::remove_cvref_t<decltype(std::declval<V>()(0))>;
 
 template <Op O, Matrix M>
-HEDDLE_INLINE EntryOf<M> entry(const M& x, int i, int j) {
-  return conjugate_if<conjugates(O)>(transposes(O) ? x(j, i) : x(i, j));
+HEDDLE_INLINE auto entry(const M& x, int i, int j) {
+  return conj<conjugates(O)>(to_entry(transposes(O) ? x(j, i) : x(i, j)));
 }
 
 /// A vector as a matrix of one column.
@@ -51,25 +51,26 @@ HEDDLE_INLINE void team_gemm(const T& team, const E& alpha, const A& a, const B&
                              const C& c) {
   const int m = static_cast<int>(c.extent(0)), n = static_cast<int>(c.extent(1));
   const int k = static_cast<int>(a.extent(transposes(OpA) ? 0 : 1));
-  const int down = (m + Rows - 1) / Rows, across = (n + Columns - 1) / Columns;
+  const int down = ceil_div(m, Rows), across = ceil_div(n, Columns);
   for (int tile = team.rank(); tile < down * across; tile += team.size()) {
     const int i = tile % down * Rows, j = tile / down * Columns;
-    E sum[Rows * Columns];
+    EntryFor<E> sum[Rows * Columns];
     HEDDLE_UNROLL
-    for (int s = 0; s < Rows * Columns; ++s) sum[s] = E(0);
+    for (int s = 0; s < Rows * Columns; ++s) sum[s] = EntryFor<E>(0);
     for (int l = 0; l < k; ++l) {
       HEDDLE_UNROLL
       for (int s = 0; s < Rows * Columns; ++s) {
         const int row = i + s % Rows, column = j + s / Rows;
-        sum[s] = multiply_add(entry<OpA>(a, row < m ? row : i, l),
-                              entry<OpB>(b, l, column < n ? column : j), sum[s]);
+        sum[s] = mul_add(entry<OpA>(a, row < m ? row : i, l),
+                         entry<OpB>(b, l, column < n ? column : j), sum[s]);
       }
     }
     HEDDLE_UNROLL
     for (int s = 0; s < Rows * Columns; ++s) {
       const int row = i + s % Rows, column = j + s / Rows;
       if (row >= m || column >= n) continue;
-      c(row, column) = scaled(alpha, sum[s]) + scaled<E>(beta, c(row, column));
+      c(row, column) = from_entry<E>(scaled(to_entry(alpha), sum[s]) +
+                                     scaled(to_entry(beta), to_entry<E>(c(row, column))));
     }
   }
 }
@@ -113,12 +114,12 @@ struct TeamGemv {
 struct TeamDot {
   template <AnyTeam T, Vector X, Vector Y>
   HEDDLE_INLINE static detail::ItemOf<X> invoke(const T& given, const X& x, const Y& y) {
-    const auto team = detail::as_team(given);
-    detail::ItemOf<X> sum(0);
+    const auto& team = detail::as_team(given);
+    detail::EntryFor<detail::ItemOf<X>> sum(0);
     for (int i = team.rank(); i < static_cast<int>(x.extent(0)); i += team.size()) {
-      sum = detail::multiply_add(detail::conjugate_if<true>(x(i)), y(i), sum);
+      sum = detail::mul_add(detail::conj(detail::to_entry(x(i))), detail::to_entry(y(i)), sum);
     }
-    return detail::team_sum(team, sum);
+    return detail::from_entry<detail::ItemOf<X>>(detail::team_sum(team, sum));
   }
 };
 

@@ -7,7 +7,7 @@
 
 namespace heddle::blas {
 
-template <InstructionSet Isa>
+template <MicrokernelIsa Isa>
 using DefaultOperation = std::tuple_element_t<0, typename Isa::Operations>;
 
 namespace detail {

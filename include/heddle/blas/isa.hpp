@@ -56,7 +56,7 @@ inline constexpr int ranks = 100;
 /// An empty tag, which every build knows. `Operations` is a std::tuple of its tile operations,
 /// with the default first.
 template <class I>
-concept InstructionSet = requires {
+concept MicrokernelIsa = requires {
   { I::traits } -> std::convertible_to<detail::IsaTraits>;
   typename I::Operations;
 };
@@ -79,7 +79,7 @@ namespace detail {
 ///   load_lanes(p), mul_add_lane<L>(a, b, c)      for ByLane: 16 bytes, and lane L of them
 ///   enter(f), add_outer<Tile>(a, b), row<Tile>(i)        for OuterProduct, inside f
 ///   Outside                          the vectors to use outside of f
-template <InstructionSet Isa, Real T>
+template <MicrokernelIsa Isa, Real T>
 struct Vectors;
 
 template <class O>
@@ -92,6 +92,6 @@ concept VectorOperations = Real<typename O::Scalar> && requires(const typename O
 
 /// Whether this translation unit can compile kernels for the instruction set.
 template <class I>
-concept Available = InstructionSet<I> && requires { typename detail::Vectors<I, double>::V; };
+concept Available = MicrokernelIsa<I> && requires { typename detail::Vectors<I, double>::V; };
 
 }  // namespace heddle::blas

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <utility>
 
-#include <heddle/blas/detail/merge.hpp>
-#include <heddle/blas/detail/packed.hpp>
-#include <heddle/blas/detail/packm.hpp>
+#include <heddle/blas/cpu/merge.hpp>
+#include <heddle/blas/cpu/packed.hpp>
+#include <heddle/blas/cpu/packm.hpp>
 #include <heddle/blas/instruction_sets.hpp>
 
 namespace heddle::blas {
@@ -37,7 +37,7 @@ constexpr TileSize default_size(const IsaTraits& isa, int scalar_bytes) {
 
 }  // namespace detail
 
-template <InstructionSet Isa, Real T, Along Side = Along::m>
+template <MicrokernelIsa Isa, Real T, Along Side = Along::m>
 using DefaultTile = Tile<detail::default_size(Isa::traits, sizeof(T)).vectors,
                          detail::default_size(Isa::traits, sizeof(T)).scalars, Side>;
 
@@ -77,7 +77,7 @@ class Microkernel {
                 "Heddle: this instruction set does not have this tile operation");
   static_assert(Operation::traits.registers(Shape::size) <= Isa::traits.registers,
                 "Heddle: this tile needs more registers than the instruction set has");
-  static_assert(!detail::misfit(Isa::traits, Operation::traits, sizeof(T), Shape::size),
+  static_assert(!detail::unsupported_reason(Isa::traits, Operation::traits, sizeof(T), Shape::size),
                 "Heddle: this tile operation cannot fill a tile of this shape");
   static_assert(Unroll >= 1 && Unroll <= 64, "Heddle: the unroll must be from 1 to 64");
 

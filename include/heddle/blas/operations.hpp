@@ -33,8 +33,8 @@ struct OperationTraits {
 };
 
 /// Why a tile does not fit an instruction set, or null if it does.
-constexpr const char* misfit(const IsaTraits& isa, const OperationTraits& operation,
-                             int scalar_bytes, TileSize tile) {
+constexpr const char* unsupported_reason(const IsaTraits& isa, const OperationTraits& operation,
+                                         int scalar_bytes, TileSize tile) {
   if (tile.vectors < 1 || tile.scalars < 1) return "it is empty";
   if (operation.whole_lanes && tile.scalars * scalar_bytes % 16 != 0) {
     return "its scalars do not fill groups of 16 bytes";

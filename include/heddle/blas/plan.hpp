@@ -17,36 +17,37 @@ class Gemm {
                     (Fixed.m.first >= 1 && Fixed.n >= 0 && Fixed.k >= 0 &&
                      std::max({Fixed.m.last, Fixed.n, Fixed.k}) <= Shapes::largest),
                 "Heddle: specialised extents run from 1 to 64");
-  static_assert(
-      experimental::Offering<P>::template supports<experimental::Problem<Space, S, 0, 0, 0>>,
-      "Heddle: this policy of Gemm cannot run on this space or this scalar");
+  static_assert(tune::experimental::PolicyTraits<P>::template supports<
+                    experimental::Problem<Space, S, 0, 0, 0>>,
+                "Heddle: this policy of Gemm cannot run on this space or this scalar");
 
  public:
   Gemm(const Space& space, const Extents& extents, const PlanOptions& options = {});
 
-  /// Each view is a matrix x(i, j) or a batch x(b, i, j), in any layout. A single A or B serves a
-  /// whole batch. C must not overlap them.
+  /// In: op(a) is m x k and op(b) is k x n. In and out: c is m x n, and must not overlap them. Each
+  /// is a matrix x(i, j) or a batch x(b, i, j), in any layout. A single A or B serves a whole
+  /// batch.
   void operator()(const ViewRef<Space, const S>& a, const ViewRef<Space, const S>& b,
                   const ViewRef<Space, S>& c, const GemmOptions<S>& options = {}) const {
+    const heddle::detail::ProfilingRegion region("blas", "gemm");
     const detail::Batch<Scalar> batch = detail::batch_of(a, b, c, options);
     const detail::Product<Scalar>& p = batch.first;
     if (p.m != extents_.m || p.n != extents_.n || p.k != extents_.k) {
       detail::fail("m x n x k must be the plan's ", extents_.m, " x ", extents_.n, " x ",
                    extents_.k, ", but is ", p.m, " x ", p.n, " x ", p.k);
     }
-    if (c.size() > 0) kernel_(batch);
+    if (c.size() > 0) selection_.kernel(batch);
   }
 
-  const tune::Choice& choice() const { return choice_; }
-  std::string describe() const { return choice_.describe(); }
+  const tune::Choice& choice() const { return selection_.choice; }
+  std::string describe() const { return choice().describe(); }
 
  private:
-  using Scalar = heddle::detail::StdScalar<S>;
+  using Scalar = detail::EntryFor<S>;
 
   tune::detail::Guard<Space> guard_;
   Extents extents_;
-  experimental::Kernel<Scalar> kernel_;
-  tune::Choice choice_;
+  tune::detail::Selection<detail::Batch<Scalar>> selection_;
 };
 
 // Outside the class, so that `extern template` keeps a translation unit from compiling the kernels.
@@ -73,9 +74,12 @@ Gemm<Space, S, Fixed, P>::Gemm(const Space& space, const Extents& extents,
     constexpr int rows = decltype(size)::value;
     using Problem = experimental::Problem<Space, S, rows, rows && Fixed.n ? Fixed.n : rows,
                                           rows && Fixed.k ? Fixed.k : rows>;
-    experimental::Offering<P>::offer(Problem{space, extents}, offers);
+    offers = tune::experimental::offers_of<P>(Problem{space, extents});
   });
-  choice_ = detail::choose(space, extents, offers, options.search, kernel_);
+  selection_ = tune::detail::select(
+      space, tune::detail::search_among(space, detail::problem_of<Scalar>(extents), offers), offers,
+      [&] { return detail::Trial<Space, Scalar>(space, extents); },
+      {.timed = options.search && m > 0 && n > 0 && batch > 0});
 }
 
 }  // namespace heddle::blas

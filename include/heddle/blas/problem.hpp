@@ -1,22 +1,26 @@
-// What a policy of Gemm is told, and what it answers. It is experimental: names may change.
+// What Gemm tells its policy. tune/plan.hpp has the protocol. Both are experimental.
 #pragma once
-
-#include <functional>
-#include <string>
-#include <vector>
 
 #include <heddle/blas/arguments.hpp>
 #include <heddle/blas/detail/product.hpp>
-#include <heddle/tune/candidate.hpp>
+#include <heddle/tune/plan.hpp>
+
+namespace heddle::blas::detail {
+struct GemmFamily;
+}
 
 namespace heddle::blas::experimental {
+
+using detail::Batch;
 
 /// M, N and K are the extents where they are specialised, and else 0.
 template <ExecutionSpace SpaceType, RealOrComplex S, int FixedM, int FixedN, int FixedK>
 struct Problem {
   using Space = SpaceType;
-  using Scalar = heddle::detail::StdScalar<S>;
+  using Scalar = detail::EntryFor<S>;
   using Real = detail::RealOf<Scalar>;
+  using Arguments = Batch<Scalar>;
+  using Family = detail::GemmFamily;
   static constexpr int m = FixedM, n = FixedN, k = FixedK;
 
   Space space;
@@ -29,24 +33,11 @@ concept AnyProblem = requires(const P& problem) {
   { problem.extents } -> std::convertible_to<Extents>;
 };
 
-using detail::Batch;
-
 /// It gets batches in which C is not empty, and whose extents are at most the problem's.
-template <detail::Number S>
-using Kernel = std::function<void(const Batch<S>&)>;
+template <detail::Scalar S>
+using Kernel = tune::experimental::Kernel<Batch<S>>;
 
-template <detail::Number S>
-struct Offer {
-  tune::Candidate candidate;
-  std::function<Kernel<S>()> build;  ///< allocates what the kernel needs
-};
-
-template <detail::Number S>
-using Offers = std::vector<Offer<S>>;
-
-/// A policy has `supports<Problem>` and `offer(problem, offers)`. For a tag that does not, this is
-/// specialised.
-template <Policy P>
-struct Offering : P {};
+template <detail::Scalar S>
+using Offers = tune::experimental::Offers<Batch<S>>;
 
 }  // namespace heddle::blas::experimental

@@ -19,6 +19,12 @@ struct Strided {
     return data[i * row_stride + j * column_stride];
   }
 
+  HEDDLE_INLINE operator Strided<const T>() const
+    requires(!std::is_const_v<T>)
+  {
+    return {data, row_stride, column_stride};
+  }
+
   /// The part from entry (i, j) on.
   HEDDLE_INLINE Strided from(Index i, Index j) const {
     return {data + i * row_stride + j * column_stride, row_stride, column_stride};

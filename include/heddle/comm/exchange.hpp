@@ -16,7 +16,7 @@ struct ExchangeOptions {
   bool search = true;  ///< without one, a plan takes the profile's transport or the usual winner
   Settings settings = {};
   std::int64_t item_bytes = 24;  ///< a round with larger items builds the transport anew
-  std::vector<Offer<Comm>> transports = {};  ///< your own, which join the search
+  std::vector<TransportFactory<Comm>> transports = {};  ///< your own, which join the search
 };
 
 /// Rounds of messages between fixed neighbours, on the fastest transport. Every call is collective,
@@ -44,6 +44,7 @@ class Exchange {
   /// `first` to `end` of the layout. Every rank gives the same size of item.
   template <std::invocable<std::byte*, int, int> Pack>
   void start(std::int64_t item_bytes, const Pack& pack) const {
+    const heddle::detail::ProfilingRegion region("comm", "exchange_start");
     const auto call = state_->one_call.enter("this exchange");
     if (state_->started) heddle::detail::fail("start needs the last round to have been finished");
     if (item_bytes < 1 || item_bytes > state_->layout.item_bytes) widen(item_bytes);
@@ -55,6 +56,7 @@ class Exchange {
   /// cover each peer once, and last of all one index more, for work that needs several messages.
   template <std::invocable<const std::byte*, int, int> Unpack>
   void finish(const Unpack& unpack) const {
+    const heddle::detail::ProfilingRegion region("comm", "exchange_finish");
     const auto call = state_->one_call.enter("this exchange");
     if (!state_->started) heddle::detail::fail("finish needs a round to have been started");
     if (const auto& channel = state_->selected.channel) {
@@ -101,15 +103,15 @@ class Exchange {
   void select(const Layout& layout) const {
     State& s = *state_;
     const SettingsScope agreed(s.settings);
-    std::vector<Offer<Comm>> offers = detail::transports_of(s.comm, s.place.memory);
+    std::vector<TransportFactory<Comm>> offers = detail::transports_of(s.comm, s.place.memory);
     offers.insert(offers.end(), s.options.transports.begin(), s.options.transports.end());
     std::vector<std::string> names;
     names.reserve(offers.size());
-    for (const Offer<Comm>& one : offers) names.push_back(one.candidate.formulation);
-    const detail::Wishes wishes(names);
+    for (const TransportFactory<Comm>& one : offers) names.push_back(one.candidate.formulation);
+    const detail::TransportFilter filter(names);
     if (s.comm.size() == 1) return;
     const bool may_time = all_reduce(s.comm, s.options.search ? 0 : 1, Op::max) == 0;
-    s.selected = detail::Selection<Comm>(s.comm, layout, s.place, offers, wishes).run(may_time);
+    s.selected = detail::Selection<Comm>(s.comm, layout, s.place, offers, filter).run(may_time);
   }
 
   /// If the transport cannot grow, another is chosen.

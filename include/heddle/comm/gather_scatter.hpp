@@ -67,6 +67,7 @@ class GatherScatter {
   /// Separate fields of one layout go in one round too: `gs(std::array{u, v, w})`.
   template <detail::Fields U>
   void operator()(const U& u, const GatherScatterOptions& options = {}) const {
+    const heddle::detail::ProfilingRegion region("comm", "gather_scatter");
     const Round round = begin(detail::components_of<Space>(u, points_), options);
     round.end(*this, round);
   }
@@ -75,12 +76,14 @@ class GatherScatter {
   /// `finish`, those must stay as they are, and the other points may be written.
   template <detail::Fields U>
   void start(const U& u, const GatherScatterOptions& options = {}) const {
+    const heddle::detail::ProfilingRegion region("comm", "gather_scatter_start");
     const auto call = one_call_.enter("this gather-scatter");
     *started_ = begin(detail::components_of<Space>(u, points_), options);
   }
 
   /// Combines the local points while the messages travel, and then the shared ones.
   void finish() const {
+    const heddle::detail::ProfilingRegion region("comm", "gather_scatter_finish");
     const auto call = one_call_.enter("this gather-scatter");
     if (!started_->end) heddle::detail::fail("finish needs a round to have been started");
     const Round round = std::exchange(*started_, {});

@@ -16,30 +16,20 @@ inline constexpr std::array<std::string_view, 5> thread_levels{"AUTO", "SINGLE",
 
 namespace heddle::settings {
 
-inline constexpr Setting mpi_thread_level{
-    .name = "HEDDLE_MPI_THREAD_LEVEL",
-    .type = Setting::Type::keyword,
-    .keywords = detail::thread_levels,
-    .fallback = "AUTO",
-    .help = "The thread level that MPI and OpenSHMEM must grant"};
+inline constexpr Setting mpi_thread_level =
+    detail::keyword_setting("HEDDLE_MPI_THREAD_LEVEL", detail::thread_levels, "AUTO",
+                            "The thread level that MPI and OpenSHMEM must grant");
 
-inline constexpr Setting comm_id{.name = "HEDDLE_COMM_ID",
-                                 .type = Setting::Type::integer,
-                                 .max = std::numeric_limits<int>::max(),
-                                 .fallback = "0",
-                                 .help = "Ranks with the same number form one communicator"};
+inline constexpr Setting comm_id =
+    detail::integer_setting("HEDDLE_COMM_ID", 0, std::numeric_limits<int>::max(), "0",
+                            "Ranks with the same number form one communicator");
 
-inline constexpr Setting backtrace{.name = "HEDDLE_BACKTRACE",
-                                   .type = Setting::Type::integer,
-                                   .max = 1,
-                                   .fallback = "0",
-                                   .help = "1 gives a backtrace on a fatal error"};
+inline constexpr Setting backtrace =
+    detail::integer_setting("HEDDLE_BACKTRACE", 0, 1, "0", "1 gives a backtrace on a fatal error");
 
-inline constexpr Setting backtracefile{
-    .name = "HEDDLE_BACKTRACEFILE",
-    .type = Setting::Type::text,
-    .fallback = "",
-    .help = "Each rank's file for that, in place of stderr; the rank replaces %r, or is appended"};
+inline constexpr Setting backtracefile = detail::text_setting(
+    "HEDDLE_BACKTRACEFILE", "",
+    "Each rank's file for that, in place of stderr; the rank replaces %r, or is appended");
 
 }  // namespace heddle::settings
 

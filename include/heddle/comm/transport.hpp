@@ -132,7 +132,7 @@ struct Held final : AnyTransport {
 
 /// A transport as a candidate of a plan's search.
 template <Communicator Comm>
-struct Offer {
+struct TransportFactory {
   tune::Candidate candidate;  ///< its formulation is the name that settings use
   Buffers buffers = Buffers::host;
   bool usual = true;  ///< whether it is searched without being named
@@ -143,7 +143,8 @@ struct Offer {
 /// `more` goes to the transport's constructor, after the usual three.
 template <Transport X, Communicator Comm, std::copy_constructible... More>
   requires std::constructible_from<X, const Comm&, const Layout&, const Memory&, const More&...>
-Offer<Comm> offer(const std::string& name, Buffers buffers = Buffers::host, const More&... more) {
+TransportFactory<Comm> offer(const std::string& name, Buffers buffers = Buffers::host,
+                             const More&... more) {
   return {{name}, buffers, true, [=](const Comm& comm, const Layout& layout, const Memory& memory) {
             return std::make_unique<detail::Held<X>>(comm, layout, memory, more...);
           }};

@@ -8,9 +8,11 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include <heddle/core/error.hpp>
+#include <heddle/core/thread_team.hpp>
 
 namespace heddle {
 
@@ -157,6 +159,40 @@ void launch([[maybe_unused]] const char* short_label, const Space& space, std::i
   // Host kernels refer to their caller's variables, and only HPX would return before they are done.
   if (on_host<Space> && std::string_view(Space::name()) == "HPX") space.fence();
 }
+
+/// A host space's threads. The team refers to `space`.
+template <ExecutionSpace Space>
+ThreadTeam threads_of(const Space& space) {
+  if (std::string_view(Space::name()) == "HPX") space.fence();  // a lone worker is not queued
+  return {space.concurrency(), &space,
+          [](const void* pool, int count, ThreadTeam::Call call, const void* body) {
+            launch("heddle::threads", *static_cast<const Space*>(pool), count,
+                   [=](std::int64_t worker) { call(body, static_cast<int>(worker)); });
+          }};
+}
+
+/// While it lives, Kokkos Tools see a region such as "heddle::sem::helmholtz". Without a tool it
+/// does nothing.
+class ProfilingRegion {
+ public:
+  ProfilingRegion(std::string_view family, std::string_view operation)
+      : open_(Kokkos::Profiling::profileLibraryLoaded()) {
+    if (open_) push(family, operation);
+  }
+  ProfilingRegion(const ProfilingRegion&) = delete;
+  ProfilingRegion& operator=(const ProfilingRegion&) = delete;
+  ~ProfilingRegion() {
+    if (open_) Kokkos::Profiling::popRegion();
+  }
+
+ private:
+  [[gnu::cold, gnu::noinline]] static void push(std::string_view family,
+                                                std::string_view operation) {
+    Kokkos::Profiling::pushRegion(concat("heddle::", family, "::", operation));
+  }
+
+  bool open_;
+};
 
 inline std::string kokkos_version() {
   return std::to_string(KOKKOS_VERSION / 10000) + '.' + std::to_string(KOKKOS_VERSION / 100 % 100) +

@@ -30,7 +30,8 @@ class Lattice {
       return;
     }
     std::copy_backward(&axes_[at], &axes_[count_], &axes_[count_ + 1]);
-    axes_[at] = {step, most}, ++count_;
+    axes_[at] = {step, most};
+    ++count_;
   }
 
   bool holds(std::int64_t sum, int first = 0) const {
@@ -58,8 +59,10 @@ template <StridedArray A>
 std::intptr_t last_byte(const A& a) {
   std::int64_t last = 0;
   bool empty = a.rank == 0;
-  for (int r = 0; r < a.rank; ++r)
-    last += (a.extent[r] - 1) * a.stride[r], empty |= a.extent[r] == 0;
+  for (int r = 0; r < a.rank; ++r) {
+    last += (a.extent[r] - 1) * a.stride[r];
+    empty |= a.extent[r] == 0;
+  }
   return reinterpret_cast<std::intptr_t>(a.data) +
          (empty ? 0 : last + 1) * std::int64_t{sizeof(*a.data)} - 1;
 }

@@ -37,6 +37,25 @@ struct Setting {
   }
 };
 
+namespace detail {
+
+constexpr Setting integer_setting(std::string_view name, int min, int max,
+                                  std::string_view fallback, std::string_view help) {
+  return {name, Setting::Type::integer, min, max, {}, fallback, help};
+}
+
+constexpr Setting keyword_setting(std::string_view name, std::span<const std::string_view> keywords,
+                                  std::string_view fallback, std::string_view help) {
+  return {name, Setting::Type::keyword, 0, 0, keywords, fallback, help};
+}
+
+constexpr Setting text_setting(std::string_view name, std::string_view fallback,
+                               std::string_view help) {
+  return {name, Setting::Type::text, 0, 0, {}, fallback, help};
+}
+
+}  // namespace detail
+
 /// Values given from code, to a plan or a SettingsScope. They win over the environment.
 class Settings {
  public:

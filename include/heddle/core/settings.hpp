@@ -6,30 +6,18 @@
 
 namespace heddle::settings {
 
-inline constexpr Setting log_level{
-    .name = "HEDDLE_LOG_LEVEL",
-    .type = Setting::Type::integer,
-    .max = 10,
-    .fallback = "1",
-    .help = "0 quiet, 1 warnings and information, 2 verbose, 10 debug"};
+inline constexpr Setting log_level = detail::integer_setting(
+    "HEDDLE_LOG_LEVEL", 0, 10, "1", "0 quiet, 1 warnings and information, 2 verbose, 10 debug");
 
-inline constexpr Setting log_file{.name = "HEDDLE_LOG_FILE",
-                                  .type = Setting::Type::text,
-                                  .fallback = "",
-                                  .help = "File that the log is appended to, in place of stderr"};
+inline constexpr Setting log_file = detail::text_setting(
+    "HEDDLE_LOG_FILE", "", "File that the log is appended to, in place of stderr");
 
-inline constexpr Setting log_tab_size{.name = "HEDDLE_LOG_TAB_SIZE",
-                                      .type = Setting::Type::integer,
-                                      .max = 16,
-                                      .fallback = "2",
-                                      .help = "Spaces for each level of indentation in the log"};
+inline constexpr Setting log_tab_size = detail::integer_setting(
+    "HEDDLE_LOG_TAB_SIZE", 0, 16, "2", "Spaces for each level of indentation in the log");
 
-inline constexpr Setting hip_zerocopy{
-    .name = "HEDDLE_HIP_ZEROCOPY",
-    .type = Setting::Type::integer,
-    .max = 1,
-    .fallback = "0",
-    .help = "1 lets HIP use ordinary host arrays in place, on a device that shares their memory"};
+inline constexpr Setting hip_zerocopy = detail::integer_setting(
+    "HEDDLE_HIP_ZEROCOPY", 0, 1, "0",
+    "1 lets HIP use ordinary host arrays in place, on a device that shares their memory");
 
 }  // namespace heddle::settings
 

@@ -57,7 +57,10 @@ struct ViewRef {
 
   ViewRef<Space, const T> as_const() const {
     ViewRef<Space, const T> same;
-    same.data = data, same.rank = rank, same.extent = extent, same.stride = stride;
+    same.data = data;
+    same.rank = rank;
+    same.extent = extent;
+    same.stride = stride;
     same.foreign_memory = foreign_memory;
     return same;
   }

@@ -31,8 +31,10 @@ class Ghosts {
          const GhostOptions<Comm>& options = {})
       : Ghosts(grid, tree, comm, options, pieces(grid, tree, comm, options)) {}
 
-  /// When its work is done, the `inner` blocks have their ghosts.
+  /// In and out: q(block, variable, k, j, i). When its work is done, the `inner` blocks have their
+  /// ghosts.
   void start(const ViewRef<Space, T>& q) const {
+    const heddle::detail::ProfilingRegion region("flow", "ghosts_start");
     const detail::Field<T> field = checked(q);
     transfer_.start(field.as_const(), field);
     bound(patches_[0], field);
@@ -40,6 +42,7 @@ class Ghosts {
 
   /// Then the `outer` ones have theirs too. In between, q may be read but not written.
   void finish(const ViewRef<Space, T>& q) const {
+    const heddle::detail::ProfilingRegion region("flow", "ghosts_finish");
     transfer_.finish(checked(q));
     bound(patches_[1], checked(q));
   }

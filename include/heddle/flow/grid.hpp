@@ -70,7 +70,7 @@ class Grid {
     return field;
   }
 
-  /// Room for the fluxes through the six sides of each block.
+  /// An array for the fluxes through the six sides of each block.
   Field make_sides() const {
     const Triple<int> n = detail::side_extents(shape_);
     return Field("heddle::flow sides", blocks(), variables, n[2], n[1], n[0]);

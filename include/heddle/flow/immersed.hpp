@@ -153,6 +153,7 @@ class Immersed {
 
   /// Puts the solids where they are at this time. It allocates if they come to other blocks.
   void move_to(double time) {
+    const heddle::detail::ProfilingRegion region("flow", "move_solids");
     using namespace detail;
     time_ = time;
     const BlockShape& shape = grid_.shape();
@@ -178,6 +179,7 @@ class Immersed {
   /// Carries the state about one cell further in, along the normals. Every cell reads the old
   /// state.
   void sweep(const ViewRef<Space, T>& q) const {
+    const heddle::detail::ProfilingRegion region("flow", "sweep");
     using namespace detail;
     const auto call = one_call_.enter("this set of solids");
     const Range slots{grid_.shape().cells, static_cast<int>(near_.size())};
@@ -191,6 +193,7 @@ class Immersed {
   /// In solid cells, reverses the velocity against the wall: all of it, or with slip its normal
   /// part. A second call undoes the first.
   void mirror(const ViewRef<Space, T>& q) const {
+    const heddle::detail::ProfilingRegion region("flow", "mirror");
     using namespace detail;
     const Mirror<T> body{geometry(), field_of(grid_, q, "q")};
     for_cells(grid_.space(), {grid_.shape().cells, static_cast<int>(near_.size()), blocks_.data()},

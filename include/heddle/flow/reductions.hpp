@@ -153,6 +153,7 @@ inline namespace HEDDLE_BUILD {
 template <ExecutionSpace Space, Real T>
 std::vector<double> time_steps(const Grid<Space, T>& grid, const Gas& gas,
                                const typename Grid<Space, T>::Input& q) {
+  const heddle::detail::ProfilingRegion region("flow", "time_steps");
   using namespace detail;
 
   const Speed<T> speed{checked(gas), grid.shape().flat, grid.device_placements(),
@@ -167,6 +168,7 @@ template <ExecutionSpace Space, Real T>
 std::vector<Totals> totals(const Grid<Space, T>& grid, const Gas& gas,
                            const typename Grid<Space, T>::Input& q,
                            const typename Grid<Space, T>::Input& solid = {}) {
+  const heddle::detail::ProfilingRegion region("flow", "totals");
   using namespace detail;
   const Content<T> content{checked(gas), field_of(grid, q, "q"),
                            optional_field(grid, solid, "solid", 1)};
@@ -183,6 +185,7 @@ std::vector<Totals> totals(const Grid<Space, T>& grid, const Gas& gas,
 template <ExecutionSpace Space, Real T>
 std::vector<State<double>> sums_of_squares(const Grid<Space, T>& grid,
                                            const typename Grid<Space, T>::Input& x) {
+  const heddle::detail::ProfilingRegion region("flow", "sums_of_squares");
   using namespace detail;
   const Squares<T> squares{field_of(grid, x, "x")};
   return reduce(grid, access(squares.x), squares);
@@ -193,6 +196,7 @@ std::vector<State<double>> sums_of_squares(const Grid<Space, T>& grid,
 template <ExecutionSpace Space, Real T>
 std::vector<double> steepness(const Grid<Space, T>& grid, const Gas& gas,
                               const typename Grid<Space, T>::Input& q, Quantity f) {
+  const heddle::detail::ProfilingRegion region("flow", "steepness");
   using namespace detail;
   const Steepness<T> measure{checked(gas), f, grid.shape().flat, grid.device_placements(),
                              field_of(grid, q, "q", variables, 1)};

@@ -42,9 +42,10 @@ class Reflux {
         fine_(grid.make_sides()),
         transfer_(grid.space(), comm, tree, tree, pieces(tree, comm), options) {}
 
-  /// With the `sides` that Residual has written for these rates, and its `solid`.
+  /// In: the `sides` that Residual has written for these rates, and its `solid`. In and out: rates.
   void operator()(const ViewRef<Space, const T>& sides, const ViewRef<Space, T>& rates,
                   const ViewRef<Space, const T>& solid = {}) const {
+    const heddle::detail::ProfilingRegion region("flow", "reflux");
     using namespace detail;
     const Field<T> fine = sides_of(grid_, ViewRef<Space, T>(fine_));
     Correct<T> body{grid_.shape(),

@@ -12,6 +12,7 @@ template <ExecutionSpace Space, Real T, comm::Communicator Comm = comm::SinglePr
 void regrid(const Grid<Space, T>& grid, const Octree& before, const Octree& after,
             const typename Grid<Space, T>::Input& from, const typename Grid<Space, T>::Output& to,
             const Comm& comm = {}) {
+  const heddle::detail::ProfilingRegion region("flow", "regrid");
   using namespace detail;
   check_part(grid, after, comm);
   const int rank = comm.rank();

@@ -22,16 +22,17 @@ template <ExecutionSpace Space, Real T, int Highest = max_order, Policy P = Auto
 class Residual {
   static_assert(Highest >= 1 && Highest <= max_order, "Heddle: WENO has the orders from 1 to 9");
   static_assert(
-      requires(detail::Offers<Space, T, Highest> offers) { offers.add(P{}); },
+      tune::experimental::PolicyTraits<P>::template supports<detail::Problem<Space, T, Highest>>,
       "Heddle: this policy of Residual cannot run on this space");
 
  public:
   Residual(const Grid<Space, T>& grid, const Scheme& scheme, const PlanOptions& options = {});
 
-  /// q needs reach(order) ghost layers across the faces, and one on the edges if the gas diffuses.
-  /// The rates must not overlap it.
+  /// In: q(block, variable, k, j, i), with reach(order) ghost layers across the faces, and one on
+  /// the edges if the gas diffuses. Out: the rates, as a field of the grid that does not overlap q.
   void operator()(const ViewRef<Space, const T>& q, const ViewRef<Space, T>& rates,
                   const ResidualOptions<Space, T>& options = {}) const {
+    const heddle::detail::ProfilingRegion region("flow", "residual");
     using namespace detail;
     Job<T> job{rules_,
                grid_.shape(),
@@ -55,17 +56,16 @@ class Residual {
       job.range.only = options.blocks.data, job.range.count = static_cast<int>(count);
     }
     const auto call = one_call_.enter("this residual");
-    kernel_(job);
+    selection_.kernel(job);
   }
 
-  const tune::Choice& choice() const { return choice_; }
-  std::string describe() const { return choice_.describe(); }
+  const tune::Choice& choice() const { return selection_.choice; }
+  std::string describe() const { return choice().describe(); }
 
  private:
   Grid<Space, T> grid_;
   detail::Rules rules_;
-  tune::Choice choice_;
-  detail::Kernel<T> kernel_;
+  tune::detail::Selection<detail::Job<T>> selection_;
   heddle::detail::OneCall one_call_;
 };
 
@@ -75,10 +75,7 @@ Residual<Space, T, Highest, P>::Residual(const Grid<Space, T>& grid, const Schem
                                          const PlanOptions& options)
     : grid_(grid), rules_(detail::rules_of(scheme, Highest)) {
   const SettingsScope scope(options.settings);
-  detail::Offers<Space, T, Highest> offers{grid.space(), grid.shape(), rules_.order};
-  offers.add(P{});
-  choice_ = detail::choose(offers, grid.blocks(), rules_, options.search);
-  kernel_ = offers.all[choice_.index].build(grid.shape(), grid.blocks());
+  selection_ = detail::select_kernel<P, Highest>(grid, rules_, options.search);
 }
 
 }  // namespace heddle::flow

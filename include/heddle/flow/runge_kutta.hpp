@@ -107,10 +107,12 @@ class Stepper {
     return 1 + static_cast<int>(detail::stages_of(method).back().weights.size());
   }
 
-  /// Advances q by dt. residual(rates, stage, time) must queue the rates of q as it then is, with
-  /// stages from 0, and the time counted from the start of the step.
+  /// Advances q(block, variable, k, j, i) by dt, in place. residual(rates, stage, time) must queue
+  /// the rates of q as it then is, with stages from 0, and the time counted from the start of the
+  /// step.
   template <std::invocable<const Field&, int, double> Rates>
   void operator()(const ViewRef<Space, T>& q, double dt, const Rates& residual) const {
+    const heddle::detail::ProfilingRegion region("flow", "step");
     using namespace detail;
     const auto call = one_call_.enter("this stepper");
     Advance<T> advance{field_of(grid_, q, "q"),

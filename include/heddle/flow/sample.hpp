@@ -54,6 +54,7 @@ template <ExecutionSpace Space, Real T>
 std::vector<State<double>> sample(const Grid<Space, T>& grid,
                                   const typename Grid<Space, T>::Input& q,
                                   const std::vector<Probe>& probes) {
+  const heddle::detail::ProfilingRegion region("flow", "sample");
   using namespace detail;
   for (const Probe& probe : probes) {
     if (probe.block < 0 || probe.block >= grid.blocks() ||

@@ -73,6 +73,7 @@ template <ExecutionSpace Space, Real T>
 void auxiliaries(const Grid<Space, T>& grid, const Gas& gas,
                  const typename Grid<Space, T>::Input& q,
                  const typename Grid<Space, T>::Output& out) {
+  const heddle::detail::ProfilingRegion region("flow", "auxiliaries");
   using namespace detail;
   const Auxiliaries<T> body{checked(gas), field_of(grid, q, "q"),
                             field_of(grid, out, "out", auxiliary_variables)};
@@ -84,6 +85,7 @@ template <ExecutionSpace Space, Real T>
 void conserved(const Grid<Space, T>& grid, const Gas& gas,
                const typename Grid<Space, T>::Input& primitive,
                const typename Grid<Space, T>::Output& q) {
+  const heddle::detail::ProfilingRegion region("flow", "conserved");
   using namespace detail;
   const Conserve<T> body{checked(gas), field_of(grid, primitive, "primitive"),
                          field_of(grid, q, "q")};
@@ -95,6 +97,7 @@ void conserved(const Grid<Space, T>& grid, const Gas& gas,
 template <ExecutionSpace Space, Real T>
 void copy(const Grid<Space, T>& grid, const typename Grid<Space, T>::Input& from,
           const typename Grid<Space, T>::Output& to) {
+  const heddle::detail::ProfilingRegion region("flow", "copy");
   using namespace detail;
   const auto components = static_cast<int>(from.extent[1]);
   const Copy<T> body{field_of(grid, from, "from", components), field_of(grid, to, "to", components),

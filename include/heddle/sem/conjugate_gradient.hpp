@@ -24,8 +24,8 @@ enum class NullSpace {
 };
 
 struct CgOptions {
-  /// On the residual's 2-norm, relative to CgResult::reference. 0: 100 roundings, or as close to
-  /// that as the operator's own rounding allows.
+  /// On the residual's 2-norm, relative to CgResult::reference. 0: 100 times the machine epsilon,
+  /// or as close to that as the operator's own rounding allows.
   double tolerance = 0;
   double absolute_tolerance = 0;  ///< the solve ends as soon as either is met
   int max_iterations = 10000;
@@ -99,6 +99,7 @@ class ConjugateGradient {
             std::invocable<const Vector&, const Vector&> Preconditioner>
   CgResult operator()(Operator&& a, Preconditioner&& precondition, const ViewRef<Space, const T>& b,
                       const ViewRef<Space, T>& x, const CgOptions& options = {}) const {
+    const heddle::detail::ProfilingRegion region("sem", "conjugate_gradient");
     using Status = CgResult::Status;
     const auto call = one_call_.enter("this solver");
     check(b, x, options);

@@ -75,6 +75,7 @@ class ConvectScalar {
   /// Forms c, for the calls that follow. After the geometry is refreshed, this catches up with it,
   /// and may then allocate.
   void set_velocity(const VectorRef<Space, const T>& velocity) {
+    const heddle::detail::ProfilingRegion region("sem", "set_velocity");
     const auto scope = settings_.enter();
     const auto call = one_call_.enter("this plan");
     for (const In& component : velocity.component) is_fine(component, "velocity");
@@ -87,7 +88,9 @@ class ConvectScalar {
     has_velocity_ = true;
   }
 
+  /// In: u(e, k, j, i). Out: a field of the same shape.
   void operator()(const In& u, const ViewRef<Space, T>& out) const {
+    const heddle::detail::ProfilingRegion region("sem", "convect");
     if (!has_velocity_ || version_ != coarse_->version()) {
       detail::fail("set_velocity must be called first, and again after the geometry is refreshed");
     }
@@ -97,6 +100,7 @@ class ConvectScalar {
   /// With the caller's own c on the fine grid.
   void operator()(const VectorRef<Space, const T>& c, const In& u,
                   const ViewRef<Space, T>& out) const {
+    const heddle::detail::ProfilingRegion region("sem", "convect");
     const auto scope = settings_.enter();
     const auto call = one_call_.enter("this plan");
     if (version_ != coarse_->version()) follow_geometry(coarse_->grid().points());

@@ -105,6 +105,7 @@ class Geometry {
   /// Follows nodes that have moved, or factor arrays that have changed. The kind is chosen again,
   /// and existing plans see the result. If an element is inverted, the old factors stay.
   void refresh() {
+    const heddle::detail::ProfilingRegion region("sem", "geometry");
     if (state_->has_coordinates()) {
       state_->template set_coordinates<Kinds, Isa>(state_->coordinates());
     } else {
@@ -114,6 +115,7 @@ class Geometry {
 
   /// The same, with the coordinates in other views.
   void refresh(const View& x, const View& y, const View& z) {
+    const heddle::detail::ProfilingRegion region("sem", "geometry");
     if (!state_->has_coordinates() && state_->version() > 0) {
       detail::fail("a geometry that was built from factors cannot take coordinates");
     }

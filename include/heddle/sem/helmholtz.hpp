@@ -1,4 +1,5 @@
 // The weak form of -div(h1 grad u) + h2 u, element by element: not assembled and not masked.
+// In: u. Out: `out`, which must not overlap it. Each is a field x(e, k, j, i), or three of them.
 #pragma once
 
 #include <heddle/sem/detail/plan.hpp>

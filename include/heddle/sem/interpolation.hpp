@@ -25,13 +25,15 @@ class Interpolation {
         backward_(space, detail::transposed(from.interpolation(to.nodes()), to.size()),
                   {elements, to.size()}, from.size()) {}
 
-  /// out = J u.
+  /// out = J u. In: u(e, k, j, i) on the first basis. Out: the same elements on the second.
   void operator()(const ViewRef<Space, const T>& u, const ViewRef<Space, T>& out) const {
+    const heddle::detail::ProfilingRegion region("sem", "interpolation");
     forward_(u, out);
   }
 
   /// out = J' u, which takes a weak form back to the first basis.
   void transpose(const ViewRef<Space, const T>& u, const ViewRef<Space, T>& out) const {
+    const heddle::detail::ProfilingRegion region("sem", "interpolation_transpose");
     backward_(u, out);
   }
 

@@ -29,7 +29,9 @@ class Jacobi {
     space.fence();
   }
 
+  /// In: r. Out: z = r / diagonal. Both are contiguous, and as long as the diagonal.
   void operator()(const ViewRef<Space, const T>& r, const ViewRef<Space, T>& z) const {
+    const heddle::detail::ProfilingRegion region("sem", "jacobi");
     r.check_dense("r", size());
     z.check_dense("z", size());
     pass_(detail::Multiply<T>{r.data, inverse_.data(), z.data});

@@ -77,7 +77,7 @@ class Mask {
   /// The masked local points, in ascending order.
   detail::Array<Space, const std::int64_t> points() const { return points_; }
 
-  /// Sets the masked points to zero.
+  /// Sets the masked points of a contiguous u to zero, in place.
   template <AnyView View>
   void operator()(const View& u) const {
     set<typename View::non_const_value_type>(nullptr, u);
@@ -164,6 +164,7 @@ class Mask {
 
   template <Real T>
   void set(const T* from, const ViewRef<Space, T>& to) const {
+    const heddle::detail::ProfilingRegion region("sem", "mask");
     to.check_dense("u", size_);
     detail::launch("heddle::mask", space_, static_cast<std::int64_t>(points_.size()),
                    detail::SetListed<T>{points_.data(), from, to.data});

@@ -1,5 +1,6 @@
 // The first-order operators and the mass matrix, under Nek's names. None assembles or masks.
 // g_m(u) = sum_a C[a, m] Da u is J du/dx_m.
+// A field is x(e, k, j, i), and a VectorRef three of them. `out` is written, and the rest are read.
 #pragma once
 
 #include <heddle/sem/detail/plan.hpp>

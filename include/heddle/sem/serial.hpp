@@ -4,7 +4,7 @@
 
 #include <type_traits>
 
-#include <heddle/sem/detail/triple.hpp>
+#include <heddle/sem/detail/tensor.hpp>
 
 namespace heddle::sem {
 namespace detail {

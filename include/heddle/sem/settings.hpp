@@ -19,15 +19,11 @@ inline constexpr std::string_view tiles[] = {"AUTO", "4x4x4", "16x16x4"};
 
 constexpr Setting pin(std::string_view name, std::span<const std::string_view> keywords,
                       std::string_view help) {
-  return {.name = name,
-          .type = Setting::Type::keyword,
-          .keywords = keywords,
-          .fallback = "AUTO",
-          .help = help};
+  return keyword_setting(name, keywords, "AUTO", help);
 }
 
 constexpr Setting sweep(std::string_view name, std::string_view help) {
-  return {.name = name, .type = Setting::Type::integer, .max = 1, .fallback = "1", .help = help};
+  return integer_setting(name, 0, 1, "1", help);
 }
 }  // namespace heddle::detail
 
@@ -43,11 +39,8 @@ inline constexpr Setting simd_prefetch =
                 "Pins software prefetch in ALONG_I and ACROSS off or on");
 inline constexpr Setting chunks =
     detail::pin("HEDDLE_CHUNKS", detail::thread_counts, "Pins the threads in a block of 1D");
-inline constexpr Setting eb{.name = "HEDDLE_EB",
-                            .type = Setting::Type::integer,
-                            .max = 256,
-                            .fallback = "0",
-                            .help = "Pins the elements in a block of KSTEP; 0 sweeps them"};
+inline constexpr Setting eb = detail::integer_setting(
+    "HEDDLE_EB", 0, 256, "0", "Pins the elements in a block of KSTEP; 0 sweeps them");
 inline constexpr Setting eb_tune =
     detail::sweep("HEDDLE_EB_TUNE", "0 tries KSTEP only with one element in a block");
 inline constexpr Setting dmma_nw =

@@ -78,7 +78,14 @@ HEDDLE_SIMT void unrolled(const Body& body) {
 template <class K>
 concept Kernel = std::is_trivially_copyable_v<K> && sizeof(K) <= 4096 && requires {
   { K::max_threads } -> std::convertible_to<int>;  // which sets a thread's share of the registers
-  { K::features } -> std::convertible_to<Features>;
 };
+
+/// What a kernel needs of a device: its member `features`, if it has one.
+template <Kernel K>
+inline constexpr Features needs = {};
+
+template <Kernel K>
+  requires requires { K::features; }
+inline constexpr Features needs<K> = K::features;
 
 }  // namespace heddle::experimental::simt

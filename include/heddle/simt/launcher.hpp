@@ -12,8 +12,8 @@
 namespace heddle::experimental::simt {
 namespace detail {
 
-inline std::optional<std::string> obstacle(const Device& device, const Code& code,
-                                           const Features& needed, const Shape& shape) {
+inline std::optional<std::string> unsupported_reason(const Device& device, const Code& code,
+                                                     const Features& needed, const Shape& shape) {
   using heddle::detail::concat;
   if (const char* lack = device.features.lack(needed)) {
     return concat("it needs ", lack, ", which ", device.architecture, " lacks");
@@ -32,8 +32,8 @@ inline std::optional<std::string> obstacle(const Device& device, const Code& cod
   return std::nullopt;
 }
 
-inline std::optional<std::string> obstacle(std::int64_t max_launch_threads, std::int64_t blocks,
-                                           const Shape& shape) {
+inline std::optional<std::string> unsupported_reason(std::int64_t max_launch_threads,
+                                                     std::int64_t blocks, const Shape& shape) {
   const std::int64_t most = std::min<std::int64_t>(std::numeric_limits<int>::max(),
                                                    max_launch_threads / std::max(1, shape.threads));
   if (blocks <= most) return std::nullopt;
@@ -49,17 +49,19 @@ class AnyLauncher {
   AnyLauncher(const Space& space, const Entry& entry, const Features& needed, const Shape& shape)
       : space_(space), entry_(entry), shape_(shape) {
     const Device device = device_of(space);
-    obstacle_ = detail::obstacle(device, Backend<Space>::load(space, entry), needed, shape);
+    unsupported_reason_ =
+        detail::unsupported_reason(device, Backend<Space>::load(space, entry), needed, shape);
     max_launch_threads_ = device.max_launch_threads;
   }
 
   /// Why it cannot run in this many blocks, if it cannot.
-  std::optional<std::string> obstacle(std::int64_t blocks) const {
-    return obstacle_ ? obstacle_ : detail::obstacle(max_launch_threads_, blocks, shape_);
+  std::optional<std::string> unsupported_reason(std::int64_t blocks) const {
+    return unsupported_reason_ ? unsupported_reason_
+                               : detail::unsupported_reason(max_launch_threads_, blocks, shape_);
   }
 
   [[gnu::noinline]] void launch(std::int64_t blocks, const void* kernel) const {
-    if (const auto why = obstacle(blocks))
+    if (const auto why = unsupported_reason(blocks))
       heddle::detail::fail("a kernel cannot be launched: ", *why);
     if (blocks > 0)
       Backend<Space>::launch(space_, entry_, static_cast<int>(blocks), shape_, kernel);
@@ -69,7 +71,7 @@ class AnyLauncher {
   Space space_;
   Entry entry_;
   Shape shape_;
-  std::optional<std::string> obstacle_;
+  std::optional<std::string> unsupported_reason_;
   std::int64_t max_launch_threads_;
 };
 
@@ -80,10 +82,9 @@ template <GpuSpace Space, Kernel K>
 class Launcher : detail::AnyLauncher<Space> {
  public:
   Launcher(const Space& space, const Shape& shape)
-      : detail::AnyLauncher<Space>(space, Backend<Space>::template entry<K>(), K::features, shape) {
-  }
+      : detail::AnyLauncher<Space>(space, Backend<Space>::template entry<K>(), needs<K>, shape) {}
 
-  using detail::AnyLauncher<Space>::obstacle;
+  using detail::AnyLauncher<Space>::unsupported_reason;
 
   /// Queues the kernel on the space. Throws if the launch fails.
   void operator()(std::int64_t blocks, const K& kernel) const { this->launch(blocks, &kernel); }

@@ -21,9 +21,9 @@ struct Knob {
 struct Candidate {
   std::string formulation;
   std::vector<Knob> knobs = {};
-  int preference = 0;                        ///< the highest is taken where nothing may be timed
-  bool fallback = false;                     ///< taken only when it is pinned, or no other is right
-  std::optional<std::string> obstacle = {};  ///< why it cannot run here, and is left out
+  int preference = 0;     ///< the highest is taken where nothing may be timed
+  bool fallback = false;  ///< taken only when it is pinned, or no other is right
+  std::optional<std::string> unsupported_reason = {};  ///< why it cannot run here, and is left out
 
   /// As in "ALONG_I(rows=TRANSPOSE, prefetch=1)".
   std::string name() const {

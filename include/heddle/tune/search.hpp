@@ -58,7 +58,7 @@ double seconds_of(Work&& work) {
 
 namespace detail {
 
-using Field = std::vector<std::size_t>;  // the candidates that are still in the race
+using Contenders = std::vector<std::size_t>;  // the candidates that are still in the race
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
 inline constexpr double round_seconds = 2e-3;      // for one candidate
@@ -66,12 +66,12 @@ inline constexpr double long_round_seconds = 0.1;  // for all; then only the fas
 
 /// Drops the candidates that the pins rule out, and fallbacks that have rivals. A pin that would
 /// leave none of those that it applies to gives a warning, and is ignored.
-inline void apply_pins(const Search& search, Field& field) {
+inline void apply_pins(const Search& search, Contenders& contenders) {
   const auto narrow = [&](const std::string& pin, auto&& conflicts, auto&& matches) {
     const auto candidate = [&](std::size_t c) -> const Candidate& { return search.candidates[c]; };
-    if (std::ranges::any_of(field, matches, candidate)) {
-      std::erase_if(field, [&](std::size_t c) { return conflicts(candidate(c)); });
-    } else if (std::ranges::any_of(field, conflicts, candidate)) {
+    if (std::ranges::any_of(contenders, matches, candidate)) {
+      std::erase_if(contenders, [&](std::size_t c) { return conflicts(candidate(c)); });
+    } else if (std::ranges::any_of(contenders, conflicts, candidate)) {
       logging::warn(pin, " is not available for every kernel, and is ignored where it is not");
       logging::write(logging::Level::verbose, search.key, ": ", pin, " is ignored");
     }
@@ -81,7 +81,7 @@ inline void apply_pins(const Search& search, Field& field) {
     narrow(name, std::not_fn(named), named);
   }
   const auto is_fallback = [&](std::size_t c) { return search.candidates[c].fallback; };
-  if (!std::ranges::all_of(field, is_fallback)) std::erase_if(field, is_fallback);
+  if (!std::ranges::all_of(contenders, is_fallback)) std::erase_if(contenders, is_fallback);
   for (const Knob& pin : search.pins.knobs) {
     const auto matches = [&](const Candidate& c) { return std::ranges::count(c.knobs, pin) > 0; };
     const auto conflicts = [&](const Candidate& c) {
@@ -92,20 +92,21 @@ inline void apply_pins(const Search& search, Field& field) {
 }
 
 /// Sets the scores' faults, and returns the positions of those that have none.
-inline Field verify(const Search& search, const Field& field, std::vector<Score>& scores) {
-  std::vector<double> verdicts(field.size());
-  for (std::size_t n = 0; n < field.size(); ++n) {
+inline Contenders verify(const Search& search, const Contenders& contenders,
+                         std::vector<Score>& scores) {
+  std::vector<double> failures(contenders.size());
+  for (std::size_t n = 0; n < contenders.size(); ++n) {
     try {
-      if (search.check) scores[n].fault = search.check(field[n]);
+      if (search.check) scores[n].fault = search.check(contenders[n]);
     } catch (const Error& error) {
       scores[n].fault = error.what();
     }
-    verdicts[n] = scores[n].fault ? never : 0;
+    failures[n] = scores[n].fault ? never : 0;
   }
-  if (search.agree) search.agree(verdicts);
-  Field right;
-  for (std::size_t n = 0; n < field.size(); ++n) {
-    if (verdicts[n] == 0) {
+  if (search.agree) search.agree(failures);
+  Contenders right;
+  for (std::size_t n = 0; n < contenders.size(); ++n) {
+    if (failures[n] == 0) {
       right.push_back(n);
     } else {
       if (!scores[n].fault) scores[n].fault = "it failed on another rank";
@@ -117,12 +118,12 @@ inline Field verify(const Search& search, const Field& field, std::vector<Score>
 
 /// Each candidate's best time for a call. Rounds are interleaved, so that a change in the
 /// machine's load meets all candidates alike.
-inline std::vector<double> race(const Search& search, const Field& field) {
-  std::vector<double> best(field.size(), never);
+inline std::vector<double> race(const Search& search, const Contenders& contenders) {
+  std::vector<double> best(contenders.size(), never);
   double limit = never;  // a candidate that is slower than this has dropped out
   const auto run_round = [&](int calls) {
-    for (std::size_t n = 0; n < field.size(); ++n) {
-      if (best[n] <= limit) best[n] = std::min(best[n], search.time(field[n], calls) / calls);
+    for (std::size_t n = 0; n < contenders.size(); ++n) {
+      if (best[n] <= limit) best[n] = std::min(best[n], search.time(contenders[n], calls) / calls);
     }
     if (search.agree) search.agree(best);
   };
@@ -149,19 +150,19 @@ inline Choice pick(const Search& search, std::size_t index, Choice::Origin origi
   return {search.key, index, search.candidates[index].name(), origin, scores};
 }
 
-inline Choice verify_and_race(const Search& search, const Field& field) {
+inline Choice verify_and_race(const Search& search, const Contenders& contenders) {
   std::vector<Score> scores;
-  for (const std::size_t c : field) scores.push_back({search.candidates[c].name()});
-  const Field right = verify(search, field, scores);
+  for (const std::size_t c : contenders) scores.push_back({search.candidates[c].name()});
+  const Contenders right = verify(search, contenders, scores);
   if (right.empty()) {
     for (std::size_t c = 0; c < search.candidates.size(); ++c) {
       if (search.candidates[c].fallback) return pick(search, c, Choice::Origin::fallback, scores);
     }
     heddle::detail::fail("no candidate for ", search.key, " is right; ", scores[0].describe());
   }
-  if (field.size() == 1) return pick(search, field[0], Choice::Origin::only);
-  Field runners;
-  for (const std::size_t n : right) runners.push_back(field[n]);
+  if (contenders.size() == 1) return pick(search, contenders[0], Choice::Origin::only);
+  Contenders runners;
+  for (const std::size_t n : right) runners.push_back(contenders[n]);
   const std::vector<double> seconds = race(search, runners);
   for (std::size_t n = 0; n < right.size(); ++n) scores[right[n]].seconds = seconds[n];
   const auto winner = std::ranges::min_element(seconds) - seconds.begin();
@@ -169,8 +170,8 @@ inline Choice verify_and_race(const Search& search, const Field& field) {
 }
 
 /// The profile's choice, or where that is ruled out the fastest of the rest. An entry does not
-/// cover a field with a candidate that its own search never met.
-inline std::optional<Choice> recall(const Search& search, const Field& field,
+/// cover a contenders with a candidate that its own search never met.
+inline std::optional<Choice> recall(const Search& search, const Contenders& contenders,
                                     const Named<Profile::Table>& table) {
   using heddle::detail::same_letters;
   if (!table.part) return std::nullopt;
@@ -186,7 +187,7 @@ inline std::optional<Choice> recall(const Search& search, const Field& field,
   std::vector<Score> scores;
   std::optional<std::size_t> best;
   double least = never;
-  for (const std::size_t c : field) {
+  for (const std::size_t c : contenders) {
     const std::string name = search.candidates[c].name();
     double rank = never;
     if (!entry.seconds.empty()) {
@@ -197,18 +198,44 @@ inline std::optional<Choice> recall(const Search& search, const Field& field,
       if (rank == never) scores.back().fault = "it was wrong when the profile was made";
     }
     if (same_letters(name, entry.value)) rank = -1;
-    if (rank < least) best = c, least = rank;
+    if (rank < least) {
+      best = c;
+      least = rank;
+    }
   }
   if (!best) return std::nullopt;
   return pick(search, *best, Choice::Origin::profile, scores);
 }
 
-inline std::vector<std::string> obstacles(const Search& search) {
+inline std::vector<std::string> left_out(const Search& search) {
   std::vector<std::string> lines;
   for (const Candidate& c : search.candidates) {
-    if (c.obstacle) lines.push_back(c.name() + ": left out, because " + *c.obstacle);
+    if (c.unsupported_reason)
+      lines.push_back(c.name() + ": left out, because " + *c.unsupported_reason);
   }
   return lines;
+}
+
+/// By preference if nothing may be timed, and else by a race. Ranks that must agree race anew each
+/// time, since their caches may differ.
+inline Choice decide_among(const Search& search, const Contenders& contenders) {
+  using Origin = Choice::Origin;
+  const auto& candidates = search.candidates;
+  if (!search.time) {
+    const auto preference = [&](std::size_t c) { return candidates[c].preference; };
+    return pick(search, *std::ranges::max_element(contenders, {}, preference), Origin::preference);
+  }
+  if (search.agree) return verify_and_race(search, contenders);
+
+  std::string entry = search.key;
+  for (const std::size_t c : contenders)
+    entry += heddle::detail::concat('|', c, candidates[c].name());
+  if (auto known = Cache<Choice>::instance().find(entry)) {
+    known->origin = Origin::cache;
+    return *known;
+  }
+  const Choice choice = verify_and_race(search, contenders);
+  return choice.origin == Origin::search ? Cache<Choice>::instance().insert(entry, choice) : choice;
 }
 
 inline Choice decide(const Search& search) {
@@ -217,57 +244,38 @@ inline Choice decide(const Search& search) {
   if (candidates.empty()) heddle::detail::fail("there is no candidate for ", search.key);
   const auto table = table_in_force(family_of(search.key), search.isa, search.gpu);
 
-  Field field;
+  Contenders contenders;
   int rivals = 0;
   for (std::size_t c = 0; c < candidates.size(); ++c) {
-    if (candidates[c].obstacle) continue;
-    field.push_back(c);
+    if (candidates[c].unsupported_reason) continue;
+    contenders.push_back(c);
     rivals += !candidates[c].fallback;
   }
-  if (field.empty()) {
-    heddle::detail::fail("no candidate for ", search.key, " can run; ", obstacles(search)[0]);
+  if (contenders.empty()) {
+    heddle::detail::fail("no candidate for ", search.key, " can run; ", left_out(search)[0]);
   }
 
   // One kernel alone was pinned from code, which wins over any other pin.
   if (candidates.size() == 1 && rivals == 1) return pick(search, 0, Origin::only);
 
-  const bool alone = field.size() == 1;
-  apply_pins(search, field);
-  if (alone) return pick(search, field[0], Origin::only);
-  if (field.size() == 1 &&
-      (rivals > 1 || candidates[field[0]].formulation == search.pins.formulation)) {
-    return pick(search, field[0], Origin::pin);
+  const bool alone = contenders.size() == 1;
+  apply_pins(search, contenders);
+  if (alone) return pick(search, contenders[0], Origin::only);
+  if (contenders.size() == 1 &&
+      (rivals > 1 || candidates[contenders[0]].formulation == search.pins.formulation)) {
+    return pick(search, contenders[0], Origin::pin);
   }
-  if (auto known = recall(search, field, table)) return *known;
-  if (!search.time) {
-    const auto preference = [&](std::size_t c) { return candidates[c].preference; };
-    return pick(search, *std::ranges::max_element(field, {}, preference), Origin::preference);
-  }
-
-  std::string entry = search.key;
-  for (const std::size_t c : field) entry += heddle::detail::concat('|', c, candidates[c].name());
-  if (auto known = Cache<Choice>::instance().find(entry)) {
-    known->origin = Origin::cache;
-    return *known;
-  }
-  const Choice choice = verify_and_race(search, field);
-  return choice.origin == Origin::search ? Cache<Choice>::instance().insert(entry, choice) : choice;
+  if (auto known = recall(search, contenders, table)) return *known;
+  return decide_among(search, contenders);
 }
 
-}  // namespace detail
-
-/// Narrows the candidates by the pins, drops those whose output is wrong, times the rest and
-/// remembers the winner for the run. A kernel that the user has pinned, or that the profile
-/// names, is taken as it is.
-inline Choice choose(const Search& search) {
-  Choice choice = detail::decide(search);
-  choice.notes = detail::obstacles(search);
-  choice.hardware = {detail::this_cpu(), std::string(search.isa), search.gpu};
+/// Completes a choice, and logs it. One that was not searched for has the level `untimed`.
+inline Choice report(const Search& search, Choice choice, logging::Level untimed) {
+  choice.notes = left_out(search);
+  choice.hardware = {this_cpu(), std::string(search.isa), search.gpu};
   const bool searched = choice.origin == Choice::Origin::search;
-  const bool recalled = choice.origin == Choice::Origin::profile && search.time;
-  const auto untimed = recalled ? logging::Level::verbose : logging::Level::debug;
   logging::write(searched ? logging::Level::information : untimed, choice.summary());
-  if (searched && detail::profile_in_force().part) {
+  if (searched && profile_in_force().part) {
     choice.notes.emplace_back("the profile does not cover this plan");
   }
   const logging::detail::Indent indent;
@@ -278,6 +286,17 @@ inline Choice choose(const Search& search) {
     logging::write(searched ? logging::Level::verbose : logging::Level::debug, note);
   }
   return choice;
+}
+
+}  // namespace detail
+
+/// Narrows the candidates by the pins, drops those whose output is wrong, times the rest and
+/// remembers the winner for the run. A kernel that the user has pinned, or that the profile
+/// names, is taken as it is.
+inline Choice choose(const Search& search) {
+  const Choice choice = detail::decide(search);
+  const bool recalled = choice.origin == Choice::Origin::profile && search.time;
+  return detail::report(search, choice, recalled ? logging::Level::verbose : logging::Level::debug);
 }
 
 }  // namespace heddle::tune

@@ -6,25 +6,16 @@
 
 namespace heddle::settings {
 
-inline constexpr Setting tune_rounds{.name = "HEDDLE_TUNE_ROUNDS",
-                                     .type = Setting::Type::integer,
-                                     .min = 1,
-                                     .max = 1000,
-                                     .fallback = "3",
-                                     .help = "Rounds of a search; each times every candidate once"};
+inline constexpr Setting tune_rounds = detail::integer_setting(
+    "HEDDLE_TUNE_ROUNDS", 1, 1000, "3", "Rounds of a search; each times every candidate once");
 
-inline constexpr Setting tune_iters{
-    .name = "HEDDLE_TUNE_ITERS",
-    .type = Setting::Type::integer,
-    .max = 1000000,
-    .fallback = "0",
-    .help = "Calls of a candidate in a round; 0 takes as many as fill 2 ms"};
+inline constexpr Setting tune_iters =
+    detail::integer_setting("HEDDLE_TUNE_ITERS", 0, 1000000, "0",
+                            "Calls of a candidate in a round; 0 takes as many as fill 2 ms");
 
-inline constexpr Setting profile{
-    .name = "HEDDLE_PROFILE",
-    .type = Setting::Type::text,
-    .fallback = "",
-    .help = "File from heddle-tune, whose choices replace searches and shipped tables"};
+inline constexpr Setting profile = detail::text_setting(
+    "HEDDLE_PROFILE", "",
+    "File from heddle-tune, whose choices replace searches and shipped tables");
 
 }  // namespace heddle::settings
 

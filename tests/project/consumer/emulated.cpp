@@ -7,7 +7,6 @@ namespace simt = heddle::experimental::simt;
 
 struct Reverse {
   static constexpr int max_threads = 256;
-  static constexpr simt::Features features{};
   double* data;
 
   template <simt::Block B>

@@ -69,7 +69,7 @@ inline constexpr auto knob_table = [] {
   namespace s = settings;
   using enum KnobInfo::On;
   constexpr auto route = KnobInfo::Kind::route;
-  return std::array<KnobInfo, heddle::detail::batched_table.size()>{{
+  return std::to_array<KnobInfo>({
       {s::tune_eigh_lanes_up_to, &Knobs::eigh_lanes_up_to, host, route},
       {s::tune_svd_lanes_up_to, &Knobs::svd_lanes_up_to, host, route},
       {s::tune_eigh_values_lanes_up_to, &Knobs::eigh_values_lanes_up_to, host, route},
@@ -92,11 +92,10 @@ inline constexpr auto knob_table = [] {
       {s::tune_stedc_merge_variant, &Knobs::stedc_merge_variant, gpu},
       {s::tune_stedc_threads_per_root, &Knobs::stedc_threads_per_root, gpu},
       {s::tune_stedc_wg_multiplier, &Knobs::stedc_wg_multiplier, gpu},
-  }};
+  });
 }();
-static_assert(!knob_table.back().setting.name.empty() &&
-                  sizeof(Knobs) == knob_table.size() * sizeof(int),
-              "each setting and each member of Knobs needs its line in knob_table");
+static_assert(sizeof(Knobs) == knob_table.size() * sizeof(int),
+              "each member of Knobs needs its line in knob_table");
 
 inline const KnobInfo& knob_of(KnobMember member) {
   return *std::ranges::find(knob_table, member, &KnobInfo::member);

@@ -6,7 +6,7 @@
 
 namespace heddle::batched::detail {
 
-/// In the order of heddle::detail::batched_table, which says what each means.
+/// batched/settings.hpp says what each means.
 struct Knobs {
   int eigh_lanes_up_to, svd_lanes_up_to, eigh_values_lanes_up_to, svd_values_lanes_up_to;
   int two_stage_from, two_stage_values_from;

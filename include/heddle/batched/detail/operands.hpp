@@ -77,21 +77,12 @@ HEDDLE_INLINE int extent_of([[maybe_unused]] X& x) {
 
 template <bool Transposed, Operand X>
 HEDDLE_INLINE EntryIn<X> get(X& x, int i, int j) {
-  const auto& entry = Transposed ? at(x, j, i) : at(x, i, j);
-  if constexpr (ComplexEntry<EntryIn<X>>) {
-    return EntryIn<X>(entry.real(), entry.imag());
-  } else {
-    return entry;
-  }
+  return to_entry(Transposed ? at(x, j, i) : at(x, i, j));
 }
 
 template <std::copyable To>
 HEDDLE_INLINE void put(To& to, const EntryFor<To>& x) {
-  if constexpr (Lanes<To>) {
-    to = x;
-  } else {
-    to = To(x.re, x.im);
-  }
+  to = from_entry<To>(x);
 }
 
 /// Moves column j of m x n entries, or its conjugate, to column places[j] of target(i, j). With a
@@ -125,7 +116,7 @@ HEDDLE_INLINE void put_sorted(const T& team, int m, int n, const RealOf<E>* plac
 }
 
 template <Lanes V>
-HEDDLE_INLINE auto verdict(const Faults<V>& faults) {
+HEDDLE_INLINE auto to_status(const Faults<V>& faults) {
   if constexpr (Real<V>) {
     return faults.at(0);
   } else {

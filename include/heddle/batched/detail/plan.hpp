@@ -2,25 +2,58 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <string>
 
-#include <heddle/batched/detail/runner.hpp>
-#include <heddle/batched/gpu/runner.hpp>
+#include <heddle/batched/detail/engine.hpp>
+#include <heddle/batched/detail/views.hpp>
+#include <heddle/batched/policies.hpp>
 #include <heddle/core/one_call.hpp>
 #include <heddle/tune/guard.hpp>
+#include <heddle/tune/policy.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
+template <Policy P>
+inline constexpr Routes routes_of =
+    std::same_as<P, Jacobi>             ? only(Route::jacobi)
+    : std::same_as<P, QrIteration>      ? only(Route::qr_iteration)
+    : std::same_as<P, DivideAndConquer> ? only(Route::divide_and_conquer)
+    : std::same_as<P, TwoStage>         ? only(Route::two_stage)
+    : std::same_as<P, Auto>             ? all_routes
+                                        : 0;
+
+template <Policy... Policies>
+inline constexpr Routes routes_of<OneOf<Policies...>> = (routes_of<Policies> | ...);
+
 /// `General` says that there is a B.
-template <ExecutionSpace Space, Scalar S, AnyTask Task, bool General = false>
+template <ExecutionSpace Space, Scalar S, AnyTask Task, Policy P, bool General = false>
 class Plan {
+  static constexpr Routes routes = routes_of<P>;
+  static_assert(
+      routes != 0,
+      "Heddle: a solver's policy is Auto, Jacobi, QrIteration, DivideAndConquer, TwoStage "
+      "or a OneOf of them");
+  static_assert(Task::is_eigen || routes != only(Route::two_stage),
+                "Heddle: TwoStage is for eigenproblems");
+  using Executor = typename Engine<Space, RealOf<S>>::Executor;
+
  public:
   /// like(longer, shorter) gives a task of these sides, with data in what is wanted.
   template <std::invocable<int, int> Like>
-  Plan(const Space& space, const Shape& limits, const Settings& settings, const Like& like)
-      : limits_((limits.check("a plan's matrices"), limits)),
+  Plan(const Space& space, const char* name, const Shape& limits, const Settings& settings,
+       const Like& like)
+      : name_(name),
+        limits_(limits.checked("a plan's matrices")),
         tuning_(tuning_for<S>(space, settings)),
-        runner_(space, limits, tuning_, settings, like) {}
+        engine_(space) {
+    const Task largest = like(limits.longer(), limits.shorter());
+    route_ = checked_route(largest);
+    const bool small = route_ < Route::divide_and_conquer;
+    engine_.reserve({limits.batch, limits.longer(), limits.shorter(), small},
+                    small && !Executor::on_gpu ? measure(largest) : measure_all(like), settings);
+  }
 
   /// The shape of the input, which must be within the plan's.
   template <std::destructible U>
@@ -33,158 +66,104 @@ class Plan {
     return shape;
   }
 
-  void run(const Task& task) const {
+  void launch(const Task& task) const {
+    const heddle::detail::ProfilingRegion region("batched", name_);
     const auto call = one_call_.enter("this plan");
-    runner_.run(task, tuning_.at(shorter_side(task)));
+    const bool small = checked_route(task) < Route::divide_and_conquer;
+    engine_.run({task.batch, task.longer(), task.shorter(), small}, tuning_.at(task.shorter()),
+                job(task));
   }
 
-  std::string describe(const char* name) const {
-    return heddle::detail::concat("batched/", name, ' ', limits_.m, " x ", limits_.n, " on ",
-                                  Space::name(), " with ", runner_.describe(),
+  /// The route of the plan's own size.
+  tune::Choice choice() const {
+    using heddle::detail::concat;
+    using Origin = tune::Choice::Origin;
+    constexpr std::array names{"JACOBI", "QR_ITERATION", "DIVIDE_AND_CONQUER", "TWO_STAGE"};
+    const auto index = static_cast<std::size_t>(route_);
+    return {.key = concat("batched/", name_, '/', ComplexEntry<S> ? 'c' : 'f', 8 * sizeof(S), '/',
+                          limits_.m, 'x', limits_.n, '/', Space::name()),
+            .index = index,
+            .name = names[index],
+            .origin = routes == only(route_) ? Origin::only : Origin::preference,
+            .hardware = {tune::detail::this_cpu(), std::string(simd::Native::name),
+                         engine_.architecture()}};
+  }
+
+  std::string describe() const {
+    constexpr bool gpu = Executor::on_gpu;
+    constexpr std::array methods{
+        gpu ? "Jacobi's method in a thread" : "Jacobi's method in lanes",
+        gpu ? "reflectors and QR in part of a warp" : "reflectors and QR in lanes",
+        "blocked reduction, and divide and conquer",
+        "reduction in two stages, and divide and conquer"};
+    return heddle::detail::concat("batched/", name_, ' ', limits_.m, " x ", limits_.n, " on ",
+                                  Space::name(), " with ",
+                                  gpu ? engine_.architecture() : std::string(simd::Native::name),
+                                  ": ", methods[static_cast<int>(route_)], "; ", engine_.bytes(),
                                   " bytes of workspace\n", tuning_.describe(limits_.shorter()));
   }
 
  private:
+  static auto job(const Task& task) {
+    return [&task](const Executor& exec, Chunk chunk) {
+      using Compiled = Solvers<Executor, S, routes>;
+      if constexpr (!Task::is_eigen) {
+        Compiled::gesvd(exec, task.part(chunk, exec.batch));
+      } else if constexpr (General) {
+        Compiled::sygv(exec, task.part(chunk, exec.batch));
+      } else {
+        Compiled::syev(exec, task.part(chunk, exec.batch));
+      }
+    };
+  }
+
+  std::optional<Route> route(const Task& task) const {
+    return route_of(task, routes, Executor::on_gpu, tuning_.at(task.shorter()));
+  }
+
+  Route checked_route(const Task& task) const {
+    if (const auto found = route(task)) return *found;
+    const Borders most = widest_borders(task, Executor::on_gpu);
+    fail("this plan's policy has no route for ", task.longer(), " x ", task.shorter(),
+         ": Jacobi takes squares up to ", most.jacobi, ", and QrIteration up to the area of ",
+         most.qr_iteration, " x ", most.qr_iteration);
+  }
+
+  Index measure(const Task& task) const {
+    return route(task) ? engine_.measure(tuning_.at(task.shorter()), job(task)) : 0;
+  }
+
+  /// A smaller matrix may take other kernels, and more memory. So this measures the largest size
+  /// before each change of route or of knobs.
+  template <std::invocable<int, int> Like>
+  Index measure_all(const Like& like) const {
+    const int m = limits_.longer(), n = limits_.shorter();
+    int widest_tall = m / 3 * 2;
+    while (widest_tall > 0 && m < tall_from(widest_tall)) --widest_tall;
+    Index most = 0;
+    const auto measure_side = [&](int side) {
+      if (side < 0 || side > n) return;
+      most = std::max(most, measure(like(m, side)));
+      if (Task::is_eigen) return;
+      most = std::max(
+          {most, measure(like(side, side)), measure(like(std::min(m, tall_from(side) - 1), side))});
+    };
+    const Knobs knobs = tuning_.at(n);
+    for (const int side :
+         {n, widest_tall, knobs.two_stage_from - 1, knobs.two_stage_values_from - 1})
+      measure_side(side);
+    for (const int side : bucket_ends) measure_side(side);
+    for (int side = 0; side <= 5 && Executor::on_gpu; ++side) measure_side(side);
+    return most;
+  }
+
   tune::detail::Guard<Space> guard_;
   heddle::detail::OneCall one_call_;
+  const char* name_;
   Shape limits_;
   Tuning tuning_;
-  Runner<Space, S, Task, General> runner_;
-};
-
-/// The eigenproblem, with a B if `General`.
-template <ExecutionSpace Space, RealOrComplex Given, bool General>
-class EigenPlan {
-  using S = EntryFor<Given>;
-  using In = ViewRef<Space, const Given>;
-
- public:
-  EigenPlan(const Space& space, Index n, Index batch, const EighOptions& options)
-      : options_(options), plan_(space, {batch, n, n}, options.settings, [&](int, int order) {
-          static S some;
-          EigenTask<S> task{};
-          task.n = task.count = order, task.b.data = General ? &some : nullptr;
-          task.v.data = options.job == Job::vectors ? &some : nullptr;
-          return task;
-        }) {
-    pairs_wanted(options, n);
-  }
-
-  /// Without `v`, the vectors replace a's first columns.
-  void run(const In& a, const In& b, const ViewRef<Space, RealOf<S>>& w,
-           const ViewRef<Space, Given>* v, const ViewRef<Space, Status>& status) const {
-    const Shape shape = plan_.accept("a", a);
-    shape.check_square("a");
-    const Index n = shape.n, count = pairs_wanted(options_, n);
-    const bool upper = options_.triangle == Triangle::upper;
-    EigenTask<S> task{shape.batch,
-                      static_cast<int>(n),
-                      static_cast<int>(options_.first),
-                      static_cast<int>(count),
-                      upper,
-                      shape.stack("a", a, {n, n}),
-                      {},
-                      shape.stack("w", w, {count}),
-                      {},
-                      shape.statuses(status)};
-    if (General)
-      task.b = Shape{shape.batch, n, n, shape.single || b.rank == 2}.stack("b", b, {n, n});
-    if (options_.job == Job::vectors) task.v = v ? shape.stack("v", *v, {n, count}) : task.a;
-    if (options_.job == Job::vectors && count == 0) task.v = task.a;  // an empty v may be null
-    if (options_.job == Job::values && v && v->size() > 0)
-      fail("v is given, but the plan's job is values");
-    Arguments<Space> views;
-    views.add("a", a), views.add("b", b), views.add("w", w), views.add("status", status);
-    if (v) views.add("v", *v, true);
-    if (!v && task.v.data && a.data != b.data) heddle::detail::check_apart("a", a, "b", b);
-    if (upper) task.a = task.a.transposed(), task.b = task.b.transposed();
-    plan_.run(task);
-  }
-
-  std::string describe() const { return plan_.describe(General ? "sygv" : "syev"); }
-
- private:
-  EighOptions options_;
-  Plan<Space, S, EigenTask<S>, General> plan_;
-};
-
-/// The SVD, or the polar decomposition that is made of it.
-template <ExecutionSpace Space, RealOrComplex Given>
-class SvdPlan {
-  using S = EntryFor<Given>;
-  using Out = ViewRef<Space, Given>;
-
- public:
-  SvdPlan(const Space& space, const Shape& limits, const SvdOptions& options, bool polar = false)
-      : factors_(options.factors),
-        proper_(options.signs == Signs::proper),
-        plan_(space, limits, options.settings, [&](int longer, int shorter) {
-          SvdTask<S> task = blank({0, longer, shorter});
-          task.polar = polar;
-          return task;
-        }) {
-    if (proper_ && ComplexEntry<S>)
-      fail("proper signs need a real matrix, but this one is complex");
-    if (proper_ && factors_ == Factors::none)
-      fail("proper signs need the factors, but none are asked for");
-    if (proper_) limits.check_square("a matrix with proper signs");
-  }
-
-  /// A wide matrix is solved as its transpose, whose U and conj(V) are its conj(V) and U.
-  void svd(const ViewRef<Space, const Given>& a, const Out& u, const ViewRef<Space, RealOf<S>>& s,
-           const Out& vh, const ViewRef<Space, Status>& status) const {
-    const Shape shape = plan_.accept("a", a);
-    if (proper_) shape.check_square("a matrix with proper signs");
-    const auto [columns, rows] = factor_sizes(factors_, shape.m, shape.n);
-    SvdTask<S> task = blank(shape);
-    task.a = shape.stack("a", a, {shape.m, shape.n});
-    task.s = shape.stack("s", s, {task.shape.n});
-    task.status = shape.statuses(status);
-    if (factors_ != Factors::none) {
-      task.u = shape.stack("u", u, {shape.m, columns});
-      task.v = shape.stack("vh", vh, {rows, shape.n}).transposed();
-    } else if (u.size() + vh.size() > 0) {
-      fail("u and vh are given, but the plan's factors are none");
-    }
-    Arguments<Space> views;
-    views.add("a", a), views.add("u", u, true), views.add("s", s), views.add("vh", vh, true);
-    views.add("status", status);
-    if (shape.m < shape.n) task.a = task.a.transposed(), std::swap(task.u, task.v);
-    plan_.run(task);
-  }
-
-  void polar(const ViewRef<Space, const Given>& f, const Out& r, const Out& s,
-             const ViewRef<Space, Status>& status) const {
-    const Shape shape = plan_.accept("f", f);
-    shape.check_square("f");
-    const Index n = shape.n;
-    Arguments<Space> views;
-    views.add("f", f), views.add("r", r, true), views.add("s", s, true),
-        views.add("status", status);
-    plan_.run({shape.batch,
-               blank(shape).shape,
-               true,
-               shape.stack("f", f, {n, n}),
-               {},
-               shape.stack("r", r, {n, n}),
-               shape.stack("s", s, {n, n}),
-               shape.statuses(status)});
-  }
-
-  std::string describe(const char* name) const { return plan_.describe(name); }
-
- private:
-  SvdTask<S> blank(const Shape& shape) const {
-    const int m = shape.longer(), n = shape.shorter();
-    SvdTask<S> task{};
-    task.batch = shape.batch,
-    task.shape = {m, n, static_cast<int>(factor_sizes(factors_, m, n)[0]), proper_};
-    return task;
-  }
-
-  Factors factors_;
-  bool proper_;
-  Plan<Space, S, SvdTask<S>> plan_;
+  Engine<Space, RealOf<S>> engine_;
+  Route route_;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

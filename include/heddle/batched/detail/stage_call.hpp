@@ -5,10 +5,9 @@
 #include <array>
 #include <initializer_list>
 
-#include <heddle/batched/detail/runner.hpp>
-#include <heddle/batched/detail/stages.hpp>
-#include <heddle/batched/gpu/engine.hpp>
-#include <heddle/batched/gpu/stages.hpp>
+#include <heddle/batched/detail/engine.hpp>
+#include <heddle/batched/detail/views.hpp>
+#include <heddle/batched/lapack/stages.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -23,23 +22,28 @@ class StageCall {
   using Extents = std::initializer_list<Index>;
 
  public:
-  using Kernels =
-      std::conditional_t<experimental::simt::GpuSpace<Space>, gpu::Stages<Space, S>, Stages<S>>;
+  using Executor = typename Engine<Space, T>::Executor;
+  using Kernels = Stages<Executor, S>;
 
-  StageCall(const Space& space, const Shape& given, const Settings& settings)
-      : shape(given),
-        knobs(tuning_for<S>(space, settings).at(std::min(shape.m, shape.n))),
+  StageCall(const char* stage, const Space& space, const Shape& given, const Settings& settings)
+      : shape(given.checked("a matrix")),
+        knobs(tuning_for<S>(space, settings).at(shape.shorter())),
+        region_("batched", stage),
         space_(space),
         settings_(settings) {}
 
-  StageCall(const Space& space, const Lead& lead, const Settings& settings, const char* name = "a")
-      : StageCall(space, shape_of(name, ViewRef<Space, const Given>(lead)), settings) {}
+  StageCall(const char* stage, const Space& space, const Lead& lead, const Settings& settings,
+            const char* name = "a")
+      : StageCall(stage, space, shape_of(name, ViewRef<Space, const Given>(lead)), settings) {}
 
   Shape shape;
   Knobs knobs;
   bool divisible = true;
 
-  Index order() const { return shape.check_square("a"), shape.n; }
+  Index order() const {
+    shape.check_square("a");
+    return shape.n;
+  }
 
   template <AnyView View>
   static Index last_extent(const char* name, const View& view) {
@@ -57,82 +61,79 @@ class StageCall {
     return knobs.sy2sb_bandwidth = static_cast<int>(rows - 1);
   }
 
-  Stack<S> in(const char* name, const ViewRef<Space, const Given>& view, Extents each) const {
+  StridedBatch<S> in(const char* name, const ViewRef<Space, const Given>& view,
+                     Extents each) const {
     return noted(name, view, each);
   }
 
-  Stack<S> out(const char* name, const ViewRef<Space, Given>& view, Extents each) const {
+  StridedBatch<S> out(const char* name, const ViewRef<Space, Given>& view, Extents each) const {
     return noted(name, view, each);
   }
 
   /// Square, or not wanted.
-  Stack<S> optional(const char* name, const ViewRef<Space, Given>& view, Index n) const {
-    return view.size() == 0 ? Stack<S>{} : out(name, view, {n, n});
+  StridedBatch<S> optional(const char* name, const ViewRef<Space, Given>& view, Index n) const {
+    return view.size() == 0 ? StridedBatch<S>{} : out(name, view, {n, n});
   }
 
-  std::array<Stack<T>, 2> diagonals(const ViewRef<Space, T>& d, const ViewRef<Space, T>& e,
-                                    Index n) const {
+  std::array<StridedBatch<T>, 2> diagonals(const ViewRef<Space, T>& d, const ViewRef<Space, T>& e,
+                                           Index n) const {
     return {noted("d", d, {n}), noted("e", e, {less(n)})};
   }
 
-  /// Calls f(work, b) for each matrix, and returns what each call did. On a GPU, b is a chunk, and
-  /// the room is measured.
-  template <std::copy_constructible F>
-  auto run([[maybe_unused]] Index room, [[maybe_unused]] Index side, const F& f) const {
+  /// Calls stage(executor, arguments...) on all of the batch, and returns the statuses. No matrix
+  /// has a side over `side`.
+  template <std::copyable... Parameters, std::copyable... Values>
+  auto run(Index side, void (*stage)(Executor, Parameters...), const Values&... given) const {
     const Results<Lead> made(shape);
-    if constexpr (experimental::simt::GpuSpace<Space>) {
-      const Stack<Status> statuses{made.statuses.data(), 1};
-      const auto job = [&](const auto& pipeline, Chunk chunk) {
-        gpu::report<T>(pipeline, f(pipeline, chunk), statuses[chunk]);
-      };
-      gpu::Engine<Space> engine(space_);
-      engine.reserve(shape.batch, engine.rehearse(knobs, job), settings_);
-      engine.run(shape.batch, knobs, job);
-      return made.finish(space_);
-    } else {
-      const Workers<Space, T> workers(space_, shape.batch, room, side);
-      workers.run({shape.batch, side, std::min(shape.m, shape.n), 1, divisible}, knobs,
-                  [&](const Work<T>& work, Index b, Index end) {
-                    for (; b < end; ++b) made.statuses(b) = f(work, b);
-                  });
-      return made.finish(space_);
-    }
+    const StridedBatch<Status> statuses{made.statuses.data(), 1};
+    const auto job = [&](const Executor& all, Chunk outer) {
+      all.for_each_chunk([&](Executor exec, Chunk inner) {
+        const Chunk chunk{outer.first + inner.first};
+        start(exec);
+        stage(exec, static_cast<Parameters>(part_of(given, chunk))...);
+        report(exec, statuses[chunk]);
+      });
+    };
+    const Load load{shape.batch, side, shape.shorter(), false, divisible};
+    Engine<Space, T> engine(space_);
+    engine.reserve(load, engine.measure(knobs, job), settings_);
+    engine.run(load, knobs, job);
+    return made.finish(space_);
   }
 
-  /// A stage that solves for d and e. `vh` is one more view of vectors, or none.
-  template <std::copyable Kernel, AnyView... Vh>
-  static auto solve(const Space& space, const ViewRef<Space, T>& d,
-                    const ViewRef<Space, const T>& e, const Lead& z, const Settings& settings,
-                    Kernel kernel, const Vh&... vh) {
+  /// Of a stage that solves for d and e.
+  static Shape band_shape(const ViewRef<Space, T>& d) {
     constexpr bool single = heddle::detail::rank_of<Lead> == 2;
     const Index n = d.extent[d.rank - 1];
-    StageCall call(space, Shape{single ? 1 : d.extent[0], n, n, single}, settings);
-    if constexpr (sizeof...(vh) == 0) call.divisible = kernel != Kernels::steqr;
-    call.shape.check("a matrix");
-    const auto on = call.noted("d", d, {n}), off = call.noted("e", e, {less(n)});
-    const auto x = call.optional(sizeof...(vh) ? "u" : "z", z, n);
-    const Index room = Kernels::room_to_solve(n, x.data != nullptr, call.knobs);
-    if constexpr (sizeof...(vh) == 0) {
-      return call.run(
-          room, n, [&](const auto& work, auto b) { return kernel(work, n, on[b], off[b], x[b]); });
-    } else {
-      const auto y = call.optional("vh", vh..., n);
-      if (!y.data != !x.data) fail("u and vh must both be given, or both be empty");
-      return call.run(room, n, [&](const auto& work, auto b) {
-        return kernel(work, n, on[b], off[b], x[b], y[b]);
-      });
-    }
+    return {single ? 1 : d.extent[0], n, n, single};
+  }
+
+  /// The same as `diagonals`, where e is only read.
+  std::array<StridedBatch<T>, 2> band(const ViewRef<Space, T>& d,
+                                      const ViewRef<Space, const T>& e) const {
+    return {noted("d", d, {shape.n}), noted("e", e, {less(shape.n)})};
   }
 
  private:
   template <std::destructible U>
-  Stack<EntryFor<std::remove_const_t<U>>> noted(const char* name, const ViewRef<Space, U>& view,
-                                                Extents each) const {
-    const auto stack = shape.stack(name, view, each);
+  StridedBatch<EntryFor<std::remove_const_t<U>>> noted(const char* name,
+                                                       const ViewRef<Space, U>& view,
+                                                       Extents each) const {
+    const auto batch = shape.batch_of(name, view, each);
     views_.add(name, view);
-    return stack;
+    return batch;
   }
 
+  template <std::copyable X>
+  static X part_of(const X& argument, [[maybe_unused]] Chunk chunk) {
+    if constexpr (requires { argument.step; }) {
+      return argument[chunk];
+    } else {
+      return argument;
+    }
+  }
+
+  heddle::detail::ProfilingRegion region_;
   Space space_;
   const Settings& settings_;
   mutable Arguments<Space> views_;

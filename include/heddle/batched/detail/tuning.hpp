@@ -29,7 +29,10 @@ inline std::span<const KnobRow> rows_in_profile(std::string_view gpu) {
   if (!table.part) return {};
   thread_local std::shared_ptr<const tune::Profile::Table> last;
   thread_local std::vector<KnobRow> rows;
-  if (table.part != last) rows = knob_rows(*table.part, table.name), last = table.part;
+  if (table.part != last) {
+    rows = knob_rows(*table.part, table.name);
+    last = table.part;
+  }
   return rows;
 }
 

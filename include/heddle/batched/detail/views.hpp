@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <heddle/batched/arguments.hpp>
-#include <heddle/batched/detail/tasks.hpp>
+#include <heddle/batched/lapack/tasks.hpp>
 #include <heddle/core/view_ref.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
@@ -35,9 +35,12 @@ class Arguments {
     Noted& next = all_.at(count_++);
     next = {name, !std::is_const_v<U>, reinterpret_cast<const char*>(view.data), view.rank + 1, {},
             {}};
-    next.extent[0] = sizeof(U), next.stride[0] = 1;
-    for (int r = 0; r < view.rank; ++r)
-      next.extent[r + 1] = view.extent[r], next.stride[r + 1] = view.stride[r] * Index{sizeof(U)};
+    next.extent[0] = sizeof(U);
+    next.stride[0] = 1;
+    for (int r = 0; r < view.rank; ++r) {
+      next.extent[r + 1] = view.extent[r];
+      next.stride[r + 1] = view.stride[r] * Index{sizeof(U)};
+    }
     if (view.rank == 0) next.rank = 0;
     for (const Noted& other : std::span(all_).first(count_ - 1)) {
       const bool replaces =
@@ -70,11 +73,12 @@ struct Shape {
   int shorter() const { return static_cast<int>(std::min(m, n)); }
   int longer() const { return static_cast<int>(std::max(m, n)); }
 
-  void check(const char* name) const {
+  const Shape& checked(const char* name) const {
     if (std::min({batch, m, n}) < 0 || std::max(m, n) > longest_side) {
       fail(name, " must have sides from 0 to ", longest_side, " and a batch of 0 or more, but is ",
            m, " x ", n, " in a batch of ", batch);
     }
+    return *this;
   }
 
   void check_square(const char* name) const {
@@ -83,8 +87,8 @@ struct Shape {
 
   /// Throws unless the view holds a matrix or a vector of these extents for each of the batch.
   template <ExecutionSpace Space, std::destructible U>
-  auto stack(const char* name, const ViewRef<Space, U>& view,
-             std::initializer_list<Index> each) const {
+  auto batch_of(const char* name, const ViewRef<Space, U>& view,
+                std::initializer_list<Index> each) const {
     view.check_memory(name);
     const int skip = !single, rank = static_cast<int>(each.size());
     if (view.rank != skip + rank || (skip && view.extent[0] != batch) ||
@@ -93,13 +97,13 @@ struct Shape {
            heddle::detail::join(each), "), but has ", view.shape());
     }
     using E = EntryFor<std::remove_const_t<U>>;
-    return Stack<E>{reinterpret_cast<E*>(const_cast<std::remove_const_t<U>*>(view.data)),
-                    skip * view.stride[0], view.stride[skip],
-                    rank == 2 ? view.stride[skip + 1] : 0};
+    return StridedBatch<E>{reinterpret_cast<E*>(const_cast<std::remove_const_t<U>*>(view.data)),
+                           skip * view.stride[0], view.stride[skip],
+                           rank == 2 ? view.stride[skip + 1] : 0};
   }
 
   template <ExecutionSpace Space>
-  Stack<Status> statuses(const ViewRef<Space, Status>& view) const {
+  StridedBatch<Status> statuses(const ViewRef<Space, Status>& view) const {
     view.check_memory("status");
     if (view.rank != 1 || view.extent[0] != batch) {
       fail("status must have extents (", batch, "), but has ", view.shape());
@@ -116,8 +120,7 @@ Shape shape_of(const char* name, const ViewRef<Space, U>& view) {
   }
   const Shape shape{view.rank == 3 ? view.extent[0] : 1, view.extent[view.rank - 2],
                     view.extent[view.rank - 1], view.rank == 2};
-  shape.check(name);
-  return shape;
+  return shape.checked(name);
 }
 
 /// How many eigenpairs of n the options ask for.

@@ -11,12 +11,12 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
 template <bool Hermitian, Scalar S>
 struct Sort {
   static constexpr int max_threads = 64;
-  static constexpr simt::Features features{};
+  static constexpr bool graded = false;  ///< the host cannot know, so merges are always used
   int m, n;
-  Stack<double> pivots;
-  Stack<S> a = {};
+  StridedBatch<double> pivots;
+  StridedBatch<S> a = {};
   int columns = 0;
-  Stack<S> u = {}, v = {};
+  StridedBatch<S> u = {}, v = {};
 
   template <simt::Block B>
   HEDDLE_SIMT void operator()(B& block) const {
@@ -25,33 +25,33 @@ struct Sort {
     double& flag = pivots[at](0, 0);
     const Grading<Hermitian, S, double> grading{m, n, &flag + 1};
     if (a.data) {
-      const bool graded =
+      const bool uneven =
           team.most(grading.is_graded(a[at], team.rank(), team.size()) ? 1.0 : 0.0) > 0;
-      if (team.rank() == 0) flag = graded ? 1 : 0;
-      if (graded) grading.sort(team, a[at], true);
+      if (team.rank() == 0) flag = uneven ? 1 : 0;
+      if (uneven) grading.sort(team, a[at], true);
     } else if (flag != 0) {
       grading.restore_left(team, columns, u[at]);
       if (!Hermitian) grading.restore_right(team, v[at]);
     }
   }
 
-  template <AnyPipeline P>
-  void launch(const P& pipeline) const {
-    pipeline.launch(pipeline.batch, {max_threads, cta_bytes}, *this);
+  template <OnGpu X>
+  void launch(const X& exec) const {
+    exec.launch(exec.batch, {max_threads, cta_bytes}, *this);
   }
 
-  template <AnyPipeline P>
-  void restore(const P& pipeline, int count, Stack<S> left, Stack<S> right = {}) const {
-    Sort{m, n, pivots, {}, count, left, right}.launch(pipeline);
+  template <OnGpu X>
+  void restore(const X& exec, int count, StridedBatch<S> left, StridedBatch<S> right) const {
+    Sort{m, n, pivots, {}, count, left, right}.launch(exec);
   }
 };
 
 /// A Hermitian matrix needs both triangles.
-template <bool Hermitian, AnyPipeline P, Scalar S>
-Sort<Hermitian, S> sort_graded(P& pipeline, int m, int n, Stack<S> a) {
+template <bool Hermitian, OnGpu X, Scalar S>
+Sort<Hermitian, S> sort_graded(X& exec, int m, int n, StridedBatch<S> a) {
   const Sort<Hermitian, S> sort{
-      m, n, pipeline.template take<double>(1 + Grading<Hermitian, S>::size(m, n)), a};
-  sort.launch(pipeline);
+      m, n, exec.template take<double>(1 + Grading<Hermitian, S>::size(m, n)), a};
+  sort.launch(exec);
   return sort;
 }
 

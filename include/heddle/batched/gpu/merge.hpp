@@ -2,7 +2,7 @@
 // set of arrays to another, so that no column has to move twice.
 #pragma once
 
-#include <heddle/batched/gpu/product.hpp>
+#include <heddle/batched/gpu/executor.hpp>
 #include <heddle/batched/small/secular.hpp>
 #include <heddle/batched/small/tearing.hpp>
 
@@ -12,7 +12,7 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
 /// no vectors are wanted, v has only each part's first and last row.
 template <Real T>
 struct Solved {
-  Stack<T> values, v, u;
+  StridedBatch<T> values, v, u;
 };
 
 /// What the kernels of divide and conquer know of their matrices.
@@ -20,7 +20,7 @@ template <Real T, bool Svd>
 struct Torn {
   int n, leaves;
   bool vectors;
-  Stack<T> de;
+  StridedBatch<T> de;
 
   HEDDLE_SIMT Tearing<T, Svd> operator[](Index at) const {
     return {n, leaves, &de[at](0, 0), &de[at](0, 1)};
@@ -49,9 +49,9 @@ struct Level {
   Torn<T, Svd> torn;
   int span;
   Solved<T> from, to;
-  Stack<int> ints;
-  Stack<double> doubles;
-  Stack<T> secular;  ///< n x n for each side
+  StridedBatch<int> ints;
+  StridedBatch<double> doubles;
+  StridedBatch<T> secular;  ///< n x n for each side
 
   HEDDLE_INLINE int merges() const { return torn.leaves / (2 * span); }
 };
@@ -72,13 +72,13 @@ class Merge {
   /// All but the products. A root has `width` lanes.
   template <simt::Block B>
   HEDDLE_SIMT void prepare(const B& block, const Cta<B>& team, int width) const {
-    const double link_squared = team.total(link(team));
-    if (team.rank() == 0) deflate(link_squared);
+    const double coupling_squared = team.total(coupling(team));
+    if (team.rank() == 0) deflate(coupling_squared);
     team.barrier();
     rotate(team);
     find_roots(Group(block, width));
     team.barrier();
-    find_exact_link(team);
+    find_exact_coupling(team);
     team.barrier();
     const Group warp(block);
     for (int side = 0; side < level_.torn.sides(); ++side) {
@@ -88,7 +88,7 @@ class Merge {
 
   /// Tiles `first`, `first + step` and so on of each half's old vectors times the new ones.
   template <simt::Block B>
-  HEDDLE_SIMT void multiply(const Multiplier<T, B>& tiles, Index first, Index step) const {
+  HEDDLE_SIMT void multiply(const WarpGemm<T, B>& tiles, Index first, Index step) const {
     const int k = counts()[Reach::lower];
     for (int part = 0; part < 2 * level_.torn.sides(); ++part) {
       const bool lower = part % 2 == 1;
@@ -96,15 +96,10 @@ class Merge {
                 skipped = lower ? counts()[Reach::upper] : 0;
       const int m = lower ? size_ - half_ : half_,
                 depth = (lower ? k : counts()[Reach::both]) - skipped;
-      tiles({.m = m,
-             .n = k,
-             .k = depth,
-             .a = vectors(level_.from, side).from(top, 0),
-             .b = secular(side).from(skipped, 0),
-             .c = vectors(level_.to, side).from(top, 0),
-             .picks = sources() + skipped},
-            first, step);
-      first = (first + step - Tile<T>::count(m, k) % step) % step;
+      tiles(product_of(m, k, depth, vectors(level_.from, side).from(top, 0),
+                       secular(side).from(skipped, 0), vectors(level_.to, side).from(top, 0), {}),
+            Region::all, first, step, sources() + skipped);
+      first = (first + step - WarpTile<T>::count(m, k) % step) % step;
     }
   }
 
@@ -148,7 +143,7 @@ class Merge {
 
   /// Finds z and the order of the values. Returns this thread's share of |z|^2.
   template <Team Threads>
-  HEDDLE_SIMT double link(const Threads& team) const {
+  HEDDLE_SIMT double coupling(const Threads& team) const {
     double squares = 0;
     share(team, 0, size_, [&](int j) {
       const bool above = j < half_;
@@ -163,27 +158,35 @@ class Merge {
   }
 
   /// One thread's work. It only notes the rotations.
-  HEDDLE_SIMT void deflate(double link_squared) const {
+  HEDDLE_SIMT void deflate(double coupling_squared) const {
     int turns = 0;
     const auto note = [&](int x, int y, double c, double s) {
-      turned(0)[turns] = x, turned(1)[turns] = y, angle(0)[turns] = c, angle(1)[turns++] = s;
+      turned(0)[turns] = x;
+      turned(1)[turns] = y;
+      angle(0)[turns] = c;
+      angle(1)[turns++] = s;
     };
     const Deflation<T, Svd> deflation{n_,     half_,  values(level_.from), z(), reach(),
                                       kept(), poles()};
     if (n_ < size_) deflation.absorb_spare(note);
     const int k =
-        deflation.run(order(), link_squared, level_.torn[at_].tolerance(first_ + half_), note);
+        deflation.run(order(), coupling_squared, level_.torn[at_].tolerance(first_ + half_), note);
 
     int next[3] = {};
     for (int i = 0; i < k; ++i) {
-      next[1] += reach()[kept()[i]] == Reach::upper, next[2] += reach()[kept()[i]] != Reach::lower;
+      next[1] += reach()[kept()[i]] == Reach::upper;
+      next[2] += reach()[kept()[i]] != Reach::lower;
     }
-    counts()[Reach::upper] = next[1], counts()[Reach::both] = next[2];
-    counts()[Reach::lower] = k, counts()[3] = turns;
+    counts()[Reach::upper] = next[1];
+    counts()[Reach::both] = next[2];
+    counts()[Reach::lower] = k;
+    counts()[3] = turns;
     for (int i = 0; i < k; ++i) {
       const int j = kept()[i], its = reach()[j];
       const int row = its == Reach::upper ? next[0]++ : its == Reach::both ? next[1]++ : next[2]++;
-      sources()[row] = j, row_poles()[row] = poles()[i], weights()[i] = z()[j] * z()[j];
+      sources()[row] = j;
+      row_poles()[row] = poles()[i];
+      weights()[i] = z()[j] * z()[j];
       reach()[j] = -1;
     }
     for (int j = 0, column = k; j < size_; ++j) {
@@ -213,13 +216,16 @@ class Merge {
     const Secular<Svd> equation{k, poles(), weights(), group.sum(total), root_tolerance<T>};
     for (int j = group.index(); j < k; j += group.count()) {
       const Root<double> root = equation.template roots<double>(j, group);
-      if (group.rank() == 0) origins()[j] = root.origin, offsets()[j] = root.offset;
+      if (group.rank() == 0) {
+        origins()[j] = root.origin;
+        offsets()[j] = root.offset;
+      }
     }
   }
 
   /// The z of which the roots are the exact ones (Gu and Eisenstat), and the new values.
   template <Team Threads>
-  HEDDLE_SIMT void find_exact_link(const Threads& team) const {
+  HEDDLE_SIMT void find_exact_coupling(const Threads& team) const {
     const int k = counts()[Reach::lower];
     share(team, k, size_, [&](int j) { values(level_.to)[j] = values(level_.from)[sources()[j]]; });
     share(team, 0, k, [&](int i) {
@@ -252,15 +258,19 @@ class Merge {
       if (whole) {
         secular(side)(i, j) = static_cast<T>(x);
       } else {
-        top += x * from(0, sources()[i]), bottom += x * from(1, sources()[i]);
+        top += x * from(0, sources()[i]);
+        bottom += x * from(1, sources()[i]);
       }
     });
     const double factor = 1 / sqrt(warp.sum(squares));
     if (whole)
       return share(warp, 0, k, [&](int i) { secular(side)(i, j) *= static_cast<T>(factor); });
-    top = warp.sum(top), bottom = warp.sum(bottom);
-    if (warp.rank() == 0)
-      to(0, j) = static_cast<T>(top * factor), to(1, j) = static_cast<T>(bottom * factor);
+    top = warp.sum(top);
+    bottom = warp.sum(bottom);
+    if (warp.rank() == 0) {
+      to(0, j) = static_cast<T>(top * factor);
+      to(1, j) = static_cast<T>(bottom * factor);
+    }
   }
 
   const Level<T, Svd>& level_;
@@ -273,7 +283,6 @@ class Merge {
 template <Real T, bool Svd, bool Whole>
 struct MergeLevel {
   static constexpr int max_threads = 512;
-  static constexpr simt::Features features{};
   Level<T, Svd> level;
   int threads_per_root;
 
@@ -284,7 +293,7 @@ struct MergeLevel {
     merge.prepare(block, team, threads_per_root);
     if constexpr (Whole) {
       team.barrier();
-      merge.multiply(Multiplier<T, B>(block), team.warp(), team.warps());
+      merge.multiply(WarpGemm<T, B>(block), team.warp(), team.warps());
     }
   }
 };
@@ -292,7 +301,6 @@ struct MergeLevel {
 template <Real T, bool Svd>
 struct MultiplyLevel {
   static constexpr int max_threads = 128;
-  static constexpr simt::Features features{};
   Level<T, Svd> level;
   Index blocks_each;
 
@@ -300,29 +308,30 @@ struct MultiplyLevel {
   HEDDLE_SIMT void operator()(B& block) const {
     const int warps = Group(block).count();
     Merge(level, block.index() / blocks_each)
-        .multiply(Multiplier<T, B>(block), block.index() % blocks_each * warps + block.warp(),
+        .multiply(WarpGemm<T, B>(block), block.index() % blocks_each * warps + block.warp(),
                   blocks_each * warps);
   }
 };
 
-template <AnyPipeline P, Real T, bool Svd>
-void merge_level(const P& pipeline, const Level<T, Svd>& level) {
-  const Knobs& knobs = pipeline.knobs;
+template <OnGpu X, Real T, bool Svd>
+void merge_level(const X& exec, const Level<T, Svd>& level) {
+  const Knobs& knobs = exec.knobs;
   const int threads = 64 * knobs.stedc_wg_multiplier;
-  const Index merges = pipeline.batch * level.merges();
+  const Index merges = exec.batch * level.merges();
   if (level.torn.vectors && knobs.stedc_merge_variant == merge_fused_cta) {
-    return pipeline.launch(merges,
-                           {threads, cta_bytes + Tile<T>::bytes(pipeline.warps_in(threads))},
-                           MergeLevel<T, Svd, true>{level, knobs.stedc_threads_per_root});
+    return exec.launch(merges, {threads, cta_bytes + WarpTile<T>::bytes(exec.warps_in(threads))},
+                       MergeLevel<T, Svd, true>{level, knobs.stedc_threads_per_root});
   }
-  pipeline.launch(merges, {threads, cta_bytes},
-                  MergeLevel<T, Svd, false>{level, knobs.stedc_threads_per_root});
+  exec.launch(merges, {threads, cta_bytes},
+              MergeLevel<T, Svd, false>{level, knobs.stedc_threads_per_root});
   if (!level.torn.vectors) return;
   using Kernel = MultiplyLevel<T, Svd>;
-  const int size = pieces(level.torn.n, level.merges()),
-            warps = pipeline.warps_in(Kernel::max_threads);
-  const Index each = pieces(2 * level.torn.sides() * Tile<T>::count(pieces(size, 2), size), warps);
-  pipeline.launch(merges * each, {Kernel::max_threads, Tile<T>::bytes(warps)}, Kernel{level, each});
+  const int size = ceil_div(level.torn.n, level.merges()),
+            warps = exec.warps_in(Kernel::max_threads);
+  const Index blocks =
+      ceil_div(2 * level.torn.sides() * WarpTile<T>::count(ceil_div(size, 2), size), warps);
+  exec.launch(merges * blocks, {Kernel::max_threads, WarpTile<T>::bytes(warps)},
+              Kernel{level, blocks});
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu

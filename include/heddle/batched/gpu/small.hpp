@@ -2,10 +2,8 @@
 // them through shared memory, so that any layout is read and written in order.
 #pragma once
 
-#include <algorithm>
-
-#include <heddle/batched/gpu/pipeline.hpp>
 #include <heddle/batched/gpu/walk.hpp>
+#include <heddle/batched/lapack/tasks.hpp>
 #include <heddle/batched/small/eigen.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
@@ -27,7 +25,7 @@ struct EigenSlots {
   template <simt::Block B, std::invocable<int> Slot>
   HEDDLE_SIMT void read(const B& block, Index first, int count, const Slot& slot) const {
     for (int which = 0; which <= int{General}; ++which) {
-      const Stack<S> from = which == 0 ? task.a : task.b;
+      const StridedBatch<S> from = which == 0 ? task.a : task.b;
       spread(block, from, {count, n(), n()}, [&](int b, int i, int j) {
         if (i >= j) input(slot(b), which)(i, j) = conj_if(task.conjugate, from[first + b](i, j));
       });
@@ -55,10 +53,7 @@ struct EigenSlots {
   }
 };
 
-/// A thread finds proper signs up to this order, where determinants have a formula.
-inline constexpr int proper_in_thread = 3;
-
-template <Scalar S, int N, bool = false>
+template <Scalar S, int N>
 struct SvdSlots {
   using T = RealOf<S>;
   using Solver = SmallSvd<S, N>;
@@ -112,7 +107,6 @@ struct SolveSmall {
   using T = typename Slots::T;
   using Solver = typename Slots::Solver;
   static constexpr int max_threads = 128;
-  static constexpr simt::Features features{};
   Slots slots;
   int width;
 
@@ -172,21 +166,25 @@ inline int groups_in_block(const simt::Device& device, int width, int bytes_each
   return groups;
 }
 
-/// `order` is 2, 3 or 4 for a thread per matrix, and else 0.
-template <template <class, int, bool> class Slots, bool General, AnyPipeline P,
-          template <class> class Task, Scalar S>
-void solve_small(const P& pipeline, const Task<S>& task, int order, int side) {
-  const auto launch = [&]<int N>(Count<N>) {
-    using T = RealOf<S>;
-    const SolveSmall<Slots<S, N, General>> kernel{{task}, N > 0 ? 1 : lanes_for(side)};
-    const int groups = groups_in_block(pipeline.device(), kernel.width, kernel.step() * sizeof(T));
-    pipeline.launch(pieces(pipeline.batch, groups),
-                    {groups * kernel.width, array_bytes<T>(groups * kernel.step())}, kernel);
-  };
-  if (order == 2) return launch(Count<2>{});
-  if (order == 3) return launch(Count<3>{});
-  if (order == 4) return launch(Count<4>{});
-  launch(Count<0>{});
+template <int N, bool General, Scalar S>
+EigenSlots<S, N, General> slots_of(const EigenTask<S>& task) {
+  return {task};
+}
+
+template <int N, bool General, Scalar S>
+SvdSlots<S, N> slots_of(const SvdTask<S>& task) {
+  return {task};
+}
+
+/// With N > 0 by Jacobi's method at that order, and with N = 0 by reflectors and QR.
+template <int N, bool General, OnGpu X, AnyTask Task>
+void solve_small(const X& exec, const Task& task) {
+  using T = typename X::Real;
+  const SolveSmall<decltype(slots_of<N, General>(task))> kernel{
+      slots_of<N, General>(task), N > 0 ? 1 : lanes_for(static_cast<int>(task.longer()))};
+  const int groups = groups_in_block(exec.device(), kernel.width, kernel.step() * sizeof(T));
+  exec.launch(ceil_div(exec.batch, groups),
+              {groups * kernel.width, array_bytes<T>(groups * kernel.step())}, kernel);
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu

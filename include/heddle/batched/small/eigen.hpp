@@ -17,7 +17,7 @@ class SmallEigen {
  public:
   using V = RealOf<E>;
 
-  /// The room that it needs, in V.
+  /// Its workspace, in V.
   HEDDLE_INLINE static constexpr int size(int n) {
     const int matrices = N > 0 ? (2 + General) * N * N : (n | 1) * (n + 1 + General * n) + 2 * n;
     return parts<E> * matrices + (N > 0 ? 2 * N : 3 * n + SweepLog<V>::size(n));
@@ -39,7 +39,7 @@ class SmallEigen {
     scaling_[0] = matrix(0, a());
     if constexpr (General) {
       scaling_[1] = matrix(1, l());
-      factorise(team, n(), l(), faults_);
+      potf2(team, n(), l(), faults_);
       to_standard_form(team, n(), l(), a());
       Faults<V> grown;
       scaling_[2] = load_scaled<true, N>(team, n(), n(), a(), a(), grown);
@@ -82,10 +82,10 @@ class SmallEigen {
   template <Team T>
   HEDDLE_INLINE void finish(const T& team) {
     find_places<true, N>(team, n(), d(), places());
-    Extent<V> extent;
-    repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { extent.show(d()[j]); });
-    faults_.note(extent.is_bad(), Status::no_convergence);
-    faults_.note(!(unscaled(extent.most) <= V(largest<V>)), Status::overflow);
+    MaxAbs<V> norm;
+    repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { norm.update(d()[j]); });
+    faults_.note(norm.is_bad(), Status::no_convergence);
+    faults_.note(!(unscaled(norm.most) <= V(largest<V>)), Status::overflow);
     const V mark = faults_.mark();
     V factor(1);
     if constexpr (General) {

@@ -1,5 +1,5 @@
-// Reflectors keep the small values of a graded matrix only if its large rows and columns come
-// first.
+// Sorting by size, as in Cox and Higham (1998). Reflectors keep the small values of a graded matrix
+// only if its large rows and columns come first.
 #pragma once
 
 #include <heddle/batched/small/scaling.hpp>
@@ -13,7 +13,7 @@ HEDDLE_INLINE MaskOf<RealOf<E>> has_empty_corner(int m, int n, Strided<E> a) {
 }
 
 /// Sorts a scaled m x n matrix, m >= n, in the lanes where it is graded. A Hermitian one needs both
-/// triangles. `pivots` is room for `size` of P, which must hold m exactly.
+/// triangles. `pivots` has space for `size` of P, which must hold m exactly.
 template <bool Hermitian, Entry E, Lanes P = RealOf<E>>
 struct Grading {
   using V = RealOf<E>;
@@ -38,10 +38,10 @@ struct Grading {
 
   /// Where there is nothing further than this from the diagonal.
   HEDDLE_FUNCTION MaskOf<V> is_band(Strided<E> a, int above, int below) const {
-    Extent<V> outside;
+    MaxAbs<V> outside;
     for (int j = 0; j < n && any(outside.most == V(0)); ++j) {
-      for (int i = 0; i < j - above; ++i) outside.show(a(i, j));
-      for (int i = j + below + 1; i < m; ++i) outside.show(a(i, j));
+      for (int i = 0; i < j - above; ++i) outside.update(a(i, j));
+      for (int i = j + below + 1; i < m; ++i) outside.update(a(i, j));
     }
     return outside.most == V(0);
   }
@@ -81,16 +81,17 @@ struct Grading {
 
   /// Of a column's parts. It may stop at one that is `enough`.
   HEDDLE_INLINE static V largest_in(int length, Strided<E> x, const V& enough) {
-    Extent<V> extent;
+    MaxAbs<V> norm;
     for (int i = 0; i < length; ++i) {
-      extent.show(x(i, 0));
-      if (Real<V> && any(extent.most >= enough)) break;
+      norm.update(x(i, 0));
+      if (Real<V> && any(norm.most >= enough)) break;
     }
-    return extent.most;
+    return norm.most;
   }
 
-  /// A diagonal entry may be so large that its row and its column change no value by a rounding.
-  /// They are cleared, or reflectors and rotations would carry its rounding errors along them.
+  /// A diagonal entry may be so large that its row and its column change no value by epsilon times
+  /// itself. They are cleared, or reflectors and rotations would carry its rounding errors along
+  /// them.
   template <Team T>
   HEDDLE_FUNCTION void isolate_penalties(const T& team, Strided<E> a,
                                          const MaskOf<V>& lanes) const {
@@ -99,8 +100,8 @@ struct Grading {
       const V rounding = size(i, i) * V(ulp<V>);
       MaskOf<V> alone = lanes;
       for (int j = 0; j < n && any(alone); ++j) {
-        const V link = j == i ? V(0) : max(size(i, j), size(j, i));
-        alone = alone & (link <= rounding) & (link * link <= rounding * size(j, j));
+        const V coupling = j == i ? V(0) : max(size(i, j), size(j, i));
+        alone = alone & (coupling <= rounding) & (coupling * coupling <= rounding * size(j, j));
       }
       pivots[i] = select(alone, P(1), P(0));
     });
@@ -122,7 +123,8 @@ struct Grading {
       const MaskOf<V> upper = is_band(a, 1, 0), lower = is_band(a, 0, 1);
       turns = (turns | lower) & !upper;
     }
-    stays = stays | !lanes, turns = turns & lanes;
+    stays = stays | !lanes;
+    turns = turns & lanes;
     select_largest(m, pivots, stays, turns);
     if (!Hermitian) select_largest(n, of_columns(), stays, turns);
   }
@@ -158,7 +160,8 @@ struct Grading {
           for (int part = 0; part < parts<E>; ++part) {
             V &first = (&rows(k, j))[part], &second = (&rows(other, j))[part];
             const NumberOf<V> held = lane(first, at);
-            simd::set_lane(first, at, lane(second, at)), simd::set_lane(second, at, held);
+            simd::set_lane(first, at, lane(second, at));
+            simd::set_lane(second, at, held);
           }
         });
       }

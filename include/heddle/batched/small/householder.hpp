@@ -1,8 +1,8 @@
-// Reflectors, and the reductions of a small matrix that are made of them. All threads of a team
-// call each routine, which ends with a barrier.
+// Householder's reflectors (1958), and the reductions of a small matrix that are made of them. All
+// threads of a team call each routine, which ends with a barrier.
 #pragma once
 
-#include <heddle/batched/small/loops.hpp>
+#include <heddle/batched/small/common.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -78,7 +78,7 @@ HEDDLE_FUNCTION void reflect(const T& team, int m, int n, const E* v, E tau, Str
 }
 
 /// A = Q T Q^H, for a Hermitian matrix with both triangles. Reflector k takes the place of column k
-/// below the diagonal. `w` is room for n entries.
+/// below the diagonal. `w` has space for n entries.
 template <Team T, Entry E>
 HEDDLE_FUNCTION void tridiagonalise(const T& team, int n, Strided<E> a, RealOf<E>* d, RealOf<E>* e,
                                     E* tau, E* w) {
@@ -87,7 +87,11 @@ HEDDLE_FUNCTION void tridiagonalise(const T& team, int n, Strided<E> a, RealOf<E
     const int m = n - k - 1;
     E* const v = &a(k + 1, k);
     const Reflector<E> h = make_reflector(team, m, v);
-    if (team.rank() == 0) d[k] = real(a(k, k)), e[k] = h.beta, tau[k] = h.tau;
+    if (team.rank() == 0) {
+      d[k] = real(a(k, k));
+      e[k] = h.beta;
+      tau[k] = h.tau;
+    }
     if (m == 1) break;
     const Strided<E> rest = a.from(k + 1, k + 1);
     share_blocks<E>(team, m, [&]<int C>(Count<C>, int j) HEDDLE_LAMBDA_INLINE {
@@ -117,7 +121,10 @@ HEDDLE_FUNCTION void tridiagonalise(const T& team, int n, Strided<E> a, RealOf<E
     });
     team.barrier();
   }
-  if (team.rank() == 0) d[n - 1] = real(a(n - 1, n - 1)), e[n - 1] = V(0);
+  if (team.rank() == 0) {
+    d[n - 1] = real(a(n - 1, n - 1));
+    e[n - 1] = V(0);
+  }
   team.barrier();
 }
 
@@ -128,7 +135,11 @@ HEDDLE_FUNCTION void bidiagonalise(const T& team, int m, int n, Strided<E> a, Re
                                    RealOf<E>* e, E* tau_q, Strided<E> p, E* tau_p) {
   for (int k = 0; k < n; ++k) {
     const Reflector<E> left = make_reflector(team, m - k, &a(k, k));
-    if (team.rank() == 0) d[k] = left.beta, e[k] = RealOf<E>(0), tau_q[k] = left.tau;
+    if (team.rank() == 0) {
+      d[k] = left.beta;
+      e[k] = RealOf<E>(0);
+      tau_q[k] = left.tau;
+    }
     const int rest = n - k - 1;
     if (rest == 0) break;
     reflect(team, m - k, rest, &a(k, k), conj(left.tau), a.from(k, k + 1));
@@ -136,7 +147,10 @@ HEDDLE_FUNCTION void bidiagonalise(const T& team, int m, int n, Strided<E> a, Re
     share(team, 0, rest, [&](int j) { v[j] = conj(a(k, k + 1 + j)); });
     team.barrier();
     const Reflector<E> right = make_reflector(team, rest, v);
-    if (team.rank() == 0) e[k] = right.beta, tau_p[k] = right.tau;
+    if (team.rank() == 0) {
+      e[k] = right.beta;
+      tau_p[k] = right.tau;
+    }
     reflect<ComplexEntry<E>>(team, rest, m - k - 1, v, right.tau,
                              a.from(k + 1, k + 1).transposed());
   }

@@ -1,4 +1,5 @@
-// Jacobi's methods, for the smallest matrices. A lane that has converged sees only identities.
+// The cyclic Jacobi method, and Hestenes's one-sided form (1958), for the smallest matrices. A lane
+// that has converged sees only identities.
 #pragma once
 
 #include <heddle/batched/small/scaling.hpp>
@@ -10,6 +11,9 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD {
 inline constexpr int two_sided_up_to = 4;
 template <Entry E>
 inline constexpr int one_sided_up_to = ComplexEntry<E> ? 4 : 5;
+
+/// A GPU's thread finds proper signs up to this order, where determinants have a formula.
+inline constexpr int proper_in_thread = 3;
 
 /// The rotation that makes (a conj(b); b c) diagonal, and adds `shift` to a and takes it from c.
 template <Entry E>
@@ -41,7 +45,12 @@ struct JacobiRotation {
 template <int N, std::invocable<int, int> F>
 HEDDLE_INLINE void each_pair(const F& f) {
   if constexpr (N == 4) {
-    f(0, 1), f(2, 3), f(0, 2), f(1, 3), f(0, 3), f(1, 2);
+    f(0, 1);
+    f(2, 3);
+    f(0, 2);
+    f(1, 3);
+    f(0, 3);
+    f(1, 2);
   } else {
     repeat<N>(0, N, [&](int p) HEDDLE_LAMBDA_INLINE {
       repeat<N>(p + 1, N, [&](int q) HEDDLE_LAMBDA_INLINE { f(p, q); });
@@ -74,7 +83,8 @@ struct TwoSidedJacobi {
 
   HEDDLE_INLINE void rotate(int p, int q, const JacobiRotation<E> turn) const {
     const V top = real(a[p + N * p]), bottom = real(a[q + N * q]);
-    a[p + N * p] = E(top + turn.shift), a[q + N * q] = E(bottom - turn.shift);
+    a[p + N * p] = E(top + turn.shift);
+    a[q + N * q] = E(bottom - turn.shift);
     a[q + N * p] = E(V(0));
     repeat<N>(0, N, [&](int i) HEDDLE_LAMBDA_INLINE {
       if (i == p || i == q) return;

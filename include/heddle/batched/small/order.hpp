@@ -1,6 +1,6 @@
 #pragma once
 
-#include <heddle/batched/small/loops.hpp>
+#include <heddle/batched/small/common.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 

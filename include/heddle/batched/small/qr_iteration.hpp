@@ -1,6 +1,6 @@
-// Implicit QR on tridiagonal and bidiagonal matrices. A sweep passes over all of a lane's blocks,
-// with the shift of its last one. So every lane goes its own way, and a finished one sees only
-// identities.
+// Implicit QR on tridiagonal matrices (Wilkinson, 1968) and bidiagonal ones (Golub and Kahan,
+// 1965). A sweep passes over all of a lane's blocks, with the shift of its last one. So every lane
+// goes its own way, and a finished one sees only identities.
 #pragma once
 
 #include <heddle/batched/small/rotations.hpp>
@@ -46,7 +46,8 @@ struct Band {
       low = some && i < low ? i : low;
       high = some ? i + 1 : high;
     }
-    first = high == 0 ? 0 : low, end = high;
+    first = high == 0 ? 0 : low;
+    end = high;
   }
 
   HEDDLE_INLINE MaskOf<V> unfinished() const {
@@ -97,7 +98,9 @@ struct TridiagonalQr {
     V* const d = band.d;
     V* const e = band.e;
     band.template deflate<false>([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
-      a = select(coupled, d[i], a), b = select(coupled, e[i], b), c = select(coupled, d[i + 1], c);
+      a = select(coupled, d[i], a);
+      b = select(coupled, e[i], b);
+      c = select(coupled, d[i + 1], c);
     });
     chase = {d,
              e,
@@ -116,7 +119,7 @@ struct TridiagonalQr {
   }
 };
 
-/// About that of a bidiagonal matrix, without the rows that stand alone.
+/// An estimate of the condition number of a bidiagonal matrix, without its decoupled rows.
 template <Lanes V>
 HEDDLE_FUNCTION V condition_of(const Band<V>& band) {
   const V floor(negligible<V>);
@@ -126,7 +129,8 @@ HEDDLE_FUNCTION V condition_of(const Band<V>& band) {
     const auto coupled = before + after > V(0);
     column = min(mul_add(before, column, V(1)) * (V(1) / max(own, floor)), V(1) / floor);
     inverse_norm = select(coupled, max(inverse_norm, column), inverse_norm);
-    most = select(coupled, max(most, max(own, after)), most), before = after;
+    most = select(coupled, max(most, max(own, after)), most);
+    before = after;
   }
   return inverse_norm * most;
 }
@@ -163,7 +167,9 @@ struct BidiagonalQr {
       V below = turn.c * d[i + 1];
       const Rotation<V> back = givens(upper, turn.s * d[i + 1]);
       back.apply(beside, below);
-      d[i] = upper, d[i + 1] = below, f = beside;
+      d[i] = upper;
+      d[i + 1] = below;
+      f = beside;
       out_left[i] = last = back;
     }
 
@@ -178,15 +184,24 @@ struct BidiagonalQr {
     band.template deflate<true>([&](int i, const MaskOf<V>& coupled) HEDDLE_LAMBDA_INLINE {
       const auto opens = coupled & (before == V(0));
       top = select(opens, V(static_cast<NumberOf<V>>(i)), top);
-      top_d = select(opens, d[i], top_d), top_e = select(opens, e[i], top_e);
-      a = select(coupled, d[i], a), b = select(coupled, e[i], b), c = select(coupled, d[i + 1], c);
-      above = select(coupled, before, above), before = e[i];
+      top_d = select(opens, d[i], top_d);
+      top_e = select(opens, e[i], top_e);
+      a = select(coupled, d[i], a);
+      b = select(coupled, e[i], b);
+      c = select(coupled, d[i + 1], c);
+      above = select(coupled, before, above);
+      before = e[i];
       least = select(coupled, min(select(opens, abs(a), least), abs(c)), least);
       most = select(coupled, max(select(opens, abs(a), most), max(abs(b), abs(c))), most);
     });
     // In the block's own unit, fourth powers stay in range.
     const V unit = V(65536) / max(most, V(negligible<V>));
-    a *= unit, b *= unit, c *= unit, above *= unit, top_d *= unit, top_e *= unit;
+    a *= unit;
+    b *= unit;
+    c *= unit;
+    above *= unit;
+    top_d *= unit;
+    top_e *= unit;
     const V shift = wilkinson_shift(add_square(a, above * above), a * b, add_square(c, b * b));
     chase = {d,
              e,
@@ -218,8 +233,8 @@ struct BidiagonalQr {
   /// How far the entries of a block may differ, as in LAPACK's bdsqr.
   HEDDLE_INLINE NumberOf<V> span() const { return 100 * static_cast<NumberOf<V>>(band.n); }
 
-  /// Demmel and Kahan's sweep, in the given lanes. It moves a zero of d to its block's end, and
-  /// splits it off.
+  /// Demmel and Kahan's zero-shift sweep (1990), in the given lanes. It moves a zero of d to its
+  /// block's end, and splits it off.
   HEDDLE_FUNCTION void sweep_without_shift(const MaskOf<V>& lanes, Rotation<V>* out_left,
                                            Rotation<V>* out_right) const {
     V* const d = band.d;
@@ -236,7 +251,8 @@ struct BidiagonalQr {
       d[i] = back.c * r;
       if (i == band.end) break;
       back = givens(d[i], d[i + 1] * turn.s);
-      out_right[i] = turn, out_left[i] = back;
+      out_right[i] = turn;
+      out_left[i] = back;
     }
   }
 };

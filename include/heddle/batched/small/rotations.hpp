@@ -1,7 +1,7 @@
 // Plane rotations, and the log that lets a few sweeps of them be applied together.
 #pragma once
 
-#include <heddle/batched/small/loops.hpp>
+#include <heddle/batched/small/common.hpp>
 #include <heddle/simd/detail/root.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
@@ -40,7 +40,7 @@ struct SweepLog {
   Rotation<V>* rotations;
   int n;
 
-  /// The room that it needs, in V.
+  /// Its workspace, in V.
   HEDDLE_INLINE static constexpr int size(int order) { return 2 * capacity * order; }
 
   HEDDLE_INLINE Rotation<V>* begin(int sweep, int first, int end) const {

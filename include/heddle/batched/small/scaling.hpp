@@ -1,7 +1,7 @@
 // Every solver first scales its matrix by a power of two, and notes what is wrong with it.
 #pragma once
 
-#include <heddle/batched/small/loops.hpp>
+#include <heddle/batched/small/common.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -23,23 +23,24 @@ struct Faults {
   HEDDLE_INLINE V mark() const { return select(code == V(0), V(0), V(not_a_number<V>)); }
 };
 
-/// The largest magnitude among the parts that it has been shown.
+/// The largest magnitude among the real and imaginary parts that `update` has been given.
 template <Lanes V>
-struct Extent {
+struct MaxAbs {
   V most = V(0);
-  V poison = V(0);  ///< NaN once it has seen a NaN or an infinity
+  V nan_flag = V(0);  ///< NaN once it has seen a NaN or an infinity
 
   template <Entry E>
-  HEDDLE_INLINE void show(const E& x) {
+  HEDDLE_INLINE void update(const E& x) {
     if constexpr (ComplexEntry<E>) {
-      show(x.re), show(x.im);
+      update(x.re);
+      update(x.im);
     } else {
       most = max(most, abs(x));
-      poison = mul_add(x, V(0), poison);
+      nan_flag = mul_add(x, V(0), nan_flag);
     }
   }
 
-  HEDDLE_INLINE MaskOf<V> is_bad() const { return poison != V(0); }
+  HEDDLE_INLINE MaskOf<V> is_bad() const { return nan_flag != V(0); }
 };
 
 /// A scaled matrix's largest part is from this to twice this. That leaves a float the most room for
@@ -58,9 +59,9 @@ class Scaling {
  public:
   Scaling() = default;
 
-  HEDDLE_INLINE explicit Scaling(const Extent<V>& extent, float size = scaled_size)
-      : bad_(extent.is_bad()) {
-    const V most = select(bad_, V(0), extent.most);
+  HEDDLE_INLINE explicit Scaling(const MaxAbs<V>& norm, float size = scaled_size)
+      : bad_(norm.is_bad()) {
+    const V most = select(bad_, V(0), norm.most);
     outer_ = simd::detail::power_of_two(min(max(most, V(least_normal<V>)), V(1 / least_normal<V>)));
     first_ = V(1) / outer_;
     inner_ = simd::detail::power_of_two(max(most * first_, V(ulp<V>))) * V(1 / size);
@@ -106,19 +107,19 @@ HEDDLE_INLINE Scaling<RealOf<E>> load_scaled(const T& team, int m, int n, const 
     });
   };
   constexpr bool alone = std::same_as<T, OneThread>;
-  Extent<V> extent;
+  MaxAbs<V> norm;
   each(team, [&](int i, int j) HEDDLE_LAMBDA_INLINE {
     const E x = read(i, j);
     a(i, j) = Hermitian && i == j ? E(real(x)) : x;
-    if constexpr (alone) extent.show(a(i, j));
+    if constexpr (alone) norm.update(a(i, j));
   });
   if constexpr (!alone) {
     team.barrier();
-    each(OneThread{}, [&](int i, int j) { extent.show(a(i, j)); });
+    each(OneThread{}, [&](int i, int j) { norm.update(a(i, j)); });
     team.barrier();
   }
-  faults.note(extent.is_bad(), Status::not_finite);
-  const Scaling<V> scaling(extent, size);
+  faults.note(norm.is_bad(), Status::not_finite);
+  const Scaling<V> scaling(norm, size);
   each(team, [&](int i, int j) HEDDLE_LAMBDA_INLINE {
     const E x = scaling.apply(a(i, j));
     if (Hermitian && i != j) a(j, i) = conj(x);

@@ -2,7 +2,7 @@
 // the poles are the squares of d, and else d itself. Whatever the matrix's type, it is in double.
 #pragma once
 
-#include <heddle/batched/small/loops.hpp>
+#include <heddle/batched/small/common.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -64,11 +64,12 @@ struct Secular {
 
       at = sums(team, first, origin, x);
       const V f = at.value();
-      low = select(f < V(0), x, low), high = select(f > V(0), x, high);
+      low = select(f < V(0), x, low);
+      high = select(f > V(0), x, high);
       const auto at_noise = abs(f) <= (V(1) + at.up - at.down) * V(tolerance);
       const auto closed_in = high - low <= abs(x) * V(2 * ulp<V>);
       done = done | at_noise | closed_in;
-      // Li's middle way: each side as one pole, with its value and slope.
+      // Li's middle way (1994): each side as one pole, with its value and slope.
       const V near_slope = select(left, at.down_slope, at.up_slope),
               far_slope = select(left, at.up_slope, at.down_slope);
       const V to_far = far - x;

@@ -23,7 +23,7 @@ class SmallSvd {
  public:
   using V = RealOf<E>;
 
-  /// The room that it needs, in V.
+  /// Its workspace, in V.
   HEDDLE_INLINE static constexpr int size(const SvdShape& s) {
     if (N > 0) return 2 * N + parts<E> * 3 * N * N;
     const int wide = (s.columns > s.n ? s.columns : s.n) + (s.proper ? s.n : 0);
@@ -80,10 +80,10 @@ class SmallSvd {
   template <Team T>
   HEDDLE_INLINE void finish(const T& team) {
     find_places<false, N>(team, n(), d(), places());
-    Extent<V> extent;
-    repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { extent.show(d()[j]); });
-    faults_.note(extent.is_bad(), Status::no_convergence);
-    faults_.note(!(scaling_.undo(extent.most) <= V(largest<V>)), Status::overflow);
+    MaxAbs<V> norm;
+    repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { norm.update(d()[j]); });
+    faults_.note(norm.is_bad(), Status::no_convergence);
+    faults_.note(!(scaling_.undo(norm.most) <= V(largest<V>)), Status::overflow);
     if constexpr (!ComplexEntry<E>) {
       if (shape_.proper) make_proper(team);
     }

@@ -1,22 +1,21 @@
-// The candidates behind Auto, Reference, OneOf and a Microkernel as policies of Gemm.
+// The candidates behind Auto, Reference and a Microkernel as policies of Gemm.
 #pragma once
 
 #include <algorithm>
 #include <memory>
 #include <string>
 
-#include <heddle/blas/detail/entries.hpp>
-#include <heddle/blas/detail/threads.hpp>
+#include <heddle/blas/cpu/threads.hpp>
+#include <heddle/blas/detail/reference_kernel.hpp>
 #include <heddle/blas/gpu/policies.hpp>
 #include <heddle/blas/problem.hpp>
 #include <heddle/core/one_call.hpp>
 
-namespace heddle::blas {
-namespace detail {
+namespace heddle::blas::detail {
 
 /// `depth` and `height` are those of `blocking_for`. What cuts this problem as an earlier offer
 /// does is left out. A `pinned` kernel always gets packed panels, since it runs on no others.
-template <Available Isa, ExecutionSpace Space, Number S>
+template <Available Isa, ExecutionSpace Space, Scalar S>
 void offer_blocked(const Space& space, const Extents& e, const AnyMicrokernel<RealOf<S>>& kernel,
                    int depth, int height, int preference, experimental::Offers<S>& offers,
                    bool pinned = false) {
@@ -37,17 +36,18 @@ void offer_blocked(const Space& space, const Extents& e, const AnyMicrokernel<Re
       .preference = preference};
   const auto same = [&](const auto& offer) { return offer.candidate.knobs == candidate.knobs; };
   if (std::ranges::any_of(offers, same)) return;
-  offers.push_back(
-      {candidate, [=]() -> experimental::Kernel<S> {
-         const Product<S> p{e.m, e.n, e.k, {}, {}, {}, {}, {}};
-         const Index size =
-             std::max(blocked.workspace(p, {}), blocked.workspace(p.transposed(), {}));
-         const auto work = std::make_shared<Workspace<RealOf<S>>>(size * space.concurrency());
-         return [=, one_call = heddle::detail::OneCall()](const Batch<S>& batch) {
-           const auto call = one_call.enter("this plan");
-           run_blocked(space, blocked, batch, [&](Index, Index) { return work->data(); });
-         };
-       }});
+  offers.push_back({candidate, [=]() -> experimental::Kernel<S> {
+                      const Product<S> p{e.m, e.n, e.k, {}, {}, {}, {}, {}};
+                      const Index size =
+                          std::max(blocked.workspace(p, {}), blocked.workspace(p.transposed(), {}));
+                      const auto work =
+                          std::make_shared<Workspace<RealOf<S>>>(size * space.concurrency());
+                      return [=, one_call = heddle::detail::OneCall()](const Batch<S>& batch) {
+                        const auto call = one_call.enter("this plan");
+                        run_blocked(heddle::detail::threads_of(space), blocked, batch,
+                                    [&](Index, Index) { return work->data(); });
+                      };
+                    }});
 }
 
 /// The usual blocks, shallower ones and lower ones.
@@ -69,7 +69,8 @@ void offer_tiles(const P& problem, experimental::Offers<typename P::Scalar>& off
   const auto offer_widest = [&]<int Vectors>() {
     constexpr int scalars = [] {
       int widest = 14;
-      while (widest > 0 && misfit(Isa::traits, Operation::traits, sizeof(T), {Vectors, widest})) {
+      while (widest > 0 &&
+             unsupported_reason(Isa::traits, Operation::traits, sizeof(T), {Vectors, widest})) {
         widest -= 2;
       }
       return widest;
@@ -82,96 +83,61 @@ void offer_tiles(const P& problem, experimental::Offers<typename P::Scalar>& off
   offer_widest.template operator()<DefaultTile<Isa, T>::size.vectors + 1>();
 }
 
-template <simd::InstructionSet Build, experimental::AnyProblem P>
-void offer_on_host(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
-  using S = typename P::Scalar;
-  if constexpr (P::m > 0 && Real<S>) {
+template <simd::InstructionSet Build>
+struct OnHost {
+  template <experimental::AnyProblem P>
+  static constexpr bool supports = heddle::detail::on_host<typename P::Space>;
+
+  template <experimental::AnyProblem P>
+  static void offer(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
+    using S = typename P::Scalar;
+    if constexpr (P::m > 0 && Real<S>) {
+      experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
+        run_fixed<P::m, P::n, P::k, Build>(heddle::detail::threads_of(space), batch);
+      };
+      offers.push_back({{.formulation = "FIXED", .preference = 10}, [kernel] { return kernel; }});
+    }
+    offer_tiles<isa::Native>(problem, offers);
+    for_each_isa([&]<MicrokernelIsa Isa>(Isa) {
+      if constexpr (Available<Isa> && DefaultOperation<Isa>::traits.outer) {
+        offer_tiles<Isa>(problem, offers);
+      }
+    });
+  }
+};
+
+struct GemmFamily {
+  template <simd::InstructionSet Build>
+  using Tuned = OneOf<OnHost<Build>, Fma<1>, Fma<2>, Fma<4>, Dmma<1>, Dmma<2>, Dmma<4>, Mfma<1, 4>,
+                      Mfma<2, 4>, Mfma<1>, Mfma<2>, Staged>;
+
+  template <simd::InstructionSet, experimental::AnyProblem P>
+  static void offer_reference(const P& problem, experimental::Offers<typename P::Scalar>& offers,
+                              bool fallback) {
+    using S = typename P::Scalar;
     experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
-      run_fixed<P::m, P::n, P::k, Build>(space, batch);
+      run_reference(space, batch);
     };
-    offers.push_back({{.formulation = "FIXED", .preference = 10}, [kernel] { return kernel; }});
-  }
-  offer_tiles<isa::Native>(problem, offers);
-  for_each_isa([&]<InstructionSet Isa>(Isa) {
-    if constexpr (Available<Isa> && DefaultOperation<Isa>::traits.outer) {
-      offer_tiles<Isa>(problem, offers);
-    }
-  });
-}
-
-template <experimental::AnyProblem P>
-void offer_reference(const P& problem, bool fallback,
-                     experimental::Offers<typename P::Scalar>& offers) {
-  using S = typename P::Scalar;
-  experimental::Kernel<S> kernel = [space = problem.space](const Batch<S>& batch) {
-    run_reference(space, batch);
-  };
-  offers.push_back({{.formulation = "REFERENCE", .preference = -1, .fallback = fallback},
-                    [kernel] { return kernel; }});
-}
-
-}  // namespace detail
-
-namespace experimental {
-
-template <simd::InstructionSet Build>
-struct Offering<ReferenceFor<Build>> {
-  template <AnyProblem P>
-  static constexpr bool supports = true;
-
-  template <AnyProblem P>
-  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
-    detail::offer_reference(problem, false, offers);
+    offers.push_back({{.formulation = "REFERENCE", .preference = -1, .fallback = fallback},
+                      [kernel] { return kernel; }});
   }
 };
 
-template <Policy... Policies>
-struct Offering<OneOf<Policies...>> {
-  template <AnyProblem P>
-  static constexpr bool supports = (Offering<Policies>::template supports<P> || ...);
+}  // namespace heddle::blas::detail
 
-  template <AnyProblem P>
-  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
-    (offer_one<Policies>(problem, offers), ...);
-  }
-
- private:
-  template <Policy One, AnyProblem P>
-  static void offer_one(const P& problem, Offers<typename P::Scalar>& offers) {
-    if constexpr (Offering<One>::template supports<P>) Offering<One>::offer(problem, offers);
-  }
-};
-
-template <simd::InstructionSet Build>
-struct Offering<AutoFor<Build>> {
-  template <AnyProblem P>
-  static constexpr bool supports = true;
-
-  template <AnyProblem P>
-  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
-    if constexpr (heddle::detail::on_host<typename P::Space>) {
-      detail::offer_on_host<Build>(problem, offers);
-    } else {
-      Offering<detail::GpuPolicies>::offer(problem, offers);
-    }
-    detail::offer_reference(problem, true, offers);
-  }
-};
-
-template <Available Isa, Real T, TileShape Shape, TileOperation Operation, int Unroll>
-struct Offering<Microkernel<Isa, T, Shape, Operation, Unroll>> {
-  template <AnyProblem P>
+template <heddle::blas::Available Isa, heddle::Real T, heddle::blas::TileShape Shape,
+          heddle::blas::TileOperation Operation, int Unroll>
+struct heddle::tune::experimental::PolicyTraits<
+    heddle::blas::Microkernel<Isa, T, Shape, Operation, Unroll>> {
+  template <blas::experimental::AnyProblem P>
   static constexpr bool supports =
       heddle::detail::on_host<typename P::Space> && std::same_as<typename P::Real, T> &&
       (Real<typename P::Scalar> || Operation::traits.outer || Shape::size.scalars % 2 == 0);
 
-  template <AnyProblem P>
-  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
-    detail::offer_blocked<isa::Native>(problem.space, problem.extents,
-                                       Microkernel<Isa, T, Shape, Operation, Unroll>::any(), 100,
-                                       100, 0, offers, true);
+  template <blas::experimental::AnyProblem P>
+  static void offer(const P& problem, OffersFor<P>& offers) {
+    blas::detail::offer_blocked<blas::isa::Native>(
+        problem.space, problem.extents, blas::Microkernel<Isa, T, Shape, Operation, Unroll>::any(),
+        100, 100, 0, offers, true);
   }
 };
-
-}  // namespace experimental
-}  // namespace heddle::blas

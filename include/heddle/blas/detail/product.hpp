@@ -1,28 +1,20 @@
 // A matrix product as plain data, free of Kokkos.
 #pragma once
 
-#include <complex>
-#include <concepts>
 #include <cstdlib>
 
-#include <heddle/blas/detail/merge.hpp>
-#include <heddle/blas/strided.hpp>
+#include <heddle/blas/detail/entry.hpp>
 
 namespace heddle::blas::detail {
 
-template <class S>
-concept Number =
-    Real<S> || std::same_as<S, std::complex<float>> || std::same_as<S, std::complex<double>>;
+/// Which operands of a complex product are conjugated.
+struct Conjugates {
+  bool a = false;
+  bool b = false;
+};
 
-template <Number S>
-using RealOf = decltype(std::real(S{}));
-
-template <Number S>
-inline constexpr int parts = Real<S> ? 1 : 2;
-
-/// C = alpha A B + beta C, with A of m x k and B of k x n. Complex entries are only ever read as
-/// two reals, so they may be Kokkos's.
-template <Number S>
+/// C = alpha A B + beta C, with A of m x k and B of k x n.
+template <Scalar S>
 struct Product {
   Index m, n, k;
   S alpha;
@@ -65,18 +57,31 @@ struct Product {
   Product part(Index i, Index j, Index rows, Index columns) const {
     return {rows, columns, k, alpha, a.from(i, 0), b.from(0, j), beta, c.from(i, j), conjugates};
   }
+
+  // For kernels that go entry by entry. They need k = 0 where alpha is 0; see `Batch::by_entries`.
+
+  HEDDLE_INLINE S read_a(Index i, Index l) const { return conj_if(conjugates.a, a(i, l)); }
+  HEDDLE_INLINE S read_b(Index l, Index j) const { return conj_if(conjugates.b, b(l, j)); }
+
+  /// The new entry (i, j) of C, from that of A B.
+  HEDDLE_INLINE S result(Index i, Index j, const S& sum) const {
+    const S old = beta == S(0) ? S(0) : beta * c(i, j);
+    return k > 0 ? mul_add(alpha, sum, old) : old;
+  }
 };
 
 /// Products of one size, whose matrices lie at even steps.
-template <Number S>
+template <Scalar S>
 struct Batch {
   Product<S> first;
   Index count;
   Index a_step, b_step, c_step;
 
-  Product<S> at(Index n) const {
+  HEDDLE_INLINE Product<S> at(Index n) const {
     Product<S> p = first;
-    p.a.data += n * a_step, p.b.data += n * b_step, p.c.data += n * c_step;
+    p.a.data += n * a_step;
+    p.b.data += n * b_step;
+    p.c.data += n * c_step;
     return p;
   }
 
@@ -87,6 +92,29 @@ struct Batch {
     batch.first = first.tidied();
     return first.lies_across() ? batch.transposed() : batch;
   }
+
+  Batch by_entries() const {
+    Batch batch = oriented();
+    if (first.only_scales()) batch.first.k = 0;
+    return batch;
+  }
 };
+
+/// The part of C that is found. With `lower`, entries above the diagonal may change too. With
+/// `hermitian`, the lower triangle is found and mirrored.
+enum class Region { all, lower, hermitian };
+
+/// What a factorisation says of a product beside its matrices.
+struct GemmForm {
+  float alpha = 1, beta = 0;
+  bool conjugate_a = false, conjugate_b = false;
+  Region region = Region::all;
+};
+
+template <Scalar S>
+HEDDLE_INLINE Product<S> product_of(Index m, Index n, Index k, Strided<S> a, Strided<S> b,
+                                    Strided<S> c, const GemmForm& form) {
+  return {m, n, k, S(form.alpha), a, b, S(form.beta), c, {form.conjugate_a, form.conjugate_b}};
+}
 
 }  // namespace heddle::blas::detail

@@ -6,15 +6,13 @@
 #include <string>
 #include <vector>
 
-#include <heddle/blas/detail/entries.hpp>
+#include <heddle/blas/detail/reference_kernel.hpp>
 #include <heddle/blas/problem.hpp>
-#include <heddle/tune/dispatch.hpp>
-#include <heddle/tune/space.hpp>
 
 namespace heddle::blas::detail {
 
 /// Column-major matrices of small whole numbers, so that every right kernel gives the same result.
-template <ExecutionSpace Space, Number S>
+template <ExecutionSpace Space, Scalar S>
 class Trial {
  public:
   /// Large problems are cut down to a size at which kernels rank alike.
@@ -22,16 +20,18 @@ class Trial {
     constexpr bool host = heddle::detail::on_host<Space>;
     const Index side = host ? 384 * std::clamp(space.concurrency(), 2, 4) : 2048;
     const Index m = std::min(full.m, side), n = std::min(full.n, side);
-    const Index k = std::min<Index>(full.k, 1024), room = (host ? 1 : 16) << 20;
-    const Index count = std::clamp<Index>(room / (m * k + k * n + m * n), 1, full.batch);
+    const Index k = std::min<Index>(full.k, 1024), budget = (host ? 1 : 16) << 20;
+    const Index count = std::clamp<Index>(budget / (m * k + k * n + m * n), 1, full.batch);
     const auto filled = [&](Index size, unsigned seed) {
       std::vector<T> values(parts<S> * size);
-      for (T& value : values)
-        value = static_cast<T>((seed = 1664525 * seed + 1013904223) >> 29) - 3;
+      for (std::size_t at = 0; at < values.size(); ++at)
+        values[at] = static_cast<T>(heddle::detail::random_bits(seed, at) % 8) - 3;
       return heddle::detail::upload<T>(space, "heddle::trial", values);
     };
-    a_ = filled(count * m * k, 1), b_ = filled(count * k * n, 2), c_ = filled(count * m * n, 3);
-    batch_ = {{m, n, k, 1, {numbers(a_), 1, m}, {numbers(b_), 1, k}, 0, {numbers(c_), 1, m}},
+    a_ = filled(count * m * k, 1);
+    b_ = filled(count * k * n, 2);
+    c_ = filled(count * m * n, 3);
+    batch_ = {{m, n, k, S(1), {numbers(a_), 1, m}, {numbers(b_), 1, k}, S(0), {numbers(c_), 1, m}},
               count,
               m * k,
               k * n,
@@ -42,7 +42,8 @@ class Trial {
   /// matrices against the reference.
   std::optional<std::string> check(const experimental::Kernel<S>& kernel) const {
     Batch<S> batch = batch_;
-    batch.first.alpha = 2, batch.first.beta = -1;
+    batch.first.alpha = S(2);
+    batch.first.beta = S(-1);
     heddle::detail::copy_on(space_, c_, T(1));
     kernel(batch);
     const auto result = heddle::detail::download(space_, c_);
@@ -65,9 +66,7 @@ class Trial {
     return "its result differs from the reference's";
   }
 
-  double time(const experimental::Kernel<S>& kernel, int calls) const {
-    return tune::detail::seconds_on(space_, calls, [&] { kernel(batch_); });
-  }
+  const Batch<S>& timed() const { return batch_; }
 
  private:
   using T = RealOf<S>;
@@ -80,47 +79,22 @@ class Trial {
   Batch<S> batch_;
 };
 
-/// A search that has no candidates yet.
-template <Number S, ExecutionSpace Space>
-tune::Search search_for(const Space& space, const Extents& e) {
-  return tune::detail::search_on(
-      space, heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/', e.m, 'x',
-                                    e.n, 'x', e.k, "/batch", tune::size_bucket(e.batch)));
+/// The start of a search's key.
+template <Scalar S>
+std::string problem_of(const Extents& e) {
+  return heddle::detail::concat("blas/gemm/", Real<S> ? 'f' : 'c', 8 * sizeof(S), '/', e.m, 'x',
+                                e.n, 'x', e.k, "/batch", tune::size_bucket(e.batch));
 }
 
 /// Whether a one-line call on the host should build a plan, for the profile's kernel. For a small
 /// product that would cost more than any kernel gains.
-template <Number S, ExecutionSpace Space>
+template <Scalar S, ExecutionSpace Space>
 bool worth_recalling(const Space& space, const Extents& e) {
   const auto size = [](Index extent) { return static_cast<double>(extent); };
   if (size(e.m) * size(e.n) * size(e.k) * size(e.batch) < 1 << 25) return false;
-  const tune::Search search = search_for<S>(space, e);
+  const tune::Search search = tune::detail::search_on(space, problem_of<S>(e));
   const auto table = tune::detail::table_in_force("blas", search.isa, search.gpu).part;
   return table && table->entries.contains(search.key);
-}
-
-/// Returns the choice, and builds its kernel.
-template <ExecutionSpace Space, Number S>
-tune::Choice choose(const Space& space, const Extents& e, const experimental::Offers<S>& offers,
-                    bool timed, experimental::Kernel<S>& kernel) {
-  tune::Search search = search_for<S>(space, e);
-  for (const auto& offer : offers) search.candidates.push_back(offer.candidate);
-
-  std::optional<Trial<Space, S>> trial;
-  std::vector<experimental::Kernel<S>> kernels(offers.size());
-  const auto built = [&](std::size_t c) -> const experimental::Kernel<S>& {
-    return kernels[c] ? kernels[c] : kernels[c] = offers[c].build();
-  };
-  const auto data = [&]() -> const Trial<Space, S>& {
-    return trial ? *trial : trial.emplace(space, e);
-  };
-  if (timed && e.m > 0 && e.n > 0 && e.batch > 0) {
-    search.check = [&](std::size_t c) { return data().check(built(c)); };
-    search.time = [&](std::size_t c, int calls) { return data().time(built(c), calls); };
-  }
-  const tune::Choice choice = tune::choose(search);
-  kernel = built(choice.index);
-  return choice;
 }
 
 }  // namespace heddle::blas::detail

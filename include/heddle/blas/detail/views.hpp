@@ -10,7 +10,6 @@
 namespace heddle::blas::detail {
 
 using heddle::detail::fail;
-using heddle::detail::StdScalar;
 
 /// The last two dimensions of a view, after an Op.
 struct Matrices {
@@ -30,9 +29,9 @@ Matrices matrices_of(const char* name, const ViewRef<Space, S>& view, Op op = Op
 }
 
 template <ExecutionSpace Space, RealOrComplex S>
-Batch<StdScalar<S>> batch_of(const ViewRef<Space, const S>& a, const ViewRef<Space, const S>& b,
-                             const ViewRef<Space, S>& c, const GemmOptions<S>& options) {
-  using N = StdScalar<S>;
+Batch<EntryFor<S>> batch_of(const ViewRef<Space, const S>& a, const ViewRef<Space, const S>& b,
+                            const ViewRef<Space, S>& c, const GemmOptions<S>& options) {
+  using N = EntryFor<S>;
   const Matrices x = matrices_of("a", a, options.op_a), y = matrices_of("b", b, options.op_b);
   const Matrices z = matrices_of("c", c);
   if (y.rows != x.columns) {
@@ -52,10 +51,10 @@ Batch<StdScalar<S>> batch_of(const ViewRef<Space, const S>& a, const ViewRef<Spa
   return {{z.rows,
            z.columns,
            x.columns,
-           static_cast<N>(options.alpha),
+           to_entry(options.alpha),
            {reinterpret_cast<const N*>(a.data), x.row_stride, x.column_stride},
            {reinterpret_cast<const N*>(b.data), y.row_stride, y.column_stride},
-           static_cast<N>(options.beta),
+           to_entry(options.beta),
            {reinterpret_cast<N*>(c.data), z.row_stride, z.column_stride},
            {conjugates(options.op_a), conjugates(options.op_b)}},
           count,

@@ -1,17 +1,20 @@
 // The policies of Gemm on GPUs.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <string>
 #include <type_traits>
 
-#include <heddle/blas/detail/blocking.hpp>
-#include <heddle/blas/gpu/kernel.hpp>
+#include <heddle/blas/gpu/direct.hpp>
+#include <heddle/blas/gpu/staged.hpp>
 #include <heddle/blas/problem.hpp>
 #include <heddle/simt/launcher.hpp>
 
 namespace heddle::blas {
 namespace detail {
+
+namespace simt = heddle::experimental::simt;
 
 /// An estimate, since none has been timed: a tile reuses what it reads as often as its side is
 /// long, and loses by its padding.
@@ -23,28 +26,36 @@ inline int tile_preference(const Extents& e, int side, int depth) {
          depth;
 }
 
-template <simt::MatrixInstruction I, int Repeat, experimental::AnyProblem P>
-void offer_tile(const char* name, const P& problem,
-                experimental::Offers<typename P::Scalar>& offers) {
+/// K is a kernel with tiles of this side, which is made from a batch.
+template <simt::Kernel K, experimental::AnyProblem P>
+void offer_gpu(const P& problem, tune::Candidate candidate, int side, int shared_bytes,
+               experimental::Offers<typename P::Scalar>& offers) {
   using S = typename P::Scalar;
-  using K = TileKernel<I, parts<S>, Repeat, P::k>;
-  constexpr int side = Repeat * I::m;
   const Extents& e = problem.extents;
-  const simt::Launcher<typename P::Space, K> launcher(problem.space, {K::max_threads});
-  auto obstacle = launcher.obstacle(1);
-  if (ceil_div(e.m, side) * ceil_div(e.n, side) > std::numeric_limits<int>::max()) {
-    obstacle = "a matrix has too many tiles";
-  }
-  experimental::Kernel<S> kernel = [launcher](const Batch<S>& batch) {
-    const K body{entries_of(batch.oriented())};
-    launcher(body.blocks(), body);
-  };
-  offers.push_back({{.formulation = name,
-                     .knobs = {{"instruction", heddle::detail::concat(I::m, 'x', I::n, 'x', I::k)},
-                               {"repeat", std::to_string(Repeat)}},
-                     .preference = tile_preference(e, side, I::k),
-                     .obstacle = obstacle},
-                    [kernel] { return kernel; }});
+  const simt::Launcher<typename P::Space, K> launcher(problem.space,
+                                                      {K::max_threads, shared_bytes});
+  candidate.unsupported_reason = launcher.unsupported_reason(1);
+  if (ceil_div(e.m, side) * ceil_div(e.n, side) > std::numeric_limits<int>::max())
+    candidate.unsupported_reason = "a matrix has too many tiles";
+  experimental::Kernel<S> kernel =
+      [launcher, warp_size = simt::device_of(problem.space).warp_size](const Batch<S>& batch) {
+        const K body{batch.by_entries()};
+        launcher(body.blocks(warp_size), body);
+      };
+  offers.push_back({candidate, [kernel] { return kernel; }});
+}
+
+template <gpu::Instruction I, int Repeat, experimental::AnyProblem P>
+void offer_direct(const char* name, const P& problem,
+                  experimental::Offers<typename P::Scalar>& offers) {
+  constexpr int side = Repeat * I::m;
+  offer_gpu<gpu::DirectGemm<typename P::Scalar, I, Repeat, P::k>>(
+      problem,
+      {.formulation = name,
+       .knobs = {{"instruction", heddle::detail::concat(I::m, 'x', I::n, 'x', I::k)},
+                 {"repeat", std::to_string(Repeat)}},
+       .preference = tile_preference(problem.extents, side, I::k)},
+      side, 0, offers);
 }
 
 template <ExecutionSpace Space>
@@ -64,7 +75,8 @@ struct Fma {
 
   template <experimental::AnyProblem P>
   static void offer(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
-    detail::offer_tile<detail::ScalarFma<typename P::Real>, Repeat>("FMA", problem, offers);
+    detail::offer_direct<detail::gpu::MultiplyAdd<typename P::Real>, Repeat>("FMA", problem,
+                                                                             offers);
   }
 };
 
@@ -78,7 +90,7 @@ struct Dmma {
 
   template <experimental::AnyProblem P>
   static void offer(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
-    detail::offer_tile<detail::simt::cuda::Dmma8x8x4, Repeat>("DMMA", problem, offers);
+    detail::offer_direct<detail::simt::cuda::Dmma8x8x4, Repeat>("DMMA", problem, offers);
   }
 };
 
@@ -95,13 +107,27 @@ struct Mfma {
   static void offer(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
     namespace hip = detail::simt::hip;
     using I = std::conditional_t<Side == 4, hip::Mfma4x4x4, hip::Mfma16x16x4<typename P::Real>>;
-    detail::offer_tile<I, Repeat>("MFMA", problem, offers);
+    detail::offer_direct<I, Repeat>("MFMA", problem, offers);
   }
 };
 
-namespace detail {
-using GpuPolicies = OneOf<Fma<1>, Fma<2>, Fma<4>, Dmma<1>, Dmma<2>, Dmma<4>, Mfma<1, 4>, Mfma<2, 4>,
-                          Mfma<1>, Mfma<2>>;
-}
+/// Any GPU: a warp makes a tile of 32 x 32 from operands in shared memory, on the matrix
+/// instruction that the device has. The solvers multiply with it.
+struct Staged {
+  template <experimental::AnyProblem P>
+  static constexpr bool supports = detail::simt::GpuSpace<typename P::Space>;
+
+  template <experimental::AnyProblem P>
+  static void offer(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
+    using Kernel = detail::gpu::StagedGemm<typename P::Scalar>;
+    using Size = detail::gpu::WarpTile<typename P::Scalar>;
+    const Extents& e = problem.extents;
+    const int warps = Kernel::max_threads / detail::simt::device_of(problem.space).warp_size;
+    const int preference =
+        std::min(e.m, e.n) < 64 ? 0 : detail::tile_preference(e, Size::rows, Size::depth);
+    detail::offer_gpu<Kernel>(problem, {.formulation = "STAGED", .preference = preference},
+                              Size::columns, Size::bytes(warps), offers);
+  }
+};
 
 }  // namespace heddle::blas

@@ -49,7 +49,8 @@ class Channel {
  public:
   /// Collective.
   template <Communicator Comm>
-  Channel(const Comm& comm, const Layout& layout, const Place& place, const Offer<Comm>& offer)
+  Channel(const Comm& comm, const Layout& layout, const Place& place,
+          const TransportFactory<Comm>& offer)
       : layout_(layout), place_(place), fenced_(offer.buffers != Buffers::stream) {
     const bool on_host = offer.buffers == Buffers::host;
     if (on_host && place.memory.on_device) staged_.emplace(comm, layout, place.memory);

@@ -57,7 +57,8 @@ class PlainTransport {
 
 /// A communicator whose namespace has a `transports(comm, memory)` has those instead.
 template <Communicator Comm>
-std::vector<Offer<Comm>> transports_of(const Comm& comm, [[maybe_unused]] const Memory& memory) {
+std::vector<TransportFactory<Comm>> transports_of(const Comm& comm,
+                                                  [[maybe_unused]] const Memory& memory) {
   if constexpr (requires { transports(comm, memory); }) {
     return transports(comm, memory);
   } else {

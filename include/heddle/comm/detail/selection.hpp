@@ -6,7 +6,8 @@
 #include <vector>
 
 #include <heddle/comm/detail/channel.hpp>
-#include <heddle/comm/detail/wishes.hpp>
+#include <heddle/comm/detail/transport_filter.hpp>
+#include <heddle/core/integers.hpp>
 #include <heddle/tune/dispatch.hpp>
 #include <heddle/tune/search.hpp>
 
@@ -63,8 +64,8 @@ class Trial {
 
  private:
   std::byte content(std::int64_t from, std::int64_t to, std::int64_t at) const {
-    const std::uint64_t mixed = at + 1009 * from + 100'003 * to + 10'000'019 * rounds_;
-    return static_cast<std::byte>(mixed * 0x9E3779B97F4A7C15ULL >> 56);
+    const std::uint64_t seed = 1009 * from + 100'003 * to + rounds_;
+    return static_cast<std::byte>(heddle::detail::random_bits(seed, at));
   }
 
   int rank_;
@@ -76,33 +77,34 @@ class Trial {
 
 template <Communicator Comm>
 struct Selected {
-  Offer<Comm> offer;
+  TransportFactory<Comm> offer;
   std::unique_ptr<Channel> channel;
   tune::Choice choice;
 };
 
 template <Communicator Comm>
 class Selection {
-  using Field = tune::detail::Field;
+  using Contenders = tune::detail::Contenders;
   using Origin = tune::Choice::Origin;
 
  public:
   Selection(const Comm& comm, const Layout& layout, const Place& place,
-            const std::vector<Offer<Comm>>& offers, const Wishes& wishes)
+            const std::vector<TransportFactory<Comm>>& offers, const TransportFilter& filter)
       : comm_(comm),
         layout_(layout),
         place_(place),
         offers_(offers),
-        wishes_(wishes),
+        filter_(filter),
         trial_(comm, layout, place),
         channels_(offers.size()) {
     search_.key = heddle::detail::concat("comm/exchange/ranks", comm.size(), "/peers",
                                          tune::size_bucket(layout.most_peers), "/items",
                                          tune::size_bucket(layout.most_items), '/', place.name);
-    for (const Offer<Comm>& one : offers) {
+    for (const TransportFactory<Comm>& one : offers) {
       int from = 0;
       search_.candidates.push_back(one.candidate);
-      search_.candidates.back().obstacle = first_text(comm, one.candidate.obstacle, from);
+      search_.candidates.back().unsupported_reason =
+          first_text(comm, one.candidate.unsupported_reason, from);
     }
     search_.agree = [this](std::span<double> values) { comm_.all_reduce(values, Op::max); };
     search_.check = [this](std::size_t c) { return check(c); };
@@ -115,84 +117,85 @@ class Selection {
     };
   }
 
-  /// A transport that fails gets an obstacle, and the choice is made again without it.
+  /// A transport that fails is left out, and the choice is made again without it.
   Selected<Comm> run(bool may_time) {
-    report_wishes();
+    report_unavailable();
+    if (!may_time) search_.time = {};
     for (;;) {
-      auto [field, origin] = wanted();
-      if (field.size() > 1) {
-        if (const auto known = recalled(field)) {
-          field = {*known}, origin = Origin::profile;
-        } else if (!may_time) {
-          const auto preference = [&](std::size_t c) { return search_.candidates[c].preference; };
-          field = {*std::ranges::max_element(field, {}, preference)}, origin = Origin::preference;
-        } else {
-          origin = Origin::search;
-        }
-      }
-      tune::Choice choice;
+      const auto [contenders, origin] = wanted();
       try {
-        choice = tune::detail::verify_and_race(search_, field);
+        const tune::Choice choice =
+            tune::detail::report(search_, decide(contenders, origin), logging::Level::verbose);
+        Selected<Comm> selected{offers_[choice.index], std::move(channels_[choice.index]), choice};
+        for (auto& loser : channels_) loser.reset();
+        return selected;
       } catch (const Error&) {
-        if (std::ranges::all_of(field, [&](std::size_t c) { return !runs(c); })) continue;
-        throw;
+        if (std::ranges::count_if(contenders, [&](std::size_t c) { return !runs(c); }) == 0) throw;
       }
-      choice.origin = origin;
-      choice.notes = tune::detail::obstacles(search_);
-      choice.hardware = {tune::detail::this_cpu(), std::string(search_.isa), {}};
-      log(choice);
-      Selected<Comm> selected{offers_[choice.index], std::move(channels_[choice.index]), choice};
-      for (auto& loser : channels_) loser.reset();
-      return selected;
     }
   }
 
  private:
-  bool runs(std::size_t c) const { return !search_.candidates[c].obstacle; }
+  /// Unlike a kernel, a transport is built and checked however it was chosen.
+  tune::Choice decide(const Contenders& contenders, Origin origin) const {
+    const auto known = contenders.size() == 1 ? contenders[0] : recalled(contenders);
+    const tune::Choice choice =
+        known
+            ? tune::detail::pick(search_, *known, contenders.size() == 1 ? origin : Origin::profile)
+            : tune::detail::decide_among(search_, contenders);
+    if (choice.origin != Origin::search) tune::detail::verify_and_race(search_, {choice.index});
+    return choice;
+  }
+
+  bool runs(std::size_t c) const { return !search_.candidates[c].unsupported_reason; }
 
   template <std::predicate<const std::string&, bool> Keep>
-  Field those(const Keep& keep) const {
-    Field field;
+  Contenders those(const Keep& keep) const {
+    Contenders contenders;
     for (std::size_t c = 0; c < offers_.size(); ++c) {
-      if (runs(c) && keep(offers_[c].candidate.formulation, offers_[c].usual)) field.push_back(c);
+      if (runs(c) && keep(offers_[c].candidate.formulation, offers_[c].usual))
+        contenders.push_back(c);
     }
-    return field;
+    return contenders;
   }
 
   /// Those that are pinned, else those that are listed, else the usual ones.
-  std::pair<Field, Origin> wanted() const {
-    Field field = those([&](const std::string& name, bool) { return name == wishes_.pin; });
-    if (!field.empty()) return {field, Origin::pin};
-    field = those([&](const std::string& name, bool usual) { return wishes_.lists(name, usual); });
-    if (!field.empty()) return {field, Origin::only};
+  std::pair<Contenders, Origin> wanted() const {
+    Contenders contenders =
+        those([&](const std::string& name, bool) { return name == filter_.pin; });
+    if (!contenders.empty()) return {contenders, Origin::pin};
+    contenders =
+        those([&](const std::string& name, bool usual) { return filter_.lists(name, usual); });
+    if (!contenders.empty()) return {contenders, Origin::only};
     logging::warn(settings::gs_tune.name,
                   " leaves no transport that can run, so the usual ones are searched");
-    field = those([](const std::string&, bool usual) { return usual; });
-    if (!field.empty()) return {field, Origin::fallback};
+    contenders = those([](const std::string&, bool usual) { return usual; });
+    if (!contenders.empty()) return {contenders, Origin::fallback};
     heddle::detail::fail("no transport can run; ",
-                         heddle::detail::join(tune::detail::obstacles(search_), "; "));
+                         heddle::detail::join(tune::detail::left_out(search_), "; "));
   }
 
-  void report_wishes() const {
+  void report_unavailable() const {
     for (const std::string_view word : heddle::detail::transport_names) {
       const std::string name(word);
-      if (wishes_.names(name) &&
+      if (filter_.names(name) &&
           std::ranges::count(search_.candidates, name, &tune::Candidate::formulation) == 0)
         logging::warn("the transport ", name,
                       " cannot run, because this program was built without it");
     }
     for (const tune::Candidate& one : search_.candidates) {
-      if (one.obstacle && wishes_.names(one.formulation))
-        logging::warn("the transport ", one.formulation, " cannot run, because ", *one.obstacle);
+      if (one.unsupported_reason && filter_.names(one.formulation))
+        logging::warn("the transport ", one.formulation, " cannot run, because ",
+                      *one.unsupported_reason);
     }
   }
 
   /// What rank 0's profile names.
-  std::optional<std::size_t> recalled(const Field& field) const {
+  std::optional<std::size_t> recalled(const Contenders& contenders) const {
     const double own = together(comm_, [&] {
       if (comm_.rank() > 0) return -1.0;
       const auto table = tune::detail::table_in_force("comm", search_.isa, {});
-      const auto choice = tune::detail::recall(search_, field, table);
+      const auto choice = tune::detail::recall(search_, contenders, table);
       return choice ? static_cast<double>(choice->index) : -1.0;
     });
     const double index = all_reduce(comm_, own, Op::max);
@@ -203,26 +206,18 @@ class Selection {
     try {
       channels_[c] = std::make_unique<Channel>(comm_, layout_, place_, offers_[c]);
     } catch (const Error& error) {
-      return search_.candidates[c].obstacle = error.what();
+      return search_.candidates[c].unsupported_reason = error.what();
     }
     int from = 0;
-    return search_.candidates[c].obstacle = first_text(comm_, trial_.check(*channels_[c]), from);
-  }
-
-  static void log(const tune::Choice& choice) {
-    const bool searched = choice.origin == Origin::search;
-    logging::write(searched ? logging::Level::information : logging::Level::verbose,
-                   choice.summary());
-    const logging::detail::Indent indent;
-    for (const tune::Score& score : choice.scores)
-      logging::write(logging::Level::verbose, score.describe());
+    return search_.candidates[c].unsupported_reason =
+               first_text(comm_, trial_.check(*channels_[c]), from);
   }
 
   const Comm& comm_;
   const Layout& layout_;
   const Place& place_;
-  const std::vector<Offer<Comm>>& offers_;
-  const Wishes& wishes_;
+  const std::vector<TransportFactory<Comm>>& offers_;
+  const TransportFilter& filter_;
   Trial trial_;
   std::vector<std::unique_ptr<Channel>> channels_;
   tune::Search search_;

@@ -83,7 +83,6 @@ struct SettleCell : Pass<T> {
 template <std::invocable<std::int64_t> Step>
 struct InBlocks {
   static constexpr int max_threads = 256;
-  static constexpr simt::Features features{};
 
   Step step;
 

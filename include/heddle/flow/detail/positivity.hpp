@@ -69,8 +69,8 @@ class Sides {
       safe[v] = product(V(0.5f), below_[v] - above_[v]), change[v] = flux[v] - safe[v];
     }
     const V inner = inner_energy(mean), energy = simd::min(energy_, product(V(0.5f), inner));
-    const V room = mean[0] - simd::min(density_, product(V(0.5f), mean[0]));
-    const V t = room / simd::max(simd::abs(change[0]), room);
+    const V slack = mean[0] - simd::min(density_, product(V(0.5f), mean[0]));
+    const V t = slack / simd::max(simd::abs(change[0]), slack);
     const V least = simd::min(inner_energy(combined(t, change, mean)),
                               inner_energy(combined(-t, change, mean)));
     return combined(t * ((inner - energy) / (inner - simd::min(least, energy))), change, safe);

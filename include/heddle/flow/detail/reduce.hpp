@@ -54,17 +54,17 @@ struct AlongRow {
 template <ExecutionSpace Space, Real T, Measure M>
 std::vector<Values<double, M::count>> reduce(const Grid<Space, T>& grid, const Access& access,
                                              const M& measure) {
-  using Room = Workspace<Space, T>;
-  static_assert(M::count <= Room::values);
-  const auto call = Room::enter(grid);
+  using Work = Workspace<Space, T>;
+  static_assert(M::count <= Work::values);
+  const auto call = Work::enter(grid);
   const Triple<int> n = grid.shape().cells, columns{n[0], 1, n[2]};
   const std::int64_t rows = std::int64_t{grid.blocks()} * M::count * n[2];
   const auto planes =
-      Kokkos::subview(Room::planes(grid), Kokkos::pair<std::int64_t, std::int64_t>(0, rows));
+      Kokkos::subview(Work::planes(grid), Kokkos::pair<std::int64_t, std::int64_t>(0, rows));
   for_cells(grid.space(), {columns, grid.blocks()}, access,
-            AlongJ<M>{measure, n[1], packed(Room::columns(grid), columns, M::count)});
+            AlongJ<M>{measure, n[1], packed(Work::columns(grid), columns, M::count)});
   launch("heddle::flow", grid.space(), rows,
-         AlongRow<M>{Room::columns(grid), n[0], n[2], planes.data()});
+         AlongRow<M>{Work::columns(grid), n[0], n[2], planes.data()});
   const auto found = heddle::detail::download(grid.space(), planes);
   std::vector<Values<double, M::count>> results(grid.blocks());
   for (std::int64_t row = 0; row < rows; ++row) {

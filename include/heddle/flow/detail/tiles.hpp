@@ -250,9 +250,9 @@ class TileKernel {
         width_(width),
         height_(height),
         workers_(space.concurrency()),
-        room_((Tile<V>::workspace(height, reach(order)) + 31) / 32 * 32),
+        each_(heddle::detail::round_up(Tile<V>::workspace(height, reach(order)), 32)),
         workspace_(
-            heddle::detail::uninitialised<T>(space, "heddle::flow tiles", workers_ * room_)) {
+            heddle::detail::uninitialised<T>(space, "heddle::flow tiles", workers_ * each_)) {
     heddle::detail::copy_on(space, workspace_, T(1));
   }
 
@@ -265,10 +265,9 @@ class TileKernel {
         columns % workers_ == 0 ? 1 : (8 * workers_ + columns - 1) / columns;
     const std::int64_t layers = std::clamp<std::int64_t>(n[2] / 8, 1, wanted),
                        tiles = columns * layers;
-    const std::int64_t workers = std::min(workers_, tiles);
     const auto* const kernels = Rows<V>::convect_rows(std::make_integer_sequence<int, Highest>{});
-    launch("heddle::tiles", space_, workers, [&](std::int64_t worker) {
-      for (std::int64_t t = tiles * worker / workers; t < tiles * (worker + 1) / workers; ++t) {
+    heddle::detail::threads_of(space_).share(workers_, tiles, [&](int worker, auto t, auto last) {
+      for (; t < last; ++t) {
         const int i = static_cast<int>(t % across) * width_,
                   j = static_cast<int>(t / across % along) * height_;
         const std::int64_t slab = t / across / along, layer = slab % layers;
@@ -276,7 +275,7 @@ class TileKernel {
                    end = static_cast<int>(n[2] * (layer + 1) / layers);
         Tile<V>(job, kernels, {job.range.block(static_cast<int>(slab / layers)), {i, j, k}},
                 {std::min(width_, n[0] - i), std::min(height_, n[1] - j), end - k},
-                workspace_.data() + worker * room_)
+                workspace_.data() + worker * each_)
             .run();
       }
     });
@@ -285,7 +284,7 @@ class TileKernel {
  private:
   Space space_;
   int width_, height_;
-  std::int64_t workers_, room_;
+  std::int64_t workers_, each_;
   Array<Space, T> workspace_;
 };
 

@@ -5,8 +5,6 @@
 #include <optional>
 
 #include <heddle/flow/policies.hpp>
-#include <heddle/tune/dispatch.hpp>
-#include <heddle/tune/space.hpp>
 
 namespace heddle::flow::detail::inline HEDDLE_BUILD {
 
@@ -24,7 +22,8 @@ std::pair<BlockShape, int> trial_size(const Space& space, BlockShape shape, int 
 template <ExecutionSpace Space, Real T>
 class Trial {
  public:
-  Trial(const Space& space, const BlockShape& shape, int blocks, const Rules& rules)
+  Trial(const Space& space, const BlockShape& shape, int blocks, const Rules& rules,
+        const Kernel<T>& reference)
       : grid_(space, shape, std::vector<Placement>(blocks, {{0, 0, 0}, {1, 1, 1}})),
         rates_(grid_.make_field()) {
     const int ghosts = reach(rules.order);
@@ -32,9 +31,8 @@ class Trial {
     space.fence();  // with unified memory, the mirror is the field itself
     const auto q = Kokkos::create_mirror_view(q_);
     const std::size_t size = q.size() / q.extent(0) / variables;
-    unsigned seed = 1;
     for (std::size_t n = 0; n < q.size(); ++n) {
-      const T noise = static_cast<T>((seed = 1664525 * seed + 1013904223) >> 16) / (1 << 18);
+      const T noise = heddle::detail::random_fraction(1, n) / 4;
       constexpr T means[] = {1, 0.25, -0.5, 0.125, 3};
       q.data()[n] = means[n / size % variables] + noise;
     }
@@ -47,8 +45,19 @@ class Trial {
             field_of(grid_, ViewRef<Space, const T>(q_), "q", variables, ghosts),
             field_of(grid_, ViewRef<Space, T>(rates_), "rates")};
     job_.rules.next[rules.order] = rules.order;  // a rounding must not tip a face to another order
+    right_ = result(reference);
   }
 
+  std::optional<std::string> check(const Kernel<T>& kernel) const {
+    const T tolerance = 1000 * std::numeric_limits<T>::epsilon();
+    const auto near = [&](T a, T b) { return std::abs(a - b) <= tolerance * (1 + std::abs(b)); };
+    if (std::ranges::equal(result(kernel), right_, near)) return std::nullopt;
+    return "its result differs from the reference's";
+  }
+
+  const Job<T>& timed() const { return job_; }
+
+ private:
   std::vector<T> result(const Kernel<T>& kernel) const {
     heddle::detail::copy_on(grid_.space(), rates_, std::numeric_limits<T>::quiet_NaN());
     kernel(job_);
@@ -56,51 +65,37 @@ class Trial {
     return {rates.data(), rates.data() + rates.size()};
   }
 
-  double time(const Kernel<T>& kernel, int calls) const {
-    return tune::detail::seconds_on(grid_.space(), calls, [&] { kernel(job_); });
-  }
-
- private:
   Grid<Space, T> grid_;
   typename Grid<Space, T>::Field q_, rates_;
   Job<T> job_;
+  std::vector<T> right_;
 };
 
-template <ExecutionSpace Space, Real T, int Highest>
-tune::Choice choose(const Offers<Space, T, Highest>& offers, int all_blocks, const Rules& rules,
-                    bool timed) {
-  const Space& space = offers.space;
-  const auto size = trial_size(space, offers.shape, all_blocks);
+template <Policy P, int Highest, ExecutionSpace Space, Real T>
+tune::detail::Selection<Job<T>> select_kernel(const Grid<Space, T>& grid, const Rules& rules,
+                                              bool may_time) {
+  using tune::experimental::offers_of;
+  const Space& space = grid.space();
+  const BlockShape shape = grid.shape();
+  const auto size = trial_size(space, shape, grid.blocks());
+  const Problem<Space, T, Highest> whole{space, shape, rules.order, shape, grid.blocks()},
+      reduced{space, shape, rules.order, size.first, size.second};
+  const Offers<T> offers = offers_of<P>(whole), for_trial = offers_of<P>(reduced);
+
   std::string key = concat("flow/residual/f", 8 * sizeof(T), "/order", rules.order,
                            rules.gas.diffuses() ? "/viscous/" : "/inviscid/");
   for (int d = 0; d < 3; ++d)
-    key += concat(d > 0 ? "x" : "", offers.shape.cells[d], offers.shape.flat[d] ? "f" : "");
-  tune::Search search =
-      tune::detail::search_on(space, concat(key, "/blocks", tune::size_bucket(size.second)));
-  for (const Offer<T>& offer : offers.all) search.candidates.push_back(offer.candidate);
-
-  std::optional<Trial<Space, T>> trial;
-  std::vector<Kernel<T>> kernels(offers.all.size());
-  std::vector<T> right;
-  const auto built = [&](std::size_t c) -> const Kernel<T>& {
-    return kernels[c] ? kernels[c] : kernels[c] = offers.all[c].build(size.first, size.second);
-  };
-  const auto data = [&]() -> const Trial<Space, T>& {
-    return trial ? *trial : trial.emplace(space, size.first, size.second, rules);
+    key += concat(d > 0 ? "x" : "", shape.cells[d], shape.flat[d] ? "f" : "");
+  const tune::Search search = tune::detail::search_among(
+      space, concat(key, "/blocks", tune::size_bucket(size.second)), offers);
+  const auto make_trial = [&] {
+    return Trial<Space, T>(space, size.first, size.second, rules,
+                           offers_of<Reference>(reduced).front().build());
   };
   // With one kernel to try there is nothing to time, and a check would cost more than many calls.
-  if (timed && std::ranges::count(search.candidates, false, &tune::Candidate::fallback) > 1) {
-    search.check = [&](std::size_t c) -> std::optional<std::string> {
-      if (right.empty())
-        right = data().result(FaceKernel<Space, T, Highest, false>(space, size.first, size.second));
-      const T tolerance = 1000 * std::numeric_limits<T>::epsilon();
-      const auto near = [&](T a, T b) { return std::abs(a - b) <= tolerance * (1 + std::abs(b)); };
-      if (std::ranges::equal(data().result(built(c)), right, near)) return std::nullopt;
-      return "its result differs from the reference's";
-    };
-    search.time = [&](std::size_t c, int calls) { return data().time(built(c), calls); };
-  }
-  return tune::choose(search);
+  const bool rivals = std::ranges::count(search.candidates, false, &tune::Candidate::fallback) > 1;
+  return tune::detail::select(space, search, offers, make_trial,
+                              {.timed = may_time && rivals, .for_trial = &for_trial});
 }
 
 }  // namespace heddle::flow::detail::inline HEDDLE_BUILD

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <heddle/core/arena.hpp>
 #include <heddle/sem/cpu/interleave.hpp>
 #include <heddle/sem/cpu/pointwise.hpp>
 #include <heddle/sem/cpu/stages.hpp>
@@ -21,21 +22,6 @@ struct Recipe {
   SweepMatrix<T> forward, backward;
   PointwiseStage<T> pointwise;
   bool prefetch;
-};
-
-/// Hands out a thread's workspace. Arrays start on cache lines, at least a line apart, so that
-/// those with sizes of a power of two do not meet in the cache.
-template <Real T>
-class Arena {
- public:
-  static constexpr std::int64_t line = 64 / sizeof(T);
-
-  explicit Arena(T* start) : next_(start) {}
-  static std::int64_t padded(std::int64_t size) { return (size + 2 * line - 1) / line * line; }
-  T* take(std::int64_t size) { return std::exchange(next_, next_ + padded(size)); }
-
- private:
-  T* next_;
 };
 
 /// Takes one element at a time or, if Across, as many as a vector has lanes.
@@ -53,13 +39,20 @@ class Pipeline {
     return std::clamp(4900 / (swept * n * n * static_cast<int>(sizeof(T))), 1, n / swept) * swept;
   }
 
+  /// Arrays lie at least a cache line apart, so that those with sizes of a power of two do not meet
+  /// in the cache.
+  static std::int64_t padded(std::int64_t size) {
+    constexpr int line = 64 / sizeof(T);
+    return heddle::detail::round_up(size + line, line);
+  }
+
   /// An upper bound on the values that the constructor takes from its workspace.
   static std::int64_t workspace(const Signature& form, int n, int swept) {
     const int planes = planes_for(GeometryKind::stored, n, swept);
-    const std::int64_t slab = Arena<T>::padded(std::int64_t{planes} * n * n * lanes);
-    const std::int64_t cube = Arena<T>::padded(std::int64_t{n} * n * n * lanes);
+    const std::int64_t slab = padded(std::int64_t{planes} * n * n * lanes);
+    const std::int64_t cube = padded(std::int64_t{n} * n * n * lanes);
     return fields_of(form) * (2 * cube + 6 * slab) + (1 + slot::count) * slab +
-           Arena<T>::padded(element_value_count(GeometryKind::trilinear) * lanes);
+           padded(element_value_count(GeometryKind::trilinear) * lanes);
   }
 
   /// The same for the prefetch list.
@@ -73,7 +66,7 @@ class Pipeline {
     return most;
   }
 
-  Pipeline(const Recipe<T>& recipe, const Operands<T>& all, T* workspace,
+  Pipeline(const Recipe<T>& recipe, const Operands<T>& all, std::span<T> workspace,
            std::span<std::uintptr_t> list)
       : recipe_(recipe),
         form_(recipe.form),
@@ -88,22 +81,23 @@ class Pipeline {
     const bool overlaps = !Across && area_ % V::size != 0;
     const int slab = slab_points_ * lanes;
     shift_ = overlaps ? slab : 0;
-    Arena<T> arena(workspace);
+    heddle::detail::Arena arena(workspace.data(), workspace.size_bytes());
+    const auto take = [&](std::int64_t size) { return arena.take<T>(padded(size)); };
     for (int n = 0; n < fields_of(form_); ++n) {
       for (int a = 0; a < 2; ++a) {
-        slab_.gradient[n][a] = derivative_[n][a] = arena.take(slab);
-        slab_.flux[n][a] = overlaps ? arena.take(slab) : derivative_[n][a];
+        slab_.gradient[n][a] = derivative_[n][a] = take(slab);
+        slab_.flux[n][a] = overlaps ? take(slab) : derivative_[n][a];
       }
-      along_t_[n] = arena.take(cube_ * lanes + shift_);
-      cube_values_[n] = arena.take(cube_ * lanes);
-      if (all.with_mass) slab_.out[n] = arena.take(slab);
+      along_t_[n] = take(cube_ * lanes + shift_);
+      cube_values_[n] = take(cube_ * lanes);
+      if (all.with_mass) slab_.out[n] = take(slab);
     }
-    partial_ = arena.take(slab);
-    element_values_ = arena.take(element_value_count(all.kind) * lanes);
+    partial_ = take(slab);
+    element_values_ = take(element_value_count(all.kind) * lanes);
     for (int n = 0; n < slot::count; ++n) {
       if (!all.pointwise[n].data) continue;
       slots_[slot_count_++] = n;
-      if (Across) slab_.pointwise[n] = staged_[n] = arena.take(slab);
+      if (Across) slab_.pointwise[n] = staged_[n] = take(slab);
     }
   }
 

@@ -24,7 +24,7 @@ void offer_simd(const Space& space, const Basis& basis, Grid grid, const Signatu
                 std::string_view rows, int preference, Offers<T>& offers) {
   for (const bool prefetch : {true, false}) {
     if (choice == (prefetch ? Prefetch::off : Prefetch::on)) continue;
-    Offer<T>& offer = offers.emplace_back();
+    KernelFactory<T>& offer = offers.emplace_back();
     offer.candidate.formulation = Across ? "ACROSS" : "ALONG_I";
     offer.candidate.preference = preference + (prefetch == (grid.points() > 1 << 15));
     const std::string_view knobs[][2] = {

@@ -59,10 +59,10 @@ class SimdKernel {
   void operator()(const Operands<T>& all) const {
     Recipe<T> recipe = recipe_;
     recipe.pointwise = pointwise_[static_cast<int>(all.kind)][is_plain(recipe.form, all)];
-    share_elements(space_, workspace_.workers(), all.grid.elements, Line::lanes,
-                   [this, recipe, all](std::int64_t first, std::int64_t end, std::int64_t worker) {
-                     Line(recipe, all, workspace_[worker].data(), lists_[worker]).run(first, end);
-                   });
+    const auto work = [&](int worker, std::int64_t first, std::int64_t end) {
+      Line(recipe, all, workspace_[worker], lists_[worker]).run(first, end);
+    };
+    threads_of(space_).share(workspace_.workers(), all.grid.elements, work, Line::lanes);
   }
 
  private:

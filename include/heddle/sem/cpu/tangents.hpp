@@ -17,7 +17,7 @@ void with_tangents(const Space& space, const Operands<T>& all, const Body& body)
   const int n = all.grid.lx;
   const std::int64_t cube = all.grid.cube();
   const PerWorker<Space, T> workspace(space, 10 * cube);
-  const auto work = [&](std::int64_t first, std::int64_t end, std::int64_t worker) {
+  const auto work = [&](int worker, std::int64_t first, std::int64_t end) {
     T* const tangents = workspace[worker].data();
     T* const centred = tangents + 9 * cube;  // which limits cancellation far from the origin
     for (std::int64_t e = first; e < end; ++e) {
@@ -36,8 +36,7 @@ void with_tangents(const Space& space, const Operands<T>& all, const Body& body)
       body(e, tangents);
     }
   };
-  share_elements(space, workspace.workers(), all.grid.elements, 1, work);
-  space.fence();
+  threads_of(space).share(workspace.workers(), all.grid.elements, work);
 }
 
 }  // namespace heddle::sem::detail

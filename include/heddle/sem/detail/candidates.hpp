@@ -9,38 +9,6 @@
 
 namespace heddle::sem::detail {
 
-template <Policy Tag>
-struct Candidates : Tag {};
-
-template <simd::InstructionSet Isa>
-struct Candidates<ReferenceFor<Isa>> {
-  template <AnyProblem P>
-  static constexpr bool supports = true;
-
-  template <AnyProblem P>
-  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
-    offer_reference<Isa>(problem, offers);
-  }
-};
-
-template <Policy... Tags>
-struct Candidates<OneOf<Tags...>> {
-  template <AnyProblem P>
-  static constexpr bool supports = (Candidates<Tags>::template supports<P> || ...);
-
-  template <AnyProblem P>
-  static void offer(const P& problem, Offers<typename P::Scalar>& offers) {
-    static_assert(supports<P>, "Heddle: no policy of this OneOf runs on this space, type and size");
-    (offer_if_supported<Candidates<Tags>>(problem, offers), ...);
-  }
-
- private:
-  template <class Source, AnyProblem P>
-  static void offer_if_supported(const P& problem, Offers<typename P::Scalar>& offers) {
-    if constexpr (Source::template supports<P>) Source::offer(problem, offers);
-  }
-};
-
 /// Whether a policy always has exactly one kernel, so that no search needs to be compiled.
 template <Policy Tag>
 inline constexpr bool is_single = false;
@@ -68,20 +36,27 @@ struct OnGpu {
 
   template <AnyProblem P>
   static void offer([[maybe_unused]] const P& problem, Offers<typename P::Scalar>& offers) {
-    if constexpr (constexpr const char* obstacle = Tag::template obstacle<P>(); obstacle) {
-      offers.push_back({{.formulation = std::string(Tag::name), .obstacle = obstacle}, {}});
+    if constexpr (constexpr const char* unsupported_reason = Tag::template unsupported_reason<P>();
+                  unsupported_reason) {
+      offers.push_back(
+          {{.formulation = std::string(Tag::name), .unsupported_reason = unsupported_reason}, {}});
     } else {
       Tag::offer(problem, offers);
     }
   }
 };
 
-/// Across loses once its elements crowd the second-level cache.
-template <simd::InstructionSet Isa>
-struct Candidates<AutoFor<Isa>>
-    : Candidates<
-          OneOf<AlongI<Rows::tuned, Prefetch::tuned, Isa>, UpTo<12, Across<Prefetch::tuned, Isa>>,
-                OnGpu<OneD<>>, OnGpu<KStep<>>, OnGpu<Dmma<>>, OnGpu<DmmaTma<>>,
-                OnGpu<DmmaTmaBatch<>>, OnGpu<Mfma<>>, ReferenceFor<Isa>>> {};
+struct OperatorFamily {
+  /// Across loses once its elements crowd the second-level cache.
+  template <simd::InstructionSet Isa>
+  using Tuned = OneOf<AlongI<Rows::tuned, Prefetch::tuned, Isa>,
+                      UpTo<12, Across<Prefetch::tuned, Isa>>, OnGpu<OneD<>>, OnGpu<KStep<>>,
+                      OnGpu<Dmma<>>, OnGpu<DmmaTma<>>, OnGpu<DmmaTmaBatch<>>, OnGpu<Mfma<>>>;
+
+  template <simd::InstructionSet Isa, AnyProblem P>
+  static void offer_reference(const P& problem, Offers<typename P::Scalar>& offers, bool) {
+    detail::offer_reference<Isa>(problem, offers);
+  }
+};
 
 }  // namespace heddle::sem::detail

@@ -83,7 +83,7 @@ struct ClassifyElement {
   static constexpr double least = std::numeric_limits<T>::min();
 
   Operands<T> all;
-  signed char* verdicts;
+  signed char* kinds_needed;
 
   KOKKOS_FUNCTION void operator()(std::int64_t e, const T* tangents = nullptr) const {
     const CornerMap maps[3] = {{all, 0, e}, {all, 1, e}, {all, 2, e}};
@@ -108,13 +108,14 @@ struct ClassifyElement {
     const GeometryKind kind = affine      ? GeometryKind::affine
                               : trilinear ? GeometryKind::trilinear
                                           : GeometryKind::stored;
-    verdicts[e] = upright ? static_cast<signed char>(kind) : inverted;
+    kinds_needed[e] = upright ? static_cast<signed char>(kind) : inverted;
     // The type must hold the mass of a corner, and the inverse of the volume.
     Tensor<double> t{};
     for (int n = 0; n < 9; ++n) t.row[n / 3].at[n % 3] = maps[n % 3].term[1 << n / 3];
     const double volume = dot(t[0], cross(t[1], t[2]));
     const double corner = ScalarPoint<T>{all, {e, 0, 0, 0}}.weight();
-    if (volume > 0 && (volume * corner < least || volume > 1 / least)) verdicts[e] = out_of_range;
+    if (volume > 0 && (volume * corner < least || volume > 1 / least))
+      kinds_needed[e] = out_of_range;
   }
 };
 

@@ -187,21 +187,23 @@ class GeometryState {
   GeometryKind cheapest_kind(const Operands<T>& all) const {
     const auto found = uninitialised<signed char>(space_, "heddle::sem kinds", grid().elements);
     differentiate<Isa>(grid().elements, ClassifyElement<T, Isa>{all, found.data()});
-    const auto verdicts = download(space_, found);
-    const signed char* worst = std::max_element(verdicts.data(), verdicts.data() + verdicts.size());
-    const int needed = verdicts.size() == 0 ? 0 : *worst;
+    const auto kinds_needed = download(space_, found);
+    const signed char* worst =
+        std::max_element(kinds_needed.data(), kinds_needed.data() + kinds_needed.size());
+    const int needed = kinds_needed.size() == 0 ? 0 : *worst;
     if (needed == out_of_range) {
-      fail(name_of(worst - verdicts.data()), " has a volume that a ",
+      fail(name_of(worst - kinds_needed.data()), " has a volume that a ",
            sizeof(T) == 4 ? "float" : "double", " cannot hold; scale the mesh to other units");
     }
     if (needed == inverted) {
-      fail(name_of(worst - verdicts.data()), " is inverted or degenerate: at lx = ", grid().lx,
+      fail(name_of(worst - kinds_needed.data()), " is inverted or degenerate: at lx = ", grid().lx,
            " its Jacobian is not positive and finite at every point");
     }
     for (int k = needed; k < inverted; ++k) {
       if (Kinds::allows(static_cast<GeometryKind>(k))) return static_cast<GeometryKind>(k);
     }
-    fail(name_of(worst - verdicts.data()), " needs ", to_string(static_cast<GeometryKind>(needed)),
+    fail(name_of(worst - kinds_needed.data()), " needs ",
+         to_string(static_cast<GeometryKind>(needed)),
          " geometry, which the geometry's policy does not allow");
   }
 

@@ -11,7 +11,7 @@
 #include <type_traits>
 
 #include <heddle/sem/detail/operands.hpp>
-#include <heddle/sem/detail/triple.hpp>
+#include <heddle/sem/detail/tensor.hpp>
 
 namespace heddle::sem::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <heddle/sem/detail/triple.hpp>
+#include <heddle/sem/detail/tensor.hpp>
 
 namespace heddle::sem::detail {
 
@@ -20,7 +20,7 @@ HEDDLE_INLINE V squared_norm(const Triple<V>& diagonal, const Triple<V>& off) {
 }
 
 /// The middle eigenvalue of a symmetric matrix whose entries are at most of order 1, with an
-/// absolute error of a few roundings.
+/// absolute error of a few machine epsilons.
 ///
 /// The cubic's closed form loses half the digits at a double eigenvalue, as in any rigid rotation.
 /// So only the isolated eigenvalue x comes from the cubic. Removing it from the matrix leaves one

@@ -42,15 +42,15 @@ inline void apply_settings(const Signature& form, tune::Search& search) {
 
   // A policy that has nothing but MFMA pins it too.
   const auto is_rival = [](const tune::Candidate& candidate) {
-    return candidate.formulation != "MFMA" && !candidate.fallback && !candidate.obstacle;
+    return candidate.formulation != "MFMA" && !candidate.fallback && !candidate.unsupported_reason;
   };
   if (read(settings::mfma_tune).integer == 1 || search.pins.formulation == "MFMA" ||
       std::ranges::none_of(search.candidates, is_rival)) {
     return;
   }
   for (tune::Candidate& candidate : search.candidates) {
-    if (candidate.formulation != "MFMA" || candidate.obstacle) continue;
-    candidate.obstacle = heddle::detail::concat(settings::mfma_tune.name, " is 0");
+    if (candidate.formulation != "MFMA" || candidate.unsupported_reason) continue;
+    candidate.unsupported_reason = heddle::detail::concat(settings::mfma_tune.name, " is 0");
   }
 }
 

@@ -145,6 +145,7 @@ class Plan {
   }
 
   void run(const Call<Space, T>& call) const {
+    const ProfilingRegion region("sem", F::signature.name);
     const Operands<T> all = bind(F::signature, call);
     if (all.grid.elements == 0) return;
     const auto alone = one_call_.enter("this plan");
@@ -154,6 +155,7 @@ class Plan {
   /// Runs a form that is needed too seldom to be tuned or to have workspace kept for it.
   template <Form Other>
   void run_once(const Call<Space, T>& call) const {
+    const ProfilingRegion region("sem", Other::signature.name);
     const Operands<T> all = bind(Other::signature, call);
     reference_kernel<Other, Cheapest, T, simd::Native>(space_, all.grid)(all);
     space_.fence();
@@ -175,7 +177,7 @@ class Plan {
     tune::with_size<Lx>(grid.lx, [&](auto lx) {
       const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{space_, geometry_->basis(),
                                                                      grid, geometry_->kind()};
-      Candidates<Tag>::offer(problem, offers);
+      offers = tune::experimental::offers_of<Tag>(problem);
     });
     if constexpr (is_single<Tag>) {
       selection_ = take(space_, *geometry_, F::signature, offers.front(), reference_);

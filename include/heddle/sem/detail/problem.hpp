@@ -1,28 +1,18 @@
-// How a policy takes part in a plan. It is an empty tag with two static members:
-//   template <class Problem> static constexpr bool supports = ...;
-//   template <class Problem> static void offer(const Problem&, Offers<typename Problem::Scalar>&);
+// What an operator's plan tells its policy. tune/plan.hpp has the protocol.
 #pragma once
 
-#include <functional>
-#include <vector>
-
 #include <heddle/sem/detail/forms.hpp>
-#include <heddle/tune/candidate.hpp>
-#include <heddle/tune/dispatch.hpp>
+#include <heddle/tune/plan.hpp>
 
 namespace heddle::sem::detail {
 
-/// A candidate, and the way to build its kernel if it is ever run.
 template <Real T>
-struct Offer {
-  tune::Candidate candidate;
-  std::function<Kernel<T>()> build;
-  /// If it is set, calls whose arrays it finds misaligned go to the next best kernel.
-  std::function<bool(const Operands<T>&)> accepts = {};
-};
+using KernelFactory = tune::experimental::KernelFactory<Operands<T>>;
 
 template <Real T>
-using Offers = std::vector<Offer<T>>;
+using Offers = tune::experimental::Offers<Operands<T>>;
+
+struct OperatorFamily;
 
 /// What a plan asks its policy for.
 template <Form F, ExecutionSpace S, Real T, GeometryPolicy G, int Lx>
@@ -31,6 +21,8 @@ struct Problem {
   using Space = S;
   using Scalar = T;
   using Kinds = G;
+  using Arguments = Operands<T>;
+  using Family = OperatorFamily;
   static constexpr int fixed_lx = Lx;  ///< or tune::dynamic
 
   const S& space;
@@ -49,7 +41,7 @@ namespace heddle::sem::experimental {
 using detail::AnyProblem;
 using detail::Index;
 using detail::Kernel;
-using detail::Offer;
+using detail::KernelFactory;
 using detail::Offers;
 using detail::Operands;
 namespace slot = detail::slot;

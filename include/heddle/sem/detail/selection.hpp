@@ -1,12 +1,8 @@
 // Asks the tuner which of a plan's offers to run.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <string>
-#include <tuple>
-#include <vector>
 
 #include <heddle/sem/detail/pins.hpp>
 #include <heddle/sem/detail/problem.hpp>
@@ -22,34 +18,10 @@ std::string key_of(std::string_view name, int lx) {
 }
 
 template <Real T>
-struct Selection {
-  tune::Choice choice;
-  Kernel<T> kernel;
-};
-
-/// The offer for calls that the winner does not accept: the fastest that takes any alignment, or
-/// if none was timed the most preferred.
-template <Real T>
-std::optional<std::size_t> next_best(const Offers<T>& offers, const tune::Search& search,
-                                     const tune::Choice& choice) {
-  std::optional<std::size_t> best;
-  std::tuple<double, bool, int> best_rank;
-  for (std::size_t n = 0; n < offers.size(); ++n) {
-    const tune::Candidate& candidate = search.candidates[n];
-    const auto score = std::ranges::find(choice.scores, candidate.name(), &tune::Score::name);
-    const bool timed = score != choice.scores.end();
-    if (offers[n].accepts || candidate.obstacle || (timed && score->fault)) continue;
-    const std::tuple rank(timed ? score->seconds : tune::detail::never, candidate.fallback,
-                          -candidate.preference);
-    if (best && best_rank <= rank) continue;
-    best = n;
-    best_rank = rank;
-  }
-  return best;
-}
+using Selection = tune::detail::Selection<Operands<T>>;
 
 template <Real T>
-bool accepts_each_axis(const Offer<T>& offer, Operands<T> all) {
+bool accepts_each_axis(const KernelFactory<T>& offer, Operands<T> all) {
   for (all.axis = 0; all.axis < 3; ++all.axis) {
     if (!offer.accepts(all)) return false;
   }
@@ -66,7 +38,7 @@ std::string problem_of(const GeometryState<Space, T>& geometry, const Signature&
 /// Without a search: the offer, or the reference if the geometry's elements are not contiguous.
 template <ExecutionSpace Space, Real T>
 Selection<T> take(const Space& space, const GeometryState<Space, T>& geometry,
-                  const Signature& form, const Offer<T>& only, const Kernel<T>& reference) {
+                  const Signature& form, const KernelFactory<T>& only, const Kernel<T>& reference) {
   const bool dense = geometry.bind(slots_of(form, false, -1), form.name).has_dense_elements();
   Selection<T> selection;
   tune::Choice& choice = selection.choice;
@@ -84,42 +56,18 @@ template <ExecutionSpace Space, Real T>
 Selection<T> select(const Space& space, const GeometryState<Space, T>& geometry,
                     const Signature& form, const Offers<T>& offers, const Kernel<T>& reference,
                     bool may_time) {
-  tune::Search search = tune::detail::search_on(space, problem_of(geometry, form));
+  tune::Search search = tune::detail::search_among(space, problem_of(geometry, form), offers);
   const Operands<T> factors = geometry.bind(slots_of(form, false, -1), form.name);
-  for (const Offer<T>& offer : offers) {
-    tune::Candidate& candidate = search.candidates.emplace_back(offer.candidate);
-    if (!candidate.obstacle && offer.accepts && !accepts_each_axis(offer, factors)) {
-      candidate.obstacle = "the geometry's arrays are misaligned for it";
-    }
+  for (std::size_t n = 0; n < offers.size(); ++n) {
+    auto& reason = search.candidates[n].unsupported_reason;
+    if (!reason && offers[n].accepts && !accepts_each_axis(offers[n], factors))
+      reason = "the geometry's arrays are misaligned for it";
   }
   apply_settings(form, search);
-
-  // Kernels and trial data are made only if the tuner turns out to need them.
-  std::vector<Kernel<T>> kernels(offers.size());
-  const auto kernel = [&](std::size_t n) -> const Kernel<T>& {
-    if (!kernels[n]) kernels[n] = offers[n].build();
-    return kernels[n];
-  };
-  std::optional<Trial<Space, T>> data;
-  const auto trial = [&]() -> const Trial<Space, T>& {
-    return data ? *data : data.emplace(space, geometry, form, reference);
-  };
-
   if (!factors.has_dense_elements()) return take(space, geometry, form, {}, reference);
-  if (may_time && geometry.grid().elements > 0) {
-    search.check = [&](std::size_t n) { return trial().check(kernel(n)); };
-    search.time = [&](std::size_t n, int calls) { return trial().time(kernel(n), calls); };
-  }
-  tune::Choice choice = tune::choose(search);
-  const auto& accepts = offers[choice.index].accepts;
-  if (!accepts) return {choice, kernel(choice.index)};
-
-  const auto other = next_best(offers, search, choice);
-  choice.notes.push_back("misaligned fields take " +
-                         (other ? search.candidates[*other].name() : "REFERENCE"));
-  return {choice,
-          [accepts, first = kernel(choice.index), second = other ? kernel(*other) : reference](
-              const Operands<T>& all) { (accepts(all) ? first : second)(all); }};
+  return tune::detail::select(
+      space, search, offers, [&] { return Trial<Space, T>(space, geometry, form, reference); },
+      {.timed = may_time && geometry.grid().elements > 0, .reference = reference});
 }
 
 }  // namespace heddle::sem::detail

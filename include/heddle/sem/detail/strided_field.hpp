@@ -22,6 +22,8 @@ using heddle::detail::download;
 using heddle::detail::fail;
 using heddle::detail::launch;
 using heddle::detail::on_host;
+using heddle::detail::ProfilingRegion;
+using heddle::detail::threads_of;
 using heddle::detail::uninitialised;
 using heddle::detail::upload;
 

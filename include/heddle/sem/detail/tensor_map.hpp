@@ -68,7 +68,7 @@ TensorMap<T> simd_tensor_map(const Space& space, const Array<Space, T>& matrix, 
   const PerWorker<Space, T> workspace(space, 2 * half);
 
   return [=](const StridedField<const T>& u, const StridedField<T>& out) {
-    const auto work = [&](std::int64_t first, std::int64_t end, std::int64_t worker) {
+    const auto work = [&](int worker, std::int64_t first, std::int64_t end) {
       const T* m = matrix.data();
       const int n = from.lx;
       T* const a = workspace[worker].data();
@@ -85,7 +85,7 @@ TensorMap<T> simd_tensor_map(const Space& space, const Array<Space, T>& matrix, 
         }
       }
     };
-    share_elements(space, workspace.workers(), from.elements, 1, work);
+    threads_of(space).share(workspace.workers(), from.elements, work);
   };
 }
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <heddle/core/integers.hpp>
 #include <heddle/sem/detail/geometry_state.hpp>
-#include <heddle/tune/space.hpp>
 
 namespace heddle::sem::detail {
 
@@ -20,9 +20,7 @@ struct FillNoise {
   std::uint64_t seed;
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    std::uint64_t bits = (static_cast<std::uint64_t>(n) + (seed << 40)) * 0x9E3779B97F4A7C15ULL;
-    bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93ULL;
-    to[n] = T(0.5) + static_cast<T>(static_cast<int>(bits >> 41)) / (1 << 23);
+    to[n] = T(0.5) + heddle::detail::random_fraction(seed, n);
   }
 };
 
@@ -83,9 +81,7 @@ class Trial {
     return std::nullopt;
   }
 
-  double time(const Kernel<T>& kernel, int calls) const {
-    return tune::detail::seconds_on(space_, calls, [&] { kernel(timed_); });
-  }
+  const Operands<T>& timed() const { return timed_; }
 
  private:
   struct Case {

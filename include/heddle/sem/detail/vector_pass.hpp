@@ -8,7 +8,7 @@
 #include <span>
 
 #include <heddle/sem/detail/strided_field.hpp>
-#include <heddle/sem/detail/triple.hpp>
+#include <heddle/sem/detail/tensor.hpp>
 
 namespace heddle::sem::detail {
 

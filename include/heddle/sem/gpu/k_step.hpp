@@ -11,7 +11,6 @@ namespace heddle::sem::detail {
 template <Form F, GeometryKind Kind, Real T, int Lx, int MaxThreads>
 struct KStepKernel {
   static constexpr int max_threads = MaxThreads;
-  static constexpr simt::Features features{};
   static constexpr int gradients = F::signature.gradients;
   static constexpr int divergences = F::signature.divergences;
   static constexpr int results = F::signature.results;

@@ -48,7 +48,7 @@ struct TensorCores {
                                                                   : "DMMA_TMA_BATCH";
 
   template <AnyProblem P>
-  static constexpr const char* obstacle() {
+  static constexpr const char* unsupported_reason() {
     constexpr int lx = P::fixed_lx;
     if (!may_have<P>({.tensor_cores = true})) return "it needs CUDA";
     if (!may_have<P>({.bulk_copies = bulk})) return "it needs CUDA 12 or later";
@@ -63,7 +63,7 @@ struct TensorCores {
 
   template <AnyProblem P>
   static constexpr bool supports =
-      obstacle<P>() == nullptr ||
+      unsupported_reason<P>() == nullptr ||
       (P::fixed_lx == tune::dynamic && may_have<P>({.tensor_cores = true}));
 
   template <AnyProblem P>
@@ -77,7 +77,7 @@ struct TensorCores {
     static_assert(
         supports<P> || How != Staging::bulk_batch,
         "Heddle: DmmaTmaBatch needs a CUDA 12 space, double, lx = 8 and vector Helmholtz");
-    if constexpr (obstacle<P>() == nullptr) {
+    if constexpr (unsupported_reason<P>() == nullptr) {
       offer_warps<2>(problem, offers);
       offer_warps<4>(problem, offers);
       offer_warps<8>(problem, offers);
@@ -126,7 +126,7 @@ struct Mfma {
   static constexpr std::string_view name = "MFMA";
 
   template <detail::AnyProblem P>
-  static constexpr const char* obstacle() {
+  static constexpr const char* unsupported_reason() {
     if (!detail::may_have<P>({.matrix_cores = true})) return "it needs HIP";
     if (!detail::MatrixForm<typename P::Form>) return "it lacks this operator";
     if (Which == Tile::m4n4k4 && !detail::has_small_tile<P>)
@@ -137,7 +137,7 @@ struct Mfma {
 
   template <detail::AnyProblem P>
   static constexpr bool supports =
-      obstacle<P>() == nullptr ||
+      unsupported_reason<P>() == nullptr ||
       (P::fixed_lx == tune::dynamic && detail::may_have<P>({.matrix_cores = true}));
 
   template <detail::AnyProblem P>
@@ -145,7 +145,7 @@ struct Mfma {
     static_assert(supports<P>,
                   "Heddle: Mfma needs a HIP space, lx from 4 to 12, and Helmholtz, opgrad, dudxyz, "
                   "conv1 or cdtp, and its 4x4x4 tile needs Helmholtz in double");
-    if constexpr (obstacle<P>() == nullptr) {
+    if constexpr (unsupported_reason<P>() == nullptr) {
       offer_tiles<1>(problem, offers);
       offer_tiles<2>(problem, offers);
       offer_tiles<4>(problem, offers);

@@ -30,13 +30,13 @@ struct GpuCandidate {
   int count;
   int preference;
   const char* tile = nullptr;
-  const char* obstacle = nullptr;
+  const char* unsupported_reason = nullptr;
 
   tune::Candidate spelt_out() const {
     tune::Candidate candidate{
         std::string(formulation), {{knob, std::to_string(count)}}, preference};
     if (tile) candidate.knobs.push_back({"tile", tile});
-    if (obstacle) candidate.obstacle = obstacle;
+    if (unsupported_reason) candidate.unsupported_reason = unsupported_reason;
     return candidate;
   }
 };
@@ -55,10 +55,10 @@ struct GpuKernel {
   template <OperatorKernel<T> K>
   void set(int lx, int count) {
     entry = simt::Backend<Space>::template entry<K>();
-    features = K::features;
+    features = simt::needs<K>;
     plan = K::plan(lx, count);
     launch = &launch_as<K>;
-    if constexpr (K::features.bulk_copies) accepts = &K::Feed::accepts;
+    if constexpr (simt::needs<K>.bulk_copies) accepts = &K::Feed::accepts;
   }
 
   template <OperatorKernel<T> K>
@@ -75,15 +75,15 @@ template <simt::GpuSpace Space, Real T>
                                      const Signature& form, const GpuCandidate& candidate,
                                      const std::array<GpuKernel<Space, T>, 3>& kernels,
                                      Offers<T>& offers) {
-  Offer<T>& offer = offers.emplace_back(Offer<T>{candidate.spelt_out(), {}});
+  KernelFactory<T>& offer = offers.emplace_back(KernelFactory<T>{candidate.spelt_out(), {}});
   std::array<std::optional<simt::detail::AnyLauncher<Space>>, 3> launchers;
   for (int k = 0; k < 3; ++k) {
     const GpuKernel<Space, T>& kernel = kernels[k];
     if (!kernel.launch) continue;
     const auto& launcher =
         launchers[k].emplace(space, kernel.entry, kernel.features, kernel.plan.shape);
-    if (!offer.candidate.obstacle)
-      offer.candidate.obstacle = launcher.obstacle(kernel.plan.blocks(grid));
+    if (!offer.candidate.unsupported_reason)
+      offer.candidate.unsupported_reason = launcher.unsupported_reason(kernel.plan.blocks(grid));
     if (!kernel.accepts) continue;
     offer.accepts = [=](const Operands<T>& all) {
       return kernels[static_cast<int>(all.kind)].accepts(with_axis_first(form, all));

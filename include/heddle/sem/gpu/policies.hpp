@@ -45,15 +45,16 @@ struct KStep {
   static constexpr std::string_view name = "KSTEP";
 
   template <detail::AnyProblem P>
-  static constexpr const char* obstacle() {
+  static constexpr const char* unsupported_reason() {
     if (P::fixed_lx == tune::dynamic) return "it needs an order that is fixed at compile time";
     if (Elements * P::fixed_lx * P::fixed_lx > 1024) return "it needs over 1024 threads";
     return nullptr;
   }
 
   template <detail::AnyProblem P>
-  static constexpr bool supports = detail::simt::GpuSpace<typename P::Space> &&
-                                   (P::fixed_lx == tune::dynamic || obstacle<P>() == nullptr);
+  static constexpr bool supports =
+      detail::simt::GpuSpace<typename P::Space> &&
+      (P::fixed_lx == tune::dynamic || unsupported_reason<P>() == nullptr);
 
   template <detail::AnyProblem P>
   static void offer(const P& problem, detail::Offers<typename P::Scalar>& offers) {
@@ -102,7 +103,7 @@ struct OneD {
   static constexpr std::string_view name = "1D";
 
   template <detail::AnyProblem P>
-  static constexpr const char* obstacle() {
+  static constexpr const char* unsupported_reason() {
     return detail::is_vector_helmholtz<P> ? "it has no vector Helmholtz" : nullptr;
   }
 
@@ -134,7 +135,7 @@ struct OneD {
     const int lx = problem.grid.lx;
     const bool usual = threads == (lx <= 6 ? 128 : lx <= 10 ? 256 : 512);
     detail::GpuCandidate candidate{name, "threads", threads, usual ? 3 : 1};
-    if (threads < lx * lx) candidate.obstacle = "it needs lx^2 threads at least";
+    if (threads < lx * lx) candidate.unsupported_reason = "it needs lx^2 threads at least";
     detail::offer_gpu<detail::OneDKernels<P, Largest>>(problem, candidate, offers);
   }
 };

@@ -9,7 +9,6 @@ namespace heddle::sem::detail {
 template <Real T>
 struct TensorMapKernel {
   static constexpr int max_threads = 256;
-  static constexpr simt::Features features{};
 
   const T* matrix;
   int from, to;
@@ -61,7 +60,7 @@ TensorMap<T> gpu_tensor_map(const Space& space, const Array<Space, T>& matrix, G
                             const TensorMap<T>& otherwise) {
   const simt::Launcher<Space, TensorMapKernel<T>> launcher(space,
                                                            TensorMapKernel<T>::shape(from.lx, to));
-  if (launcher.obstacle(from.elements)) return otherwise;
+  if (launcher.unsupported_reason(from.elements)) return otherwise;
   return [=](const StridedField<const T>& u, const StridedField<T>& out) {
     launcher(from.elements, {matrix.data(), from.lx, to, u, out});
   };
