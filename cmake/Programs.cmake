@@ -52,6 +52,15 @@ if(HEDDLE_GPU)
   target_compile_definitions(heddle_dense PUBLIC HEDDLE_SOLVERS_ON_GPU)
 endif()
 
+# The Helmholtz operator at the usual orders, and every operator at one, likewise.
+set(HEDDLE_TUNER_LX 8 CACHE STRING "The order at which heddle-tune searches all of the operators")
+foreach(name helmholtz operators)
+  add_library(heddle_${name} STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/common/${name}.cpp)
+  target_include_directories(heddle_${name} PUBLIC ${PROJECT_SOURCE_DIR}/examples)
+  target_link_libraries(heddle_${name} PUBLIC heddle_options)
+endforeach()
+target_compile_definitions(heddle_operators PUBLIC HEDDLE_TUNER_LX=${HEDDLE_TUNER_LX})
+
 # MPI with every transport that was found, if there is an MPI.
 if(TARGET heddle::mpi)
   add_library(heddle_ranks INTERFACE)

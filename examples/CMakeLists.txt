@@ -26,9 +26,6 @@ function(heddle_add_program name)
   add_dependencies(programs heddle-${name})
 endfunction()
 
-add_library(heddle_helmholtz OBJECT common/helmholtz.cpp)
-target_link_libraries(heddle_helmholtz PRIVATE heddle_program)
-
 add_library(heddle_residual STATIC common/residual.cpp)
 target_link_libraries(heddle_residual PUBLIC heddle_program)
 

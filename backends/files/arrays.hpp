@@ -37,7 +37,7 @@ auto to_view(const Matrices& x) {
   using T = decltype(std::real(heddle::detail::StdScalar<S>{}));
   if (x.complex && !Complex<S>)
     detail::fail("the matrices are complex, but the view's type is real");
-  const Kokkos::View<S***, heddle::detail::DeviceOf<Space>> a("matrices", x.count, x.m, x.n);
+  Kokkos::View<S***, heddle::detail::DeviceOf<Space>> a("matrices", x.count, x.m, x.n);
   const auto host = Kokkos::create_mirror_view(a);
   for (Index at = 0; at < std::ssize(x.entries); ++at) {
     S& to = host(at / x.m / x.n, at % x.m, at / x.m % x.n);

@@ -71,7 +71,7 @@ struct Avx2 {
   template <class Raw>
     requires(sizeof(Raw) >= 16)
   static void fmadd231(Raw a, Raw b, Raw& sum) {
-    if constexpr (sizeof(a[0]) == 4) {
+    if constexpr (sizeof(a[0]) == 4) {  // NOLINT(bugprone-branch-clone): the instructions differ
       asm("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
     } else {
       asm("vfmadd231pd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));

@@ -2,11 +2,19 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint interface install fuzz clang sanitize threads kokkos5 isa lapack validation emulated cuda hip gpu launches)
+lanes=(lint interface install fuzz clang sanitize threads kokkos5 kokkos5-quick isa lapack validation sweeps emulated cuda hip gpu launches)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
 unpack_ruff() { from_pypi "$1" ruff==0.12.0; }
+
+# From version 22 it passes over system headers, which makes it several times as fast as Debian's.
+install_clang_tidy() {
+  command -v micromamba >/dev/null || die "this needs micromamba, to install conda-forge's clang-tidy"
+  say "installing clang-tidy 22 from conda-forge, 1 GB"
+  quietly micromamba create -y -p "$1/prefix" --override-channels -c conda-forge \
+    clang-tools=22.1.0 clang-22=22.1.0 llvm-openmp=22.1.0
+}
 
 write_reference() {
   need doxygen:doxygen
@@ -18,7 +26,7 @@ write_reference() {
 
 lane_lint() {
   use_toolchain
-  need clang-format-19:clang-format-19 clang-tidy-19:run-clang-tidy-19 shellcheck:shellcheck
+  need clang-format-19:clang-format-19 python3:python3 shellcheck:shellcheck
   use_clang
   use_kokkos
   use_test_libraries
@@ -27,6 +35,8 @@ lane_lint() {
   need mypy:mypy
   stop_if_lacking
   once ruff unpack_ruff
+  once clang-tidy install_clang_tidy
+  local tidy=$deps/clang-tidy/prefix/bin
   shellcheck --external-sources dev .ci/run cmake/dev/*.sh tests/*/*.sh benchmarks/*.sh
   "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples benchmarks cmake
   "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples benchmarks cmake
@@ -36,13 +46,14 @@ lane_lint() {
     xargs -0 clang-format-19 --dry-run -Werror
   quietly cmake --preset lint "${cmake_options[@]}"
   # clang-tidy also reports the compiler's warnings, and the preset makes those errors.
-  quietly run-clang-tidy-19 -p build/lint -quiet -j "$cores" '^(?!.*/alone/).*\.c(pp|xx)$'
+  quietly python3 "$tidy/run-clang-tidy" -clang-tidy-binary "$tidy/clang-tidy" -p build/lint -quiet \
+    -j "$cores" '^(?!.*/alone/).*\.c(pp|xx)$'
   # The back ends that this CPU's flags leave out.
   local target
   for target in -march=x86-64-v3 -march=x86-64-v4 '--target=riscv64-linux-gnu -march=rv64gcv' \
     '--target=aarch64-linux-gnu -march=armv9-a+sme+sme-f64f64 -DISA=Sme'; do
     echo "$target"
-  done | quietly xargs -L 1 -P "$cores" clang-tidy-19 --quiet tests/isa/main.cpp -- \
+  done | quietly xargs -L 1 -P "$cores" "$tidy/clang-tidy" --quiet tests/isa/main.cpp -- \
     -std=c++20 -Wall -Wextra -Iinclude -Itests -Iexamples
 }
 
@@ -78,14 +89,23 @@ lane_threads() {
   OMP_NUM_THREADS=1 OMP_PROC_BIND=false TSAN_OPTIONS=halt_on_error=1 build/threads/tests/check-threads
 }
 
+# Every CPU kernel of every operator at every specialised order, and the largest matrices.
+lane_sweeps() {
+  use_toolchain
+  use_kokkos
+  use_test_libraries
+  build sweeps test-sem-kernels test-batched
+  ctest --test-dir build/sweeps --output-on-failure --no-tests=error --parallel "$cores" \
+    -R '^(sem-kernels|batched): ' -E 'need no Kokkos'
+}
+
 # Every GPU kernel at every specialised order, and the solvers in every type.
 lane_emulated() {
   use_toolchain
   use_kokkos
   use_test_libraries
-  cmake_options+=(-DHEDDLE_TEST_EVERY_TYPE=ON)
-  build emulated sweeps test-batched-gpu
-  ctest --test-dir build/emulated --output-on-failure --no-tests=error --parallel "$cores" \
+  build sweeps sweeps test-batched-gpu
+  ctest --test-dir build/sweeps --output-on-failure --no-tests=error --parallel "$cores" \
     -R '^(sweep|batched-gpu)'
 }
 
@@ -101,14 +121,24 @@ unpack_kokkos5() {
   for name in algorithms simd; do ar rc "$libraries/libkokkos$name.a"; done
 }
 
-lane_kokkos5() {
+use_kokkos5() {
   use_toolchain
   once kokkos5 unpack_kokkos5
   local libraries
   libraries=$deps/kokkos5/usr/lib/$(c++ -dumpmachine)
   cmake_options+=("-DKokkos_ROOT=$deps/kokkos5/usr" "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined \
     -Wl,--dynamic-linker=$(echo "$libraries"/ld-linux-*) -Wl,--disable-new-dtags,-rpath,$libraries")
+}
+
+lane_kokkos5() {
+  use_kokkos5
   run_tests kokkos5
+}
+
+# The part of that lane that CI has time for: the calls that the manual shows, of every family.
+lane_kokkos5-quick() {
+  use_kokkos5
+  run_tests kokkos5-quick 'test-interface test-core test-comm' -R '^(interface: the library|core:|comm:)'
 }
 
 unpack_simde() {

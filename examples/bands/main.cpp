@@ -50,9 +50,9 @@ double largest_error(int n) {
 
 int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const int n = argc > 1 ? std::atoi(argv[1]) : 40;
+  const long n = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 40;
   if (n < 1 || n > 1000) throw std::invalid_argument("usage: bands [N], with N from 1 to 1000");
-  const double error = largest_error(n);
+  const double error = largest_error(static_cast<int>(n));
   std::cout << batch << " problems of size " << n << ", largest error " << error << '\n';
   return error < 1e-11 ? 0 : 1;
 } catch (const std::exception& error) {

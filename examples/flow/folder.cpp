@@ -10,6 +10,7 @@
 #include <regex>
 #include <span>
 #include <system_error>
+#include <tuple>
 
 #include <heddle/core/log.hpp>
 
@@ -82,7 +83,8 @@ std::vector<Folder::File> Folder::files() const {
   const std::size_t own = all.size();
   if (restart_base_ != usual) add(restart_base_, R"((?:-before-failure)?\.h5)");
   for (File& file : std::span(all).subspan(own)) file.may_be_foreign = true;
-  std::ranges::stable_sort(all, {}, &File::path);
+  std::ranges::sort(all, {},
+                    [](const File& file) { return std::tie(file.path, file.may_be_foreign); });
   all.erase(std::ranges::unique(all, {}, &File::path).begin(), all.end());
   return all;
 }

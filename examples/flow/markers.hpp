@@ -36,13 +36,13 @@ std::vector<heddle::p4est::Wish> wishes(const Case& c, const flow::Grid<Space, d
   const Triple<int> high{shape.cells[0] - low[0], shape.cells[1] - low[1], shape.cells[2] - low[2]};
   std::vector<Wish> all(grid.blocks(), Wish::coarsen);
   for (const Marker& marker : c.adaptation.markers) {
-    const auto slopes = marker.solid ? std::vector<double>()
-                                     : flow::steepness(grid, c.scheme.gas, q, marker.quantity);
+    const auto* const solid = marker.solid ? &c.solids[*marker.solid] : nullptr;
+    const auto slopes =
+        solid ? std::vector<double>() : flow::steepness(grid, c.scheme.gas, q, marker.quantity);
     for (int b = 0; b < grid.blocks(); ++b) {
       const flow::Placement& block = grid.placement(b);
-      const bool triggered = marker.solid ? c.solids[*marker.solid].crosses(
-                                                block.corner(low), block.corner(high), time)
-                                          : slopes[b] > marker.tolerance;
+      const bool triggered = solid ? solid->crosses(block.corner(low), block.corner(high), time)
+                                   : slopes[b] > marker.tolerance;
       all[b] = std::max(all[b], wish_of(marker, triggered, shape, block));
     }
   }

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include <heddle/mesh/box.hpp>
-#include <heddle/sem/operators.hpp>
 
 #include "common/helmholtz.hpp"
+#include "common/operators.hpp"
 #include "tune/verdict.hpp"
 
 namespace tuner {
@@ -19,7 +19,7 @@ using sem::GeometryKind;
 using Space = Kokkos::DefaultExecutionSpace;
 
 /// Each order of each operator is slow to compile, so all but Helmholtz in double have this one.
-constexpr int common_lx = HEDDLE_TUNER_LX;
+using examples::common_lx;
 
 // The first of each is heddle-poisson's default.
 std::vector<std::int64_t> orders{8, 6, 10, 4, 12, 7, 5, 9, 11, 3, 13, 14, 15, 16, 2};
@@ -44,7 +44,7 @@ struct Operator {
 
 template <template <class, class, heddle::Sizes, class> class Plan, heddle::Real T>
 Choice plan(const sem::Geometry<Space, T>& geometry, const PlanOptions& options) {
-  return Plan<Space, T, common_lx, heddle::Auto>(geometry.space(), geometry, options).choice();
+  return examples::Common<Plan, T>(geometry.space(), geometry, options).choice();
 }
 
 template <heddle::Real T>

@@ -33,7 +33,7 @@ class Guarded : public std::span<T> {
     bytes_ = (size * sizeof(T) / page + 2) * page;
     start_ = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start_ == MAP_FAILED) throw std::bad_alloc();
-    T* const end = static_cast<T*>(start_) + (bytes_ - page) / sizeof(T);
+    T* const end = reinterpret_cast<T*>(static_cast<char*>(start_) + bytes_ - page);
     mprotect(end, page, PROT_NONE);
     std::span<T>::operator=({end - size, end});
     for (Index at = 0; at < size; ++at)

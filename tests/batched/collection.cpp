@@ -6,11 +6,7 @@
 
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr Index largest = 700;  // all of them would take over ten minutes
-#else
-constexpr Index largest = 9999;
-#endif
+constexpr Index largest = sweeps || on_gpu ? 9999 : 700;
 
 /// A host's threads would only be in each other's way.
 template <class Space>

@@ -33,7 +33,7 @@ using OneThread = Host;
 #endif
 
 // The emulator is slow, so only its lane has all four types.
-#if defined(HEDDLE_TEST_EMULATED) && !defined(HEDDLE_TEST_EVERY_TYPE)
+#if defined(HEDDLE_TEST_EMULATED) && !defined(HEDDLE_TEST_SWEEPS)
 #define EACH_REAL double
 #define EACH_SCALAR double, Kokkos::complex<float>
 #else
@@ -62,8 +62,15 @@ inline constexpr bool emulated = true;
 inline constexpr bool emulated = false;
 #endif
 
-/// Whether a matrix is too large to emulate in a test's time.
-inline bool too_slow(Index m, Index n) { return emulated && m * n > 47 * 47; }
+#if defined(HEDDLE_TEST_SWEEPS)
+inline constexpr bool sweeps = true;
+#else
+inline constexpr bool sweeps = false;
+#endif
+
+/// Whether a matrix is too large to emulate in every family and on every route. gpu.cpp has some
+/// larger ones.
+inline bool too_slow(Index m, Index n) { return emulated && m * n > (sweeps ? 47 * 47 : 18 * 18); }
 
 /// The host and the space under test can both reach it.
 template <class Data, class Layout = Kokkos::LayoutRight>

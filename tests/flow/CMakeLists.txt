@@ -7,6 +7,7 @@ if(NOT TARGET heddle-flow)
 endif()
 
 heddle_add_test(solver solver/cases.cpp solver/physics.cpp solver/output.cpp solver/restarts.cpp)
+add_dependencies(tests heddle-flow)
 target_link_libraries(test-solver PRIVATE heddle_flow_case heddle_launch heddle::mpi PkgConfig::ParallelHDF5)
 target_compile_options(test-solver PRIVATE -O0)
 target_compile_definitions(test-solver PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")

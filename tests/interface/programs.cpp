@@ -101,4 +101,19 @@ TEST_CASE("the flags of heddle-ukr and heddle-info") {
                 "is not a source tree of BLIS");
 }
 
+TEST_CASE("the README's example and the custom policy run") {
+  CHECK_THAT(run("heddle-quickstart").out, ContainsSubstring("the fastest in a search"));
+  CHECK_THAT(run("heddle-custom-policy").out,
+             ContainsSubstring("  POINT_BY_POINT: ") && !ContainsSubstring("dropped"));
+}
+
+TEST_CASE("the example with Kokkos Kernels fits its parabolas, and races both libraries") {
+  if (!std::filesystem::exists(HEDDLE_PROGRAM_DIR "/heddle-with-kokkos-kernels")) {
+    SKIP("Kokkos Kernels was not found");
+  }
+  const Outcome outcome = run("heddle-with-kokkos-kernels");
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, ContainsSubstring("KOKKOS_BATCHED") && !ContainsSubstring("dropped"));
+}
+
 }  // namespace interface::of_programs

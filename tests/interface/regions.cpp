@@ -59,8 +59,8 @@ TEST_CASE("each family's calls open a region of Kokkos Tools") {
           gs(out);
         }) == Names{"heddle::sem::helmholtz", "heddle::comm::gather_scatter"});
 
-  const heddle::flow::Grid<Host, double> grid(Host(), {{2, 2, 2}},
-                                              {heddle::flow::Placement{{0, 0, 0}, {1, 1, 1}}});
+  const std::vector<heddle::flow::Placement> blocks{{{0, 0, 0}, {1, 1, 1}}};
+  const heddle::flow::Grid<Host, double> grid(Host(), {{2, 2, 2}}, blocks);
   CHECK(regions_of([&] { heddle::flow::copy(grid, grid.make_field(), grid.make_field()); }) ==
         Names{"heddle::flow::copy"});
 }

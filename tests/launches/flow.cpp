@@ -11,6 +11,7 @@ namespace flow = heddle::flow;
 /// Two roots, of which the first is refined.
 flow::Octree two_levels() {
   std::vector<flow::Leaf> leaves;
+  leaves.reserve(9);
   for (int child = 0; child < 8; ++child) leaves.push_back(flow::Leaf{0, {0, 0, 0}}.child(child));
   leaves.push_back({0, {1, 0, 0}});
   return {{.block = {{12, 12, 12}}, .roots = {2, 1, 1}, .periodic = {false, true, true}}, leaves};

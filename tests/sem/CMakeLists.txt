@@ -1,8 +1,9 @@
-heddle_add_test(sem-kernels kernels_double.cpp kernels_float.cpp kernels_wide.cpp)
+heddle_add_test(sem-kernels kernels.cpp)
+target_link_libraries(test-sem-kernels PRIVATE heddle_helmholtz heddle_operators)
 
 # Those have the kernels at full optimisation.
 heddle_add_test(sem plans.cpp mathematics.cpp convection.cpp solver.cpp geometry.cpp levels.cpp basis.cpp)
-target_compile_options(test-sem PRIVATE -O1)
+target_compile_options(test-sem PRIVATE -O0)
 
 heddle_add_gpu_test(sem-gpu gpu/formulations.cpp gpu/plans.cpp gpu/solver.cpp)
 

@@ -3,13 +3,6 @@
 
 #include "sem/comparison.hpp"
 
-/// The specialised orders that are compared. Sanitizers are too slow for the highest.
-#ifdef __SANITIZE_ADDRESS__
-inline constexpr heddle::Sizes swept{2, 10};
-#else
-inline constexpr heddle::Sizes swept = sem::usual_sizes;
-#endif
-
 /// Each way to pin a CPU kernel, with the start of the name that it must give.
 inline std::vector<Pin> shapes(bool specialised, bool across) {
   namespace settings = heddle::settings;
@@ -43,11 +36,11 @@ class KernelCheck {
   void helmholtz() const { CHECK(compare_.helmholtz().size() == pins_.size()); }
   void opgrad() const { CHECK(compare_.opgrad().size() == pins_.size()); }
 
-  void all() const {
+  /// All but Helmholtz.
+  void others() const {
     for (const auto& honoured :
-         {compare_.helmholtz(), compare_.vector_helmholtz(), compare_.stress(), compare_.opgrad(),
-          compare_.dudxyz(), compare_.cdtp(), compare_.conv1(), compare_.lambda2(),
-          compare_.mass()}) {
+         {compare_.vector_helmholtz(), compare_.stress(), compare_.opgrad(), compare_.dudxyz(),
+          compare_.cdtp(), compare_.conv1(), compare_.lambda2(), compare_.mass()}) {
       CHECK(honoured.size() == pins_.size());
     }
   }
