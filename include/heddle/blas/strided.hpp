@@ -19,9 +19,8 @@ struct Strided {
     return data[i * row_stride + j * column_stride];
   }
 
-  HEDDLE_INLINE operator Strided<const T>() const
-    requires(!std::is_const_v<T>)
-  {
+  template <std::same_as<const T> U>
+  HEDDLE_INLINE operator Strided<U>() const {
     return {data, row_stride, column_stride};
   }
 
