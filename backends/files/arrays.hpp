@@ -1,8 +1,10 @@
 // Matrices from a file, and views into one.
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -39,10 +41,15 @@ auto to_view(const Matrices& x) {
     detail::fail("the matrices are complex, but the view's type is real");
   Kokkos::View<S***, heddle::detail::DeviceOf<Space>> a("matrices", x.count, x.m, x.n);
   const auto host = Kokkos::create_mirror_view(a);
+  const auto narrow = [](double part) {
+    if (std::isfinite(part) && std::abs(part) > std::numeric_limits<T>::max())
+      detail::fail("the matrices hold ", part, ", which is too large for the view's type");
+    return static_cast<T>(part);
+  };
   for (Index at = 0; at < std::ssize(x.entries); ++at) {
     S& to = host(at / x.m / x.n, at % x.m, at / x.m % x.n);
-    to = static_cast<T>(x.entries[at].real());
-    if constexpr (Complex<S>) to.imag() = static_cast<T>(x.entries[at].imag());
+    to = narrow(x.entries[at].real());
+    if constexpr (Complex<S>) to.imag() = narrow(x.entries[at].imag());
   }
   Kokkos::deep_copy(a, host);
   return a;

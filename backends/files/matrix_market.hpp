@@ -134,6 +134,8 @@ inline Matrices parse_matrix_market(std::string_view text, const CheckExtents& c
     }
     const std::complex<double> value(parts ? lines.real(first) : 1,
                                      parts == 2 ? lines.real(first + 1) : 0);
+    if (skew && i == j && value != 0.0)
+      lines.refuse("is on the diagonal, which is zero in a ", symmetry, " matrix");
     x(0, i, j) += value;
     if (general || i == j) continue;
     x(0, j, i) += skew ? -value : symmetry == "HERMITIAN" ? std::conj(value) : value;

@@ -62,7 +62,7 @@ inline Matrices parse_npy(std::string_view bytes, const CheckExtents& check = {}
                     type = descr.substr(1);
   if (!readers.contains(type))
     fail("its type is ", type,
-         ", but must be a float or a complex of 32 or 64 bits, or an integer");
+         ", but must be float32, float64, complex64, complex128, an integer or bool");
   const bool by_columns = field(header, "fortran_order", "(True|False)") == "True";
   const std::string extents = field(header, "shape", R"(\(((\s*\d{1,18}L?\s*(,|(?=\))))*\s*)\))");
   std::vector<Index> shape;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <ostream>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,6 +35,14 @@ inline std::string xml_escape(std::string_view text) {
                                      : std::string(1, c);
   }
   return result;
+}
+
+inline void check_names(const std::vector<NamedField>& fields) {
+  std::set<std::string_view> seen;
+  for (const NamedField& field : fields) {
+    if (field.first.empty()) heddle::detail::fail("a field has no name");
+    if (!seen.insert(field.first).second) heddle::detail::fail("two fields are named ", field.first);
+  }
 }
 
 /// Writes one appended array: its size in bytes, then item(0) to item(count - 1).
@@ -92,6 +101,7 @@ inline void write_vtu(const std::filesystem::path& path, int lx, std::span<const
   check_size("y", y);
   check_size("z", z);
   for (const auto& [name, values] : fields) check_size(name, values);
+  detail::check_names(fields);
 
   const std::int64_t cells = points / (n * n * n) * m * m * m;
   heddle::detail::Draft out(path);
@@ -114,12 +124,15 @@ inline void write_vtu(const std::filesystem::path& path, int lx, std::span<const
 
 /// Where a piece of the given .pvtu file lies: u_3.vtu beside u.pvtu.
 inline std::filesystem::path piece_of(const std::filesystem::path& list, int piece) {
+  if (piece < 0) heddle::detail::fail("piece must be 0 or more, not ", piece);
   return list.parent_path() / (list.stem().string() + '_' + std::to_string(piece) + ".vtu");
 }
 
 /// Writes the file that joins the pieces. Only the fields' names are used.
 inline void write_pvtu(const std::filesystem::path& path, int pieces,
                        const std::vector<NamedField>& fields) {
+  if (pieces < 1) heddle::detail::fail("pieces must be 1 or more, not ", pieces);
+  detail::check_names(fields);
   heddle::detail::Draft out(path);
   detail::begin_vtk_file(out, "PUnstructuredGrid");
   out << "<PUnstructuredGrid GhostLevel=\"0\">\n<PPoints>\n"

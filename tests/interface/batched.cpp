@@ -193,4 +193,16 @@ TEST_CASE("a policy names a solver's route") {
   CHECK((r(0, 0) == near(1) && s(0, 1) == near(1)));
 }
 
+TEST_CASE("a plan has memory for the route of any smaller matrix") {
+  const View<Status*> status("status", 1);
+  const auto s = vector(2);
+  const Gesvd<Host, double, heddle::OneOf<Jacobi, DivideAndConquer>> square(
+      Host(), 4, 4, 1, {.factors = Factors::none});
+  square(matrix(3, 2, {3, 0, 0, 2, 4, 0}), s, status);
+  CHECK((square.choice().name == "JACOBI" && s(0) == near(5) && s(1) == near(2)));
+
+  const Gesvd<Host, double, heddle::OneOf<QrIteration, TwoStage>> lanes(Host(), 200, 200, 1);
+  CHECK(lanes.choice().name == "QR_ITERATION");
+}
+
 }  // namespace interface::of_batched

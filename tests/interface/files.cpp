@@ -2,6 +2,7 @@
 
 #include "interface/support.hpp"
 #include "support/environment.hpp"
+#include "support/errors.hpp"
 
 namespace interface::of_files {
 
@@ -27,6 +28,11 @@ TEST_CASE("matrices go to a file and back, from any layout") {
   CHECK(files::to_view<float, Host>(files::read_matrices(file.path))(0, 0, 1) == 7);
   const auto refuse = [](const files::Matrices&) { throw heddle::Error("too large"); };
   CHECK_THROWS_AS(files::read_matrices(file.path, refuse), heddle::Error);
+
+  files::write_npy(file.path, matrix(1, 1, {1e300}));
+  CHECK_ERROR(files::to_view<float>(files::read_matrices(file.path)), "too large");
+  std::ofstream(file.path) << "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 2 7\n";
+  CHECK_ERROR(files::read_matrices(file.path), "line 3 is on the diagonal");
 }
 
 TEST_CASE("fields go to ParaView") {
@@ -38,6 +44,10 @@ TEST_CASE("fields go to ParaView") {
   files::write_pvtu(list, 1, {{"u", x}});
   CHECK(contents(list).find("u_0.vtu") != std::string::npos);
   CHECK(contents(folder.path / "u_0.vtu").find("NumberOfPoints=\"8\"") != std::string::npos);
+  CHECK_ERROR(files::write_pvtu(list, 0, {}), "pieces must be 1 or more");
+  CHECK_ERROR(files::write_pvtu(list, 1, {{"u", x}, {"u", x}}), "two fields are named u");
+  CHECK_ERROR(files::write_vtu(list, 2, x, x, x, {{"", x}}), "no name");
+  CHECK_ERROR(files::piece_of(list, -1), "piece must be 0 or more");
 }
 
 }  // namespace interface::of_files

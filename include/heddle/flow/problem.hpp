@@ -39,8 +39,10 @@ using Offers = tune::experimental::Offers<Job<T>>;
 namespace experimental {
 using detail::AnyProblem;
 using detail::At;
+using detail::divergence;
 using detail::Job;
 using detail::Kernel;
 using detail::Offers;
+using detail::record;
 }  // namespace experimental
 }  // namespace heddle::flow

@@ -48,11 +48,16 @@ class Plan {
         limits_(limits.checked("a plan's matrices")),
         tuning_(tuning_for<S>(space, settings)),
         engine_(space) {
-    const Task largest = like(limits.longer(), limits.shorter());
-    route_ = checked_route(largest);
-    const bool small = route_ < Route::divide_and_conquer;
-    engine_.reserve({limits.batch, limits.longer(), limits.shorter(), small},
-                    small && !Executor::on_gpu ? measure(largest) : measure_all(like), settings);
+    route_ = checked_route(like(limits.longer(), limits.shorter()));
+    Load load{limits.batch, limits.longer(), limits.shorter(), true};
+    Index bytes = 0;
+    for_each_largest(like, [&](const Task& task) {
+      const auto found = route(task);
+      if (!found) return;
+      load.in_lanes = load.in_lanes && *found < Route::divide_and_conquer;
+      bytes = std::max(bytes, engine_.measure(tuning_.at(task.shorter()), job(task)));
+    });
+    engine_.reserve(load, bytes, settings);
   }
 
   /// The shape of the input, which must be within the plan's.
@@ -124,37 +129,39 @@ class Plan {
   Route checked_route(const Task& task) const {
     if (const auto found = route(task)) return *found;
     const Borders most = widest_borders(task, Executor::on_gpu);
-    fail("this plan's policy has no route for ", task.longer(), " x ", task.shorter(),
-         ": Jacobi takes squares up to ", most.jacobi, ", and QrIteration up to the area of ",
-         most.qr_iteration, " x ", most.qr_iteration);
+    const auto side = most.qr_iteration;
+    fail("this plan's policy has no route for a matrix with sides of ", task.longer(), " and ",
+         task.shorter(), ": ",
+         has(routes, Route::qr_iteration)
+             ? heddle::detail::concat("QrIteration takes up to the area of ", side, " x ", side)
+             : heddle::detail::concat("Jacobi takes squares up to ", most.jacobi),
+         "; add DivideAndConquer to it, or use Auto");
   }
 
-  Index measure(const Task& task) const {
-    return route(task) ? engine_.measure(tuning_.at(task.shorter()), job(task)) : 0;
-  }
-
-  /// A smaller matrix may take other kernels, and more memory. So this measures the largest size
+  /// A smaller matrix may take other kernels, and more memory. So this visits the largest size
   /// before each change of route or of knobs.
-  template <std::invocable<int, int> Like>
-  Index measure_all(const Like& like) const {
+  template <std::invocable<int, int> Like, std::invocable<Task> Visit>
+  void for_each_largest(const Like& like, const Visit& visit) const {
     const int m = limits_.longer(), n = limits_.shorter();
+    if (!Executor::on_gpu && has(routes, Route::qr_iteration) && bucket_of(n) == 0 &&
+        route_ < Route::divide_and_conquer) {
+      return visit(like(m, n));  // all smaller ones are in the lanes too
+    }
     int widest_tall = m / 3 * 2;
     while (widest_tall > 0 && m < tall_from(widest_tall)) --widest_tall;
-    Index most = 0;
-    const auto measure_side = [&](int side) {
+    const auto visit_side = [&](int side) {
       if (side < 0 || side > n) return;
-      most = std::max(most, measure(like(m, side)));
+      visit(like(m, side));
       if (Task::is_eigen) return;
-      most = std::max(
-          {most, measure(like(side, side)), measure(like(std::min(m, tall_from(side) - 1), side))});
+      visit(like(side, side));
+      visit(like(std::min(m, tall_from(side) - 1), side));
     };
     const Knobs knobs = tuning_.at(n);
     for (const int side :
          {n, widest_tall, knobs.two_stage_from - 1, knobs.two_stage_values_from - 1})
-      measure_side(side);
-    for (const int side : bucket_ends) measure_side(side);
-    for (int side = 0; side <= 5 && Executor::on_gpu; ++side) measure_side(side);
-    return most;
+      visit_side(side);
+    for (const int side : bucket_ends) visit_side(side);
+    for (int side = 0; side <= 5; ++side) visit_side(side);
   }
 
   tune::detail::Guard<Space> guard_;

@@ -54,8 +54,9 @@ Borders tuned_borders(const SvdTask<S>& task, bool gpu, const Knobs& k) {
 template <AnyTask Task>
 Borders borders_of(const Task& task, Routes routes, bool gpu, const Knobs& knobs) {
   const Borders widest = widest_borders(task, gpu), tuned = tuned_borders(task, gpu, knobs);
-  const bool qr = has(routes, Route::qr_iteration),
-             blocked = routes >= only(Route::divide_and_conquer);
+  const bool qr = has(routes, Route::qr_iteration);
+  const bool blocked =
+      has(routes, Route::divide_and_conquer) || (Task::is_eigen && has(routes, Route::two_stage));
   const int jacobi = qr ? std::min(tuned.jacobi, widest.jacobi) : widest.jacobi;
   return {has(routes, Route::jacobi) ? jacobi : 0, !qr       ? 0
                                                    : blocked ? tuned.qr_iteration
