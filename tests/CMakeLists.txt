@@ -37,6 +37,14 @@ function(heddle_add_test name)
     PROPERTIES SKIP_RETURN_CODE 4 TIMEOUT 600)
 endfunction()
 
+# heddle_link_first(TARGET LIBRARY...): of two copies of a template, the linker keeps the first. This
+# makes it the library's, which is optimised, and not the test's own.
+function(heddle_link_first target)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
+  target_link_options(${target} PRIVATE LINKER:--whole-archive ${files} LINKER:--no-whole-archive)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+endfunction()
+
 # heddle_skip_test(NAME WHY)
 function(heddle_skip_test name why)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${why}")

@@ -41,7 +41,8 @@ inline void check_names(const std::vector<NamedField>& fields) {
   std::set<std::string_view> seen;
   for (const NamedField& field : fields) {
     if (field.first.empty()) heddle::detail::fail("a field has no name");
-    if (!seen.insert(field.first).second) heddle::detail::fail("two fields are named ", field.first);
+    if (!seen.insert(field.first).second)
+      heddle::detail::fail("two fields are named ", field.first);
   }
 }
 

@@ -89,14 +89,14 @@ lane_threads() {
   OMP_NUM_THREADS=1 OMP_PROC_BIND=false TSAN_OPTIONS=halt_on_error=1 build/threads/tests/check-threads
 }
 
-# Every CPU kernel of every operator at every specialised order, and the largest matrices.
+# Every CPU kernel of every operator at every specialised order, the largest matrices, and more ranks.
 lane_sweeps() {
   use_toolchain
   use_kokkos
   use_test_libraries
-  build sweeps test-sem-kernels test-batched
+  build sweeps test-sem-kernels test-batched test-mpi
   ctest --test-dir build/sweeps --output-on-failure --no-tests=error --parallel "$cores" \
-    -R '^(sem-kernels|batched): ' -E 'need no Kokkos'
+    -R '^(sem-kernels:|batched:|mpi: all)' -E 'need no Kokkos'
 }
 
 # Every GPU kernel at every specialised order, and the solvers in every type.

@@ -43,7 +43,16 @@ using OneThread = Host;
 
 // The tests of accuracy and of the stages are built twice: for the host, and for the GPU.
 #if defined(HEDDLE_TEST_ON_GPU)
-#define EACH_SPACE() EACH_GPU()
+/// Outside its lane, the emulator has warps of 32 for real numbers and of 64 for complex ones.
+inline std::vector<Gpu> gpus_of_this_test() {
+#if defined(HEDDLE_TEST_EMULATED) && !defined(HEDDLE_TEST_SWEEPS)
+  const std::string name = Catch::getResultCapture().getCurrentTestName();
+  return {name.find("complex") == std::string::npos ? gpus().front() : gpus().back()};
+#else
+  return gpus();
+#endif
+}
+#define EACH_SPACE() GENERATE(from_range(gpus_of_this_test()))
 inline constexpr bool on_gpu = true;
 #else
 #define EACH_SPACE() Host()

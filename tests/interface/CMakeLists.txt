@@ -24,7 +24,7 @@ target_link_libraries(one-route PRIVATE heddle_options)
 target_compile_options(one-route PRIVATE -O0)
 add_test(NAME "interface: a route compiles no other" COMMAND ${CMAKE_NM} -C $<TARGET_OBJECTS:one-route>)
 set_tests_properties("interface: a route compiles no other" PROPERTIES
-  PASS_REGULAR_EXPRESSION "TwoSidedJacobi" FAIL_REGULAR_EXPRESSION "TridiagonalQr|syevd<")
+  PASS_REGULAR_EXPRESSION "solve_in_lanes<3" FAIL_REGULAR_EXPRESSION "solve_in_lanes<0|syevd<|PackedTile")
 
 set(components heddle::mpi heddle::p4est heddle::metis heddle::blis heddle::shmem heddle::coarray
   heddle::kokkos_kernels)

@@ -31,7 +31,8 @@ TEST_CASE("matrices go to a file and back, from any layout") {
 
   files::write_npy(file.path, matrix(1, 1, {1e300}));
   CHECK_ERROR(files::to_view<float>(files::read_matrices(file.path)), "too large");
-  std::ofstream(file.path) << "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 2 7\n";
+  std::ofstream(file.path)
+      << "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n2 2 7\n";
   CHECK_ERROR(files::read_matrices(file.path), "line 3 is on the diagonal");
 }
 

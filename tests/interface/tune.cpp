@@ -43,6 +43,9 @@ TEST_CASE("the tuner on its own") {
   const tune::Hardware& hardware = choice.hardware;
   CHECK((hardware.architecture() == hardware.isa && hardware.gpu.empty() &&
          hardware.describe().starts_with(hardware.cpu)));
+  CHECK(tune::choose(search).origin == Origin::search);  // ranks' caches might differ
+  search.agree = nullptr;
+  CHECK(tune::choose(search).origin == Origin::search);
   CHECK(tune::choose(search).origin == Origin::cache);
   tune::clear_cache();
 

@@ -9,7 +9,11 @@ endif()
 target_compile_options(test-mpi PRIVATE -O0)
 set_target_properties(test-mpi PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-foreach(ranks 1 2 3 5 8)
+set(counts 1 2 5)
+if(HEDDLE_TEST_SWEEPS)
+  set(counts 3 8)
+endif()
+foreach(ranks IN LISTS counts)
   heddle_add_mpi_test("mpi: all cases on ${ranks} ranks" ${ranks} $<TARGET_FILE:test-mpi>)
 endforeach()
 

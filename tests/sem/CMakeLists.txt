@@ -1,5 +1,6 @@
 heddle_add_test(sem-kernels kernels.cpp)
-target_link_libraries(test-sem-kernels PRIVATE heddle_helmholtz heddle_operators)
+heddle_link_first(test-sem-kernels heddle_helmholtz heddle_operators)
+target_compile_options(test-sem-kernels PRIVATE -O1)
 
 # Those have the kernels at full optimisation.
 heddle_add_test(sem plans.cpp mathematics.cpp convection.cpp solver.cpp geometry.cpp levels.cpp basis.cpp)

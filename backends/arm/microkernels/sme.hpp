@@ -66,7 +66,7 @@ struct Vectors<isa::Sme, T> : SveVectors<T> {
   /// tile(i, j) += a[i] b[j]
   template <int Tile>
   HEDDLE_CPU_INLINE static void add_outer(V a, V b) HEDDLE_STREAMABLE {
-    if constexpr (sizeof(T) == 4) {
+    if constexpr (sizeof(T) == 4) {  // NOLINT(bugprone-branch-clone): the instructions differ
       asm volatile("fmopa za%0.s, %1/m, %1/m, %2.s, %3.s" ::"i"(Tile), "Upl"(svptrue_b8()), "w"(a),
                    "w"(b));
     } else {
@@ -78,7 +78,7 @@ struct Vectors<isa::Sme, T> : SveVectors<T> {
   template <int Tile>
   HEDDLE_CPU_INLINE static V row(int i) HEDDLE_STREAMABLE {
     V v;
-    if constexpr (sizeof(T) == 4) {
+    if constexpr (sizeof(T) == 4) {  // NOLINT(bugprone-branch-clone): the instructions differ
       asm volatile("mova %0.s, %1/m, za%2h.s[%w3, 0]"
                    : "=w"(v)
                    : "Upl"(svptrue_b8()), "i"(Tile), "Ucj"(i));

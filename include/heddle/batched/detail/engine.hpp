@@ -51,11 +51,12 @@ class Engine {
     return peak;
   }
 
-  void reserve(const Load& load, Index bytes_each, const Settings&) {
+  /// `packing` is what each thread needs for its products.
+  void reserve(const Load& load, Index bytes_each, Index packing, const Settings&) {
     threads_ = space_.concurrency();
     arenas_ = std::min<Index>(threads_, load.batch);
     arena_size_ = round_up(bytes_each / Index{sizeof(T)}, 64);
-    packing_size_ = load.in_lanes ? 0 : Executor::packing_size(load.longer);
+    packing_size_ = packing;
     memory_ = heddle::detail::uninitialised<T>(space_, "heddle::batched",
                                                arenas_ * arena_size_ + threads_ * packing_size_);
   }
@@ -113,7 +114,7 @@ class Engine<Space, T> {
   }
 
   /// For as much of the batch as the setting allows, and for at least one matrix.
-  void reserve(const Load& load, Index bytes_each, const Settings& given) {
+  void reserve(const Load& load, Index bytes_each, Index, const Settings& given) {
     const SettingsScope scope(given);
     const Index limit = Index{read(settings::gpu_workspace_mib).integer} << 20;
     const Index chunk =

@@ -38,6 +38,7 @@ class Plan {
   static_assert(Task::is_eigen || routes != only(Route::two_stage),
                 "Heddle: TwoStage is for eigenproblems");
   using Executor = typename Engine<Space, RealOf<S>>::Executor;
+  using Compiled = Solvers<Executor, S, routes>;
 
  public:
   /// like(longer, shorter) gives a task of these sides, with data in what is wanted.
@@ -57,7 +58,7 @@ class Plan {
       load.in_lanes = load.in_lanes && *found < Route::divide_and_conquer;
       bytes = std::max(bytes, engine_.measure(tuning_.at(task.shorter()), job(task)));
     });
-    engine_.reserve(load, bytes, settings);
+    engine_.reserve(load, bytes, load.in_lanes ? 0 : Compiled::packing_size(load.longer), settings);
   }
 
   /// The shape of the input, which must be within the plan's.
@@ -111,7 +112,6 @@ class Plan {
  private:
   static auto job(const Task& task) {
     return [&task](const Executor& exec, Chunk chunk) {
-      using Compiled = Solvers<Executor, S, routes>;
       if constexpr (!Task::is_eigen) {
         Compiled::gesvd(exec, task.part(chunk, exec.batch));
       } else if constexpr (General) {

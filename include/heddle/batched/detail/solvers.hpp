@@ -64,7 +64,18 @@ struct Solvers {
   static void syev(const X& exec, const EigenTask<S>& task);
   static void sygv(const X& exec, const EigenTask<S>& task);
   static void gesvd(const X& exec, const SvdTask<S>& task);
+  /// The numbers that a thread packs, for products with no side over `side`.
+  static Index packing_size(Index side);
 };
+
+template <Executor X, Scalar S, Routes R>
+Index Solvers<X, S, R>::packing_size([[maybe_unused]] Index side) {
+  if constexpr (X::on_gpu || R < only(Route::divide_and_conquer)) {
+    return 0;
+  } else {
+    return X::packing_size(side);
+  }
+}
 
 template <Executor X, Scalar S, Routes R>
 void Solvers<X, S, R>::syev(const X& exec, const EigenTask<S>& task) {

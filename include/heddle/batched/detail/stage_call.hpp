@@ -96,7 +96,8 @@ class StageCall {
     };
     const Load load{shape.batch, side, shape.shorter(), false, divisible};
     Engine<Space, T> engine(space_);
-    engine.reserve(load, engine.measure(knobs, job), settings_);
+    engine.reserve(load, engine.measure(knobs, job), Solvers<Executor, S>::packing_size(side),
+                   settings_);
     engine.run(load, knobs, job);
     return made.finish(space_);
   }
