@@ -34,7 +34,7 @@ struct heddle::experimental::simt::Backend<Spy> {
 
   template <Kernel K>
   static Entry entry() {
-    return {K::max_threads};
+    return Entry{K::max_threads};
   }
 
   static Code load(const Spy&, const Entry& entry) { return ++loads, Code{entry.max_threads}; }

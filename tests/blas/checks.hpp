@@ -2,6 +2,7 @@
 // Kokkos nor Catch2, so that they can be cross-compiled.
 #pragma once
 
+#include <bit>
 #include <complex>
 #include <tuple>
 
@@ -53,7 +54,7 @@ void multiply_plainly(const blas::detail::Product<S>& p) {
       for (blas::Index l = 0; l < p.k; ++l)
         sum += number(p.a(i, l), p.conjugates.a) * number(p.b(l, j), p.conjugates.b);
       const auto old = p.beta == S(0) ? number(S(0)) : number(p.beta) * number(p.c(i, j));
-      p.c(i, j) = blas::detail::to_entry(number(p.alpha) * sum + old);
+      p.c(i, j) = std::bit_cast<S>(number(p.alpha) * sum + old);
     }
   }
 }
