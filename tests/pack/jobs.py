@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -32,11 +34,12 @@ class SkipError(Exception):
 
 
 def judge_status(process: Finished) -> list[str]:
-    """With the last line on stderr, which usually holds the cause."""
+    """With the last line on stderr before Kokkos's backtrace, which usually holds the cause."""
     if process.status == 0:
         return []
     how = f"status {process.status}" if process.status > 0 else signal.strsignal(-process.status)
-    return [f"it ended with {how}", *(x[:200] for x in process.err.strip().splitlines()[-1:])]
+    err = re.split(r"^(?:Traceback functionality|Backtrace:)", process.err, flags=re.M)[0]
+    return [f"it ended with {how}", *(x.strip()[:200] for x in err.strip().splitlines()[-1:])]
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,14 @@ def abridged(text: str) -> str:
         return text
     half = MOST_LOGGED // 2
     return f"{text[:half]}\n[{len(text) - MOST_LOGGED} characters are left out]\n{text[-half:]}"
+
+
+def say(text: str) -> None:
+    """If the reader has gone, the run goes on into its log."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def kill(process: subprocess.Popen[bytes]) -> None:
@@ -109,7 +120,7 @@ class Runner:
             return result
         with self.lock:
             self.write(f"\n=== {line}\n{output}")
-            print(line, flush=True)
+            say(line)
         return result
 
     def attempt(self, job: Job, folder: Path) -> tuple[Result, str]:
@@ -122,7 +133,7 @@ class Runner:
         out, err = (stream.read_text("utf-8", "replace") for stream in streams)
         output = abridged(out) + abridged(err)
         if status is None:
-            return Result(job.name, "failed", f"it was stopped after {limit:.0f} s"), output
+            return Result(job.name, "failed", f"it was stopped after {limit:.3g} s"), output
         if self.stopped and status == -signal.SIGKILL:
             return Result(job.name, "not run", "interrupted"), output
         try:

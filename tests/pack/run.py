@@ -17,7 +17,7 @@ from pathlib import Path
 
 import programs
 import suites
-from jobs import Finished, Job, Result, Runner, judge_status
+from jobs import Finished, Job, Result, Runner, judge_status, say
 
 PACK = Path(__file__).resolve().parent.parent
 
@@ -48,12 +48,18 @@ VERBS = {
 
 def positive(text: str) -> float:
     if not 0 < float(text) < 1e6:
-        raise ValueError(text)
+        raise argparse.ArgumentTypeError(f"{text} must be above 0 and below a million")
     return float(text)
 
 
 def count(text: str) -> int:
     return int(positive(str(int(text))))
+
+
+def folder(text: str) -> Path:
+    if not text or (os.path.lexists(text) and not os.path.isdir(text)):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a folder")
+    return Path(text)
 
 
 def pattern(text: str) -> re.Pattern[str]:
@@ -68,7 +74,7 @@ def parse_arguments() -> argparse.Namespace:
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
     for name, verb in VERBS.items():
         add = verbs.add_parser(name, help=verb.help, description=verb.help).add_argument
-        add("--out", type=Path, default="results", metavar="FOLDER", help="for logs and JSON")
+        add("--out", type=folder, default="results", metavar="FOLDER", help="for logs and JSON")
         add("--filter", type=pattern, default=verb.filter, metavar="REGEX", help="of cases' names")
         add("--list", action="store_true", help="print the names of the cases, and run none")
         add("--minutes", type=positive, default=7.5, help="for all of them (%(default)s)")
@@ -160,7 +166,7 @@ def summary(arguments: argparse.Namespace, results: list[Result]) -> str:
     lines += [str(result) for result in results if result.verdict != "passed"]
     counts = Counter(result.verdict for result in results)
     tally = ", ".join(f"{counts[v]} {v}" for v in ("passed", "failed", "skipped", "not run"))
-    return "\n".join([*lines, f"{arguments.verb}: {tally}; see {arguments.out}", ""])
+    return "\n".join([*lines, f"{arguments.verb}: {tally}; see {arguments.out}"])
 
 
 def main() -> int:
@@ -175,18 +181,20 @@ def main() -> int:
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         runner.write(f"##### {' '.join(sys.argv[1:])}, at {time.strftime('%F %T')}\n")
+        if arguments.verb == "bench" and not arguments.list:
+            suites.read_results(arguments.out / "bench.json")
         jobs, failures = collect(arguments, runner)
     except OSError as error:
         sys.exit(f"run: {error.filename}: {error.strerror}")
     if not jobs and not failures:
         sys.exit(f"run: no case matches '{arguments.filter.pattern}'; --list --filter . names all")
     if arguments.list:
-        print("\n".join(map(str, [*(job.name for job in jobs), *failures])))
+        say("\n".join(map(str, [*(job.name for job in jobs), *failures])))
         return bool(failures)
     results = failures + runner.run_all(jobs, getattr(arguments, "jobs", 1))
     text = summary(arguments, results)
-    runner.write(text)
-    print(text, end="")
+    runner.write(text + "\n")
+    say(text)
     return any(result.verdict in ("failed", "not run") for result in results)
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import re
 from collections.abc import Callable
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from jobs import Finished, Job, SkipError, judge_status
@@ -52,13 +54,26 @@ def escaped(name: str) -> str:
     return re.sub(r'([\\,\[\]*~"])', r"\\\1", name)
 
 
+def read_results(results: Path) -> dict[str, Any]:
+    """By group. A file that holds anything else is refused, so that nothing overwrites it."""
+    if not results.exists():
+        return {}
+    try:
+        groups: dict[str, Any] = json.loads(results.read_bytes())
+        if all("case" in row for group in groups.values() for row in group["rows"]):
+            return groups
+    except (ValueError, LookupError, TypeError, AttributeError):
+        pass
+    raise OSError(errno.EINVAL, "it holds no benchmark results; move it away", str(results))
+
+
 def record_rows(results: Path, group: str, process: Finished) -> list[str]:
     """Puts a case's rows into the results, in place of its earlier ones."""
     if faults := judge_status(process):
         return faults
     new = json.loads((process.folder / "rows.json").read_text())
     rows = new["rows"]
-    known = json.loads(results.read_text()) if results.exists() else {}
+    known = read_results(results)
     earlier = known.get(group, {}).get("rows", [])
     known[group] = {**new, "rows": [r for r in earlier if r["case"] != rows[0]["case"]] + rows}
     draft = results.with_suffix(".part")
@@ -86,7 +101,7 @@ def benchmarks(pack: Path, list_cases: Lister, results: Path, rounds: int) -> li
 def table(results: Path, names: set[str]) -> list[str]:
     """The rows of the cases that have these names."""
     lines = []
-    for group, found in (json.loads(results.read_text()) if results.exists() else {}).items():
+    for group, found in read_results(results).items():
         for row in found["rows"]:
             if f"{group}: {row['case']}" not in names or row["ratio"] is None:
                 continue

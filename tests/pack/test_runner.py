@@ -78,7 +78,7 @@ class Runner(unittest.TestCase):
 
     def test_goes_on_after_failures_and_names_each(self) -> None:
         self.install("test-sem", TESTS)
-        self.install("test-broken", "echo no driver >&2; exit 1")
+        self.install("test-broken", r"printf 'no driver\nBacktrace:\n[0x1]\n' >&2; exit 1")
         cases = "fails crashes hangs skips passes a,[b]"
         text = self.summary(1, "test", "--seconds", "2", cases=cases)
         self.assertIn("sem: fails: it ended with status 4", text)
@@ -120,6 +120,29 @@ class Runner(unittest.TestCase):
         process.send_signal(signal.SIGTERM)
         self.assertIn("1 passed, 0 failed, 0 skipped, 2 not run", process.communicate()[0])
         self.assertEqual(process.returncode, 1)
+
+    def test_goes_on_when_its_reader_has_gone(self) -> None:
+        self.install("test-sem", TESTS)
+        with self.start("test", "--jobs", "1", cases="passes skips") as process:
+            assert process.stdout
+            process.stdout.close()
+            self.assertEqual(process.wait(60), 0)
+        self.assertIn("1 passed, 0 failed, 1 skipped", (self.out / "test.log").read_text())
+
+    def test_names_what_is_wrong_with_an_option(self) -> None:
+        self.assertIn("below a million", self.summary(2, "test", "--seconds", "1e6"))
+        self.assertIn("above 0", self.summary(2, "test", "--jobs", "0"))
+        for name in ("", __file__):
+            self.assertIn("is not a folder", self.summary(2, "test", "--out", name))
+
+    def test_keeps_and_names_damaged_results(self) -> None:
+        self.install("bench-blas", BENCHMARK)
+        self.out.mkdir(parents=True)
+        for text in ("", '{"sem": {"ro', "[]", '{"sem": 1}', '{"sem": {"rows": [{}]}}'):
+            (self.out / "bench.json").write_text(text)
+            output = self.summary(1, "bench", "--filter", "fast")
+            self.assertIn("bench.json: it holds no benchmark results", output)
+            self.assertEqual((self.out / "bench.json").read_text(), text)
 
     def test_runs_any_program_with_its_libraries(self) -> None:
         self.install("heddle-info", 'echo "$2 $LD_LIBRARY_PATH"')
