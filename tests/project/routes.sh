@@ -61,6 +61,10 @@ project heddle/tests/project/parent fetched "-DURL=file://$work/heddle"
 fetched/solve
 project heddle/tests/project/parent as-subdirectory "-DFOLDER=$work/heddle"
 as-subdirectory/solve
+if find fetched as-subdirectory -name '*.o' ! -path '*/solve.dir/*' | grep .; then
+  echo "Heddle has compiled these for a parent that wants only its headers" >&2
+  exit 1
+fi
 
 echo "== a plain -I, and two instruction sets in one program"
 compile=("${CXX:-c++}" -std=c++20 -O2 -fopenmp -Imoved/include -isystem "$kokkos/include")
