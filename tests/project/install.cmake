@@ -18,7 +18,8 @@ if(NOT PROGRAMS)
 endif()
 set(bin ${WORK}/moved/bin)
 run(${bin}/heddle-info)
-run(${bin}/heddle-poisson --box 2 --lx 4)
+# Open MPI never frees all that it takes.
+run(${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0 ${bin}/heddle-poisson --box 2 --lx 4)
 file(WRITE ${WORK}/a.mtx "%%MatrixMarket matrix array real general\n1 1\n2\n")
 run(${bin}/heddle-eig ${WORK}/a.mtx)
 # Only the installed header has this macro.
