@@ -31,6 +31,9 @@ target_sources(bench-sem PRIVATE sem/plain_kokkos.cpp)
 
 add_subdirectory(blas)
 add_subdirectory(batched)
+if(NOT HEDDLE_GPU)
+  add_subdirectory(wide)
+endif()
 
 if(TARGET heddle::mpi)
   add_executable(bench-comm comm/main.cpp)

@@ -1,5 +1,5 @@
 # The one compiled library. It needs no Kokkos, and has the instruction set of HEDDLE_ARCH_FLAGS.
-add_library(heddle-netlib SHARED gemm.cpp lapack.cpp)
+add_library(heddle-netlib SHARED gemm.cpp eigen.cpp linear.cpp)
 target_link_libraries(heddle-netlib PRIVATE heddle_profiles heddle_solvers_float heddle_solvers_double)
 add_library(heddle::netlib ALIAS heddle-netlib)
 target_compile_features(heddle-netlib PRIVATE cxx_std_20)

@@ -13,16 +13,11 @@ namespace heddle::netlib::detail {
 using namespace batched::detail;
 namespace cpu = batched::detail::cpu;
 
-/// The knobs are read once. A lone matrix would leave most lanes idle.
+/// The knobs are read once.
 template <Scalar S>
-Knobs knobs_for(Index n) {
-  static const Tuning tuning(sizeof(RealOf<S>), ComplexEntry<S>);
-  Knobs knobs = tuning.at(n);
-  for (int* const most : {&knobs.eigh_lanes_up_to, &knobs.svd_lanes_up_to,
-                          &knobs.eigh_values_lanes_up_to, &knobs.svd_values_lanes_up_to}) {
-    *most = std::min(*most, 24);
-  }
-  return knobs;
+const Tuning& tuning() {
+  static const Tuning once(sizeof(RealOf<S>), ComplexEntry<S>);
+  return once;
 }
 
 template <Scalar S>
@@ -36,7 +31,7 @@ using CpuStages = Stages<Cpu<S>, S>;
 template <Scalar S, std::invocable<Cpu<S>> Job>
 Status execute(Index m, Index n, const Job& job) {
   using T = RealOf<S>;
-  const Knobs knobs = knobs_for<S>(std::min(m, n));
+  const Knobs knobs = tuning<S>().at(std::min(m, n));
   const auto run = [&](Cpu<S> exec) {
     start(exec);
     job(exec);
@@ -54,16 +49,37 @@ StridedBatch<U> vector(U* x) {
   return {x, 0, 1, 0};
 }
 
-/// Returns LAPACK's info, as do the others.
+template <AnyTask Task>
+Status solve_alone(Task task) {
+  using S = typename Task::Entry;
+  Status status{};
+  task.status = &status;
+  task.lanes_share = tuning<S>().lanes_share(1, simd::width<RealOf<S>>);
+  execute<S>(task.longer(), task.shorter(), [&](const Cpu<S>& exec) {
+    if constexpr (Task::is_eigen) {
+      Solvers<Cpu<S>, S>::syev(exec, task);
+    } else {
+      Solvers<Cpu<S>, S>::gesvd(exec, task);
+    }
+  });
+  return status;
+}
+
+/// The order of the first minor that potrf found not to be positive, or 0.
+template <Scalar S>
+int first_failure(int n, StridedBatch<S> l) {
+  for (int j = 0; j < n; ++j) {
+    if (!(real(l(j, j)) > 0)) return j + 1;
+  }
+  return 0;
+}
+
+/// Returns LAPACK's info, as do the next two.
 template <Scalar S>
 int syevd(bool vectors, bool upper, int n, StridedBatch<S> a, RealOf<S>* w) {
-  Status status{};
-  const EigenTask<S> task{1,        n,         0,
-                          n,        upper,     upper ? a.transposed() : a,
-                          {},       vector(w), vectors ? a : StridedBatch<S>{},
-                          {&status}};
-  execute<S>(n, n, [&](const Cpu<S>& exec) { Solvers<Cpu<S>, S>::syev(exec, task); });
-  return status != Status::ok;
+  EigenTask<S> task{1, n, 0, n, false, a, {}, vector(w), vectors ? a : StridedBatch<S>{}};
+  task.read(upper ? Triangle::upper : Triangle::lower);
+  return solve_alone(task) != Status::ok;
 }
 
 /// Type 1 is A x = w B x, 2 is A B x = w x, and 3 is B A x = w x. B gets its Cholesky factor.
@@ -76,17 +92,11 @@ int sygvd(int type, bool vectors, bool upper, int n, StridedBatch<S> a, StridedB
   execute<S>(n, n, [&](Cpu<S> exec) {
     const StridedBatch<S> l = exec.template padded<S>(n, n), c = exec.template padded<S>(n, n);
     copy(exec, n, n, b, l, triangle);
-    potrf(exec, n, l);
-    for (int j = n; j > 0 && !exec.is_dry(); --j) {
-      if (!(real(l(j - 1, j - 1)) > 0)) info = n + j;
-    }
+    potrf(exec, n, n, l);
+    if (!exec.is_dry() && first_failure(n, l) > 0) info = n + first_failure(n, l);
     if (info != 0) return;
     copy(exec, n, n, l, b, triangle);
-    exec.each(n, n, [&](Index, int i, int j) {  // potrf leaves other values above the diagonal
-      if (i < j) l(i, j) = S(0);
-      if (i == j) l(i, j) = b(i, j);
-    });
-
+    clear(exec, n, n, l, {.highest = -1});
     copy(exec, n, n, upper ? a.transposed() : a, c, triangle);
     mirror(exec, n, c);
     if (type == 1) {
@@ -122,8 +132,8 @@ int stedc(char job, int n, RealOf<S>* d, RealOf<S>* e, StridedBatch<S> z) {
 
 /// Each job is A for all vectors, S for min(m, n) of them, O for those in place of `a`, or N.
 template <Scalar S>
-int gesvd(char job_u, char job_v, int m, int n, StridedBatch<S> a, RealOf<S>* s, StridedBatch<S> u,
-          StridedBatch<S> vh) {
+Status gesvd(char job_u, char job_v, int m, int n, StridedBatch<S> a, RealOf<S>* s,
+             StridedBatch<S> u, StridedBatch<S> vh) {
   if (m < n) return gesvd(job_v, job_u, n, m, a.transposed(), s, vh.transposed(), u.transposed());
   const int columns = is(job_u, "A") ? m : is(job_u, "N") && is(job_v, "N") ? 0 : n;
   std::vector<S> unwanted(columns == 0     ? 0
@@ -133,17 +143,13 @@ int gesvd(char job_u, char job_v, int m, int n, StridedBatch<S> a, RealOf<S>* s,
   const auto target = [&](char job, StridedBatch<S> given, int rows) {
     return is(job, "O") ? a : is(job, "N") ? StridedBatch<S>(unwanted.data(), 0, 1, rows) : given;
   };
-  Status status{};
-  const SvdTask<S> task{1,
-                        {m, n, columns},
-                        false,
-                        a,
-                        vector(s),
-                        target(job_u, u, m),
-                        target(job_v, vh, n).transposed(),
-                        {&status}};
-  execute<S>(m, n, [&](const Cpu<S>& exec) { Solvers<Cpu<S>, S>::gesvd(exec, task); });
-  return status != Status::ok;
+  return solve_alone(SvdTask<S>{1,
+                                {m, n, columns},
+                                false,
+                                a,
+                                vector(s),
+                                target(job_u, u, m),
+                                target(job_v, vh, n).transposed()});
 }
 
 /// A reduction has no info for input that is not finite, so its d and e become NaN.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <heddle/backends/netlib/fortran.hpp>
-#include <heddle/blas/cpu/blocked.hpp>
+#include <heddle/blas/cpu/threads.hpp>
 
 namespace {
 
@@ -25,15 +25,16 @@ void gemm(const char* routine, char op_a, char op_b, int m, int n, int k, S alph
                                           {13, ldc < std::max(1, m)}});
   if (wrong != 0) return;
   const heddle::blas::Strided<const S> x{a, 1, lda}, y{b, 1, ldb};
-  detail::Blocked<S>::usual()({m,
-                               n,
-                               k,
-                               alpha,
-                               plain_a ? x : x.transposed(),
-                               plain_b ? y : y.transposed(),
-                               beta,
-                               {c, 1, ldc},
-                               {is(op_a, "C"), is(op_b, "C")}});
+  const detail::Product<S> p{m,
+                             n,
+                             k,
+                             alpha,
+                             plain_a ? x : x.transposed(),
+                             plain_b ? y : y.transposed(),
+                             beta,
+                             {c, 1, ldc},
+                             {is(op_a, "C"), is(op_b, "C")}};
+  detail::run_blocked({}, detail::Blocked<S>::usual(), detail::Batch<S>{p, 1, 0, 0, 0});
 }
 
 }  // namespace

@@ -53,6 +53,13 @@ struct Avx2 {
     return _mm256_movemask_epi8(__builtin_bit_cast(__m256i, mask)) != 0;
   }
 
+  /// A bit for each 32 of a mask.
+  template <class Raw>
+    requires(sizeof(Raw) == 32)
+  static unsigned words(Raw mask) {
+    return static_cast<unsigned>(_mm256_movemask_ps(__builtin_bit_cast(__m256, mask)));
+  }
+
   template <class Raw>
     requires(sizeof(Raw) == 16 || sizeof(Raw) == 32)
   static void keep(Raw& value) {

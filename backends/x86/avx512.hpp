@@ -24,6 +24,7 @@ struct Avx512 : Avx2 {
   using Avx2::split;
   using Avx2::sqrt;
   using Avx2::stream;
+  using Avx2::words;
 
   static __m512 mul_add(__m512 a, __m512 b, __m512 c) { return _mm512_fmadd_ps(a, b, c); }
   static __m512d mul_add(__m512d a, __m512d b, __m512d c) { return _mm512_fmadd_pd(a, b, c); }
@@ -75,6 +76,13 @@ struct Avx512 : Avx2 {
   static bool any(Raw mask) {
     const auto bits = __builtin_bit_cast(__m512i, mask);
     return _mm512_test_epi32_mask(bits, bits) != 0;
+  }
+
+  template <class Raw>
+    requires(sizeof(Raw) == 64)
+  static unsigned words(Raw mask) {
+    const auto bits = __builtin_bit_cast(__m512i, mask);
+    return _mm512_test_epi32_mask(bits, bits);
   }
 
   template <class Raw>

@@ -1,4 +1,4 @@
-// Eigen's symmetric solvers: with fixed sizes up to 16, and without its closed form.
+// Eigen's symmetric solvers: with fixed sizes up to 16, and apart from those its closed form.
 #include "batched/problem.hpp"
 
 #ifdef HEDDLE_BENCH_EIGEN
@@ -46,6 +46,25 @@ Ways eigh_by_eigen([[maybe_unused]] const Problem<N>& p) {
 #endif
 }
 
+template <Number N>
+Ways eigh_in_closed_form([[maybe_unused]] const Problem<N>& given) {
+#ifdef HEDDLE_BENCH_EIGEN
+  using Matrix = Eigen::Matrix3<N>;
+  return {way("computeDirect", given,
+              [solver = Eigen::SelfAdjointEigenSolver<Matrix>()](const Problem<N>& p) mutable {
+                solver.computeDirect(Eigen::Map<const Matrix>(p.a), p.vectors
+                                                                        ? Eigen::ComputeEigenvectors
+                                                                        : Eigen::EigenvaluesOnly);
+                Eigen::Map<Eigen::Vector3<N>>(p.w) = solver.eigenvalues();
+                if (p.vectors) Eigen::Map<Matrix>(p.u) = solver.eigenvectors();
+              })};
+#else
+  return {};
+#endif
+}
+
+template Ways eigh_in_closed_form(const Problem<float>&);
+template Ways eigh_in_closed_form(const Problem<double>&);
 template Ways eigh_by_eigen(const Problem<float>&);
 template Ways eigh_by_eigen(const Problem<double>&);
 template Ways eigh_by_eigen(const Problem<std::complex<double>>&);

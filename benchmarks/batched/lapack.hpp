@@ -22,17 +22,9 @@ Ways by_lapack(const Library& library, const Problem<N>& given) {
   const auto room =
       std::make_shared<Room>(Room{length, std::vector<N>(length), std::vector<N>(length)});
   Ways ways;
-  // pass(call, p, copy of A, room) gives the arguments. The lengths of letters follow them.
+  // pass(call, p, copy of A, room) gives the arguments.
   const auto add = [&](const std::string& name, bool in_place, const auto& pass) {
-    void* const symbol = dlsym(library.handle, ((!heddle::Real<N> ? "z"
-                                                 : sizeof(N) == 4 ? "s"
-                                                                  : "d") +
-                                                name + '_')
-                                                   .c_str());
-    const auto call = [symbol](auto... arguments) {
-      reinterpret_cast<void (*)(decltype(arguments)..., std::size_t, std::size_t, std::size_t)>(
-          symbol)(arguments..., 1, 1, 1);
-    };
+    const auto call = library.routine(letter_of<N>, name);
     ways.push_back(way(name, given, [=](const Problem<N>& p) {
       N* const a = in_place ? p.u : room->copy.data();
       std::copy_n(p.a, p.n * p.n, a);

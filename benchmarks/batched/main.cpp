@@ -2,6 +2,7 @@
 #include <set>
 
 #include "batched/lapack.hpp"
+#include "batched/linear.hpp"
 #include "batched/operands.hpp"
 
 #ifdef HEDDLE_BENCH_KOKKOS_KERNELS
@@ -105,6 +106,9 @@ Contest contest(Kind kind, int n, const Variation& how) {
     contest.peers.push_back({"1 thread", {planned<OneThread>(*x, times)}});
   } else if (kind != Kind::svd) {
     add("eigen", eigh_by_eigen(x->problem));
+    if constexpr (heddle::Real<S>) {
+      if (n == 3) add("closed", eigh_in_closed_form(x->problem));
+    }
   } else if constexpr (heddle::Real<S>) {
     add("eigen", svd_by_eigen(x->problem));
     if constexpr (std::same_as<S, double>) {
@@ -160,6 +164,49 @@ Contest one_line(Kind kind, int n) {
   return {static_cast<double>(count), side("one line", called), {{"plan", {side("plan", plan)}}}};
 }
 
+/// One tiny matrix. The peer is a plan's call with the allocation of the same results.
+Contest lone_line(Kind kind, int n) {
+  using Matrix = Kokkos::View<double**, Kokkos::HostSpace>;
+  using Vector = Kokkos::View<double*, Kokkos::HostSpace>;
+  constexpr int times = 200;
+  const auto x = std::make_shared<Operands<double>>(kind, true, n, 1);
+  const Matrix a("a", n, n);
+  for (int at = 0; at < n * n; ++at) a(at % n, at / n) = x->a(0, at % n, at / n);
+  const auto side = [=](const char* name, const auto& solve) {
+    const auto keep = [=] {
+      const auto [u, w, vh] = solve();
+      for (int at = 0; at < n * n; ++at) {
+        x->u(0, at % n, at / n) = u(at % n, at / n);
+        x->vh(0, at % n, at / n) = kind == Kind::svd ? vh(at % n, at / n) : 0;
+        x->w(0, at % n) = w(at % n);
+      }
+    };
+    return Runner{name,
+                  [=] {
+                    for (int time = 0; time < times; ++time) solve();
+                  },
+                  x->runner(name, keep).check};
+  };
+  const auto called = [=] {
+    if (kind == Kind::svd) {
+      auto found = heddle::svd(OneThread(), a);
+      return std::tuple(std::move(found.u), std::move(found.s), std::move(found.vh));
+    }
+    auto found = heddle::eigh(OneThread(), a);
+    return std::tuple(std::move(found.v), std::move(found.w), Matrix());
+  };
+  const auto plan = [=, syev = batched::Syev<OneThread, double>(OneThread(), n, 1),
+                     gesvd = batched::Gesvd<OneThread, double>(OneThread(), n, n, 1)] {
+    const auto fresh = [] { return Kokkos::view_alloc(Kokkos::WithoutInitializing, "x"); };
+    std::tuple found(Matrix(fresh(), n, n), Vector(fresh(), n),
+                     kind == Kind::svd ? Matrix(fresh(), n, n) : Matrix());
+    const auto& [u, w, vh] = found;
+    kind == Kind::svd ? gesvd(a, u, w, vh, x->status) : syev(a, w, u, x->status);
+    return found;
+  };
+  return {times, side("one line", called), {{"plan", {side("plan and results", plan)}}}};
+}
+
 /// The peer is Heddle at n + 1, on as many n^3. So the ratio is the step in time per n^3.
 template <heddle::RealOrComplex S>
 void add_step(Kind kind, int n, bool vectors) {
@@ -200,6 +247,9 @@ void add_cases(Kind kind, const std::array<double, 6>& targets) {
   for (const int n : {3, 8, 32, 128})
     add_case(name_of<double>(kind, n) + "/one-line", [=] { return one_line(kind, n); },
              {{"plan", 0.8}});
+  for (const int n : {2, 3, 6})
+    add_case(name_of<double>(kind, n) + "/lone-line", [=] { return lone_line(kind, n); },
+             {{"plan", 0.84}});
   add_steps<double>(kind), add_steps<float>(kind), add_steps<Kokkos::complex<double>>(kind),
       add_steps<Kokkos::complex<float>>(kind);
 }
@@ -212,6 +262,7 @@ int main(int argc, char** argv) {
   bench::add_cases(bench::Kind::svd, {8, 8, 4.5, 2.5, 1.4, 1});
   bench::add<Kokkos::complex<double>>(bench::Kind::general, 60, {}, 1.2);
   bench::add_polar_cases();
+  bench::add_linear_cases();
   return bench::run_cases(argc, argv, std::same_as<bench::OneThread, bench::Threads> ? 1 : 2,
                           {.name = "microseconds a matrix", .size = 1e-6, .time = true});
 }

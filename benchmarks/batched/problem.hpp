@@ -21,6 +21,9 @@ concept Number = heddle::Real<N> || std::same_as<N, std::complex<typename N::val
 template <Number N>
 using RealOf = decltype(std::real(N{}));
 
+template <Number N>
+inline constexpr char letter_of = "sdcz"[(sizeof(RealOf<N>) == 8) + 2 * !heddle::Real<N>];
+
 enum class Kind { eigh, general, svd };
 
 /// `u` gets the eigenvectors too, and `vh` is B's room in a generalised problem.
@@ -57,6 +60,9 @@ Ways::value_type way(const std::string& name, const Problem<N>& p, Solve solve) 
 template <Number N>
 Ways eigh_by_eigen(const Problem<N>& p);
 
+/// For real 3 x 3 matrices. It loses digits where values are close.
+template <Number N>
+Ways eigh_in_closed_form(const Problem<N>& p);
 template <Number N>
 Ways svd_by_eigen(const Problem<N>& p);
 

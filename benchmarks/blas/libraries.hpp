@@ -24,6 +24,16 @@ struct Library {
     return handle ? reinterpret_cast<F*>(dlsym(handle, symbol.c_str())) : nullptr;
   }
 
+  /// Calls the Fortran routine of that name for scalars with this letter, with the lengths of up to
+  /// four letters after the arguments.
+  auto routine(char letter, const std::string& stem) const {
+    return [symbol = dlsym(handle, (letter + stem + '_').c_str())](auto... arguments) {
+      using Size = std::size_t;
+      reinterpret_cast<void (*)(decltype(arguments)..., Size, Size, Size, Size)>(symbol)(
+          arguments..., 1, 1, 1, 1);
+    };
+  }
+
   void set_threads(int threads) const {
     for (const char* symbol : {"openblas_set_num_threads", "MKL_Set_Num_Threads"}) {
       if (auto* set = find<void(int)>(symbol)) set(threads);

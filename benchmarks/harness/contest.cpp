@@ -129,17 +129,24 @@ void add_case(const std::string& name, const std::function<Contest()>& make,
   cases().push_back({name, make, targets});
 }
 
-int run_cases(int argc, char** argv, int threads, const Unit& unit) {
+int run_cases(int argc, char** argv, int threads, const Unit& unit, const Drawing* drawing) {
   CLI::App app("Times Heddle beside its peers.");
   std::string json_file;
   std::string filter = ".";
-  int rounds = 21;
+  int rounds = drawing ? 7 : 21;
   bool list = false;
   app.add_option("--json", json_file, "Write the rows to this file");
   app.add_option("--filter", filter, "Run the cases that match this regular expression");
   app.add_option("--rounds", rounds, "Turns of each side")->check(CLI::Range(1, 10000));
   app.add_flag("--list", list, "Print the name of every case, and run none");
+  std::uint64_t seed = 1;
+  int count = 300;
+  if (drawing) {
+    app.add_option("--seed", seed, "Draw the cases from this number");
+    app.add_option("--cases", count, "Draw so many")->check(CLI::Range(1, 100000));
+  }
   CLI11_PARSE(app, argc, argv);
+  if (drawing) drawing->add_cases(seed, count);
   if (list) {
     for (const Case& entry : cases()) std::puts(entry.name.c_str());
     return 0;
@@ -167,6 +174,13 @@ int run_cases(int argc, char** argv, int threads, const Unit& unit) {
   }
   TableHead head(unit);
   benchmark::RunSpecifiedBenchmarks(&head, filter);
+  std::vector<Outcome> outcomes;
+  for (const Json& row : rows) {
+    if (row["ratio"].is_null()) continue;
+    outcomes.push_back({row["case"], row["ratio"],
+                        row["peer_seconds"].get<double>() / row["points"].get<double>()});
+  }
+  if (drawing) drawing->summarise(outcomes);
 
   const Json results{{"cpu", heddle::tune::detail::this_cpu()},
                      {"isa", heddle::simd::Native::name},

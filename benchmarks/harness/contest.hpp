@@ -1,6 +1,7 @@
 // Heddle against its peers: all sides of a case take turns within one run, on the same data.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -40,8 +41,21 @@ struct Unit {
   bool time = false;  ///< they are times for a point instead
 };
 
+/// Of a case that has a peer.
+struct Outcome {
+  std::string name;
+  double ratio, peer_seconds;  ///< the seconds are those of one point
+};
+
+/// For a group whose cases come from the seed on its command line.
+struct Drawing {
+  std::function<void(std::uint64_t seed, int count)> add_cases;
+  std::function<void(const std::vector<Outcome>&)> summarise;
+};
+
 /// Starts Kokkos with this many threads, runs the cases, prints their table and writes their JSON.
 /// Returns the exit status: not zero only if a result is wrong or cannot be written.
-int run_cases(int argc, char** argv, int threads, const Unit& unit = {});
+int run_cases(int argc, char** argv, int threads, const Unit& unit = {},
+              const Drawing* drawing = nullptr);
 
 }  // namespace bench

@@ -118,6 +118,7 @@ use_blas_peers() {
 }
 
 use_batched_peers() { use_blas_peers; }
+use_wide_peers() { use_blas_peers; }
 
 # Its peers are Heddle's own transports. Open MPI binds each of two ranks to a core.
 use_comm_peers() {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <heddle/blas/cpu/blocked.hpp>
+#include <heddle/blas/cpu/threads.hpp>
 
 namespace examples {
 namespace {
@@ -31,15 +31,11 @@ void multiply(const Dense& a, const Dense& b, Dense& c) {
     return heddle::blas::Strided<const N>{reinterpret_cast<const N*>(x.entries.data()), step,
                                           step * x.m};
   };
-  heddle::blas::detail::Blocked<N>::usual()(
-      {c.m,
-       c.n,
-       a.n,
-       N(1),
-       input(a),
-       input(b),
-       N(0),
-       {reinterpret_cast<N*>(c.entries.data()), step, step * c.m}});
+  const heddle::blas::detail::Product<N> p{
+      c.m,      c.n,      a.n,  N(1),
+      input(a), input(b), N(0), {reinterpret_cast<N*>(c.entries.data()), step, step * c.m}};
+  run_blocked({}, heddle::blas::detail::Blocked<N>::usual(),
+              heddle::blas::detail::Batch<N>{p, 1, 0, 0, 0});
 }
 
 /// Of the power of two that brings the largest part near 1, so that no check overflows.

@@ -15,11 +15,11 @@ using GpuExecutorFor =
     heddle::batched::detail::gpu::GpuExecutor<Kokkos::DefaultExecutionSpace,
                                               heddle::batched::detail::RealFor<S>>;
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define HEDDLE_GPU_SOLVERS(prefix, S)                               \
-  prefix struct heddle::batched::detail::Solvers<GpuExecutorFor<S>, \
-                                                 heddle::blas::detail::EntryFor<S>>
-// NOLINTEND(bugprone-macro-parentheses)
+#define HEDDLE_GPU_SOLVERS(prefix, S)                                                 \
+  HEDDLE_DETAIL_BATCHED_PART(prefix, Solvers, GpuExecutorFor, S);                     \
+  HEDDLE_DETAIL_BATCHED_PART(prefix, LinearSolver, GpuExecutorFor, S, qr);            \
+  HEDDLE_DETAIL_BATCHED_PART(prefix, LinearSolver, GpuExecutorFor, S, least_squares); \
+  HEDDLE_DETAIL_LINEAR_INSTANCES(prefix, GpuExecutorFor, S)
 
 HEDDLE_GPU_SOLVERS(extern template, float);
 HEDDLE_GPU_SOLVERS(extern template, double);

@@ -65,8 +65,8 @@ std::vector<Border> borders() {
           {&Knobs::eigh_values_lanes_up_to, eigh_values, lanes},
           {&Knobs::svd_values_lanes_up_to, svd_values, lanes},
           {&Knobs::thread_up_to, eigh, {2, 3, 4}},
-          {&Knobs::eigh_warp_up_to, eigh, {8, 16, 24, 32, 40}},
-          {&Knobs::svd_warp_up_to, svd, {8, 16, 24, 32}},
+          {&Knobs::eigh_warp_up_to, eigh, {8, 16, 24, 32, 40, 48, 64}},
+          {&Knobs::svd_warp_up_to, svd, {8, 16, 24, 32, 40, 48, 64}},
           {&Knobs::two_stage_values_from, eigh_values, stages, true},
           {&Knobs::two_stage_from, eigh, stages, true}};
 }

@@ -8,4 +8,5 @@ HEDDLE_BEGIN_PRECISE
 #include <heddle/blas/gemm.hpp>
 #include <heddle/blas/in_kernel.hpp>
 #include <heddle/blas/plan.hpp>
+#include <heddle/blas/syrk.hpp>
 HEDDLE_END_PRECISE

@@ -1,5 +1,5 @@
 heddle_add_test(batched support.cpp accuracy.cpp small_values.cpp plans.cpp stages.cpp collection.cpp in_kernel.cpp
-  gpu_launches.cpp)
+  gpu_launches.cpp linear.cpp linear_in_kernel.cpp spectrum.cpp)
 heddle_link_first(test-batched heddle_solvers_float heddle_solvers_double heddle_dense)
 target_sources(test-batched PRIVATE knobs.cpp in_chunks.cpp)
 target_include_directories(test-batched PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks)
@@ -8,7 +8,7 @@ target_compile_options(test-batched PRIVATE -O0)
 set_source_files_properties(support.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 heddle_add_gpu_test(batched-gpu RACECHECK support.cpp gpu.cpp gpu_plans.cpp accuracy.cpp stages.cpp
-  collection.cpp small_values.cpp)
+  collection.cpp small_values.cpp linear.cpp spectrum.cpp)
 target_compile_definitions(test-batched-gpu PRIVATE HEDDLE_TEST_ON_GPU)
 target_link_libraries(test-batched-gpu PRIVATE heddle_dense)
 

@@ -53,9 +53,11 @@ inline std::vector<Gpu> gpus_of_this_test() {
 #endif
 }
 #define EACH_SPACE() GENERATE(from_range(gpus_of_this_test()))
+using TestSpace = Gpu;
 inline constexpr bool on_gpu = true;
 #else
 #define EACH_SPACE() Host()
+using TestSpace = Host;
 inline constexpr bool on_gpu = false;
 #endif
 

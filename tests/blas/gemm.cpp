@@ -20,6 +20,9 @@ TEMPLATE_TEST_CASE("gemm is right in every layout", "", float, double, Kokkos::c
                                        {41, 1, 70, 2},
                                        {5, 7, 3, 900},
                                        {33, 18, 1},
+                                       {3, 2, 700},
+                                       {12, 9, 11, 21},
+                                       {30, 17, 20, 19},
                                        {64, 64, 64, 2}}) {
     check_gemm_on<TestType>(Host{}, extents, 24, one_line);
   }

@@ -1,8 +1,10 @@
 // What a solver is told beside its views, and what the one-line calls return.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 
 #include <heddle/batched/kinds.hpp>
 #include <heddle/batched/settings.hpp>
@@ -15,6 +17,22 @@ struct EighOptions {
   Triangle triangle = Triangle::lower;  ///< the one that is read
   std::int64_t first = 0;  ///< the first eigenpair that is wanted, counted from the least
   std::optional<std::int64_t> count = {};  ///< all the rest, unless it is given
+  Settings settings = {};
+};
+
+/// The eigenvalues above `lower` and up to `upper`. Either may be infinite.
+struct Interval {
+  Interval(double above, double up_to) : lower(above), upper(up_to) {}
+
+  double lower, upper;
+};
+
+/// What funm applies to an eigenvalue. On a GPU, it must be callable in a kernel.
+template <class F, class T>
+concept ScalarFunction = std::copy_constructible<F> && std::is_invocable_r_v<T, const F&, T>;
+
+struct FunmOptions {
+  Triangle triangle = Triangle::lower;  ///< the one that is read
   Settings settings = {};
 };
 
@@ -42,6 +60,21 @@ template <AnyView Values, AnyView Matrices, detail::Statuses Each>
 struct Eigenpairs {
   Values w;
   Matrices v;
+  Each status;
+};
+
+/// Matrix b has found(b) values in the interval. Zeros follow them and their vectors.
+template <AnyView Values, AnyView Matrices, std::copyable Counts, detail::Statuses Each>
+struct SomeEigenpairs {
+  Values w;
+  Matrices v;
+  Counts found;
+  Each status;
+};
+
+template <AnyView Solutions, detail::Statuses Each>
+struct Solved {
+  Solutions x;
   Each status;
 };
 

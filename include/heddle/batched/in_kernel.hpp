@@ -31,6 +31,19 @@ HEDDLE_INLINE auto decompose(const T& team, V* work, A& a, int columns, Signs si
   return small;
 }
 
+/// Of a matrix of order 1 or more, with `b` if it is `General`.
+template <int N, bool General, Triangle Read, Team T, Lanes V, Operand A, Operand B>
+HEDDLE_INLINE auto diagonalise(const T& team, V* work, A& a, B& b, bool vectors) {
+  SmallEigen<EntryIn<A>, N, General> small(extent_of<0>(a), vectors, work);
+  small.load(team, [&](int which, int i, int j) HEDDLE_LAMBDA_INLINE {
+    constexpr bool upper = Read == Triangle::upper;
+    return conj<upper>(General && which == 1 ? get<upper>(b, i, j) : get<upper>(a, i, j));
+  });
+  decltype(small)::template solve<1>(team, &small, 1);
+  small.finish(team);
+  return small;
+}
+
 /// Gives a team routine its serial forms, with workspace and without.
 template <class Routine>
   requires std::is_class_v<Routine>
@@ -40,7 +53,7 @@ struct Serial {
     return Routine::template workspace<Scalar>(static_cast<int>(sizes)...);
   }
 
-  template <Operand A, Operand... More>
+  template <Operand A, std::destructible... More>
   HEDDLE_INLINE static auto invoke(A&& a, More&&... more) {
     if constexpr (Routine::has_workspace(1 + sizeof...(More))) {
       return Routine::invoke(OneThread{}, a, more...);
@@ -95,16 +108,9 @@ struct TeamEigen {
   /// With N > 0 it is Jacobi's method.
   template <int N, Team T, Lanes V, Operand A, Operand B, Operand W>
   HEDDLE_INLINE static auto run(const T& team, V* work, A& a, B& b, W& w) {
-    using Small = SmallEigen<EntryIn<A>, N, General>;
     const int n = extent_of<0>(a);
     if (n == 0) return to_status(Faults<V>{});
-    Small small(n, Wanted == Job::vectors, work);
-    small.load(team, [&](int which, int i, int j) HEDDLE_LAMBDA_INLINE {
-      constexpr bool upper = Read == Triangle::upper;
-      return conj<upper>(General && which == 1 ? get<upper>(b, i, j) : get<upper>(a, i, j));
-    });
-    Small::template solve<1>(team, &small, 1);
-    small.finish(team);
+    const auto small = diagonalise<N, General, Read>(team, work, a, b, Wanted == Job::vectors);
     put_sorted<N>(team, 1, n, small.places(), Strided<V>{small.d(), 0, 1},
                   [&](int, int j) HEDDLE_LAMBDA_INLINE -> auto& { return at(w, j); });
     if constexpr (Wanted == Job::vectors) {
@@ -128,6 +134,56 @@ using TeamSyev = detail::TeamEigen<false, Wanted, Read>;
 /// invoke(team, a, b, w, work): A v = w B v, likewise. In: b is n x n.
 template <Job Wanted = Job::vectors, Triangle Read = Triangle::lower>
 using TeamSygv = detail::TeamEigen<true, Wanted, Read>;
+
+/// invoke(team, a, f, x, work): X = f(A) for a Hermitian A. In: a is n x n, and f takes a number.
+/// Out: x is n x n, and may be `a`.
+template <Triangle Read = Triangle::lower>
+struct TeamFunm {
+  template <std::copyable Scalar>
+  HEDDLE_INLINE static constexpr int workspace(int n) {
+    return size<detail::EntryFor<Scalar>, 0>(n, n);
+  }
+
+  template <blas::AnyTeam T, detail::Operand A, std::copy_constructible F, detail::Operand X,
+            detail::Operand Work>
+  HEDDLE_INLINE static auto invoke(const T& team, A&& a, const F& f, X&& x, Work&& work) {
+    return run<0>(blas::detail::as_team(team), &detail::at(work, 0), a, f, x);
+  }
+
+ private:
+  friend detail::Serial<TeamFunm>;
+  template <detail::Entry E>
+  static constexpr int jacobi_up_to = detail::two_sided_up_to;
+
+  HEDDLE_INLINE static constexpr bool has_workspace(int arguments) { return arguments == 4; }
+
+  template <detail::Entry E, int N>
+  HEDDLE_INLINE static constexpr int size(int, int n) {
+    return detail::SmallEigen<E, N, false>::size(n);
+  }
+
+  template <int N, blas::Team T, simd::Lanes V, detail::Operand A, std::copy_constructible F,
+            detail::Operand X>
+  HEDDLE_INLINE static auto run(const T& team, V* work, A& a, const F& f, X& x) {
+    const int n = detail::extent_of<0>(a);
+    if (n == 0) return detail::to_status(detail::Faults<V>{});
+    auto small = detail::diagonalise<N, false, Read>(team, work, a, a, true);
+    small.apply(team, [&](const V& value) HEDDLE_LAMBDA_INLINE {
+      return simd::from_lanes<V>([&](int at) HEDDLE_LAMBDA_INLINE {
+        return static_cast<simd::NumberOf<V>>(f(simd::lane(value, at)));
+      });
+    });
+    detail::share<N>(team, 0, n, [&](int j) HEDDLE_LAMBDA_INLINE {
+      detail::repeat<N>(j, n, [&](int i) HEDDLE_LAMBDA_INLINE {
+        const auto entry = small.entry(i, j);
+        detail::put(detail::at(x, j, i), detail::conj(entry));
+        detail::put(detail::at(x, i, j), entry);
+      });
+    });
+    team.barrier();
+    return detail::to_status(small.faults());
+  }
+};
 
 /// invoke(team, a, u, s, vh, work): A = U diag(s) Vh. Without factors, invoke(team, a, s, work).
 /// In: a is m x n. Out: u, s and vh, with the shapes of Gesvd.
@@ -255,6 +311,8 @@ using SerialSyev = detail::Serial<TeamSyev<Wanted, Read>>;
 template <Job Wanted = Job::vectors, Triangle Read = Triangle::lower>
 using SerialSygv = detail::Serial<TeamSygv<Wanted, Read>>;
 
+template <Triangle Read = Triangle::lower>
+using SerialFunm = detail::Serial<TeamFunm<Read>>;
 template <Factors Wanted = Factors::thin, Signs Sign = Signs::nonnegative>
 using SerialGesvd = detail::Serial<TeamGesvd<Wanted, Sign>>;
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include <heddle/blas/op.hpp>
+
 namespace heddle {
 
 /// What became of one matrix. Unless it is `ok`, a solver's results for it are NaN.
@@ -12,16 +14,17 @@ enum class Status : int {
   not_finite,             ///< the input holds a NaN or an infinity
   not_positive_definite,  ///< of the matrix B, or one for a Cholesky factor
   no_convergence,
-  overflow  ///< a value is too large for the type
+  overflow,      ///< a value is too large for the type
+  singular,      ///< a pivot is zero, or nothing but rounding errors
+  out_of_domain  ///< a function is not finite at an eigenvalue, or a given pivot is no row
 };
 
 inline std::string_view to_string(Status status) {
-  constexpr std::array<std::string_view, 5> words{"ok", "not finite", "not positive definite",
-                                                  "no convergence", "overflow"};
+  constexpr std::array<std::string_view, 7> words{
+      "ok",       "not finite", "not positive definite", "no convergence",
+      "overflow", "singular",   "out of domain"};
   return words.at(static_cast<std::size_t>(status));
 }
-
-enum class Triangle { lower, upper };
 
 /// Whether an eigensolver finds only the values, or the vectors too.
 enum class Job { values, vectors };

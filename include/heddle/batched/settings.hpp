@@ -68,10 +68,10 @@ inline constexpr Setting tune_stedc_recursion_threshold = detail::knob(
 inline constexpr Setting tune_thread_up_to = detail::knob(
     "HEDDLE_TUNE_THREAD_UP_TO", 0, 4, "GPUs: the largest square matrix that one thread solves");
 inline constexpr Setting tune_eigh_warp_up_to =
-    detail::knob("HEDDLE_TUNE_EIGH_WARP_UP_TO", 0, 40,
-                 "GPUs: the largest eigenproblem that part of a warp solves");
+    detail::knob("HEDDLE_TUNE_EIGH_WARP_UP_TO", 0, 64,
+                 "GPUs: the largest eigenproblem that is solved in shared memory");
 inline constexpr Setting tune_svd_warp_up_to =
-    detail::knob("HEDDLE_TUNE_SVD_WARP_UP_TO", 0, 32,
+    detail::knob("HEDDLE_TUNE_SVD_WARP_UP_TO", 0, 64,
                  "GPUs: the same for an SVD, as the side of a square of equal area");
 inline constexpr Setting tune_latrd_wg_hint =
     detail::knob("HEDDLE_TUNE_LATRD_WG_HINT", detail::panel_threads,

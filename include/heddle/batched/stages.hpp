@@ -53,7 +53,6 @@ void apply_q(const char* stage, const Space& space, const A& a, const Tau& tau, 
   auto x = call.in("a", a, {shape.m, shape.n}), t = call.in("tau", tau, {given});
   auto y = call.out("c", c, {m, n});
   if (k <= 0) return;
-  const QUse use{right, blas::detail::transposes(options.op), blas::detail::conjugates(options.op)};
   call.knobs.ormqr_block_size = call.knobs.*width;
   if (rows) x = x.transposed();
   if (backwards) {
@@ -62,8 +61,10 @@ void apply_q(const char* stage, const Space& space, const A& a, const Tau& tau, 
     y = reversed(m, n, y);
   }
   const Index down = right ? 0 : offset, across = offset - down;
-  call.run(std::max(m, n), Call::Kernels::xormqr, use, m - down, n - across, k, x.from(offset, 0),
-           rows, t, y.from(down, across));
+  const auto narrow = [](Index size) { return static_cast<int>(size); };
+  call.template run<Method::qr>(ormqr_task(right, options.op, narrow(m - down), narrow(n - across),
+                                           narrow(k), x.from(offset, 0), rows, t,
+                                           y.from(down, across)));
 }
 
 template <ExecutionSpace Space, AnyView D, AnyView E, AnyView Z>
@@ -141,7 +142,8 @@ auto geqrf(const Space& space, const A& a, const Tau& tau, const StageOptions& o
   const Call call("geqrf", space, a, options.settings);
   const auto m = call.shape.m, n = call.shape.n, k = std::min(m, n);
   const auto x = call.out("a", a, {m, n}), t = call.out("tau", tau, {k});
-  return call.run(std::max(m, n), Call::Kernels::xgeqrf, m, n, x, t);
+  return call.template run<detail::Method::qr>(
+      detail::geqrf_task(static_cast<int>(m), static_cast<int>(n), x, t));
 }
 
 /// A = L L^H, or U^H U, in its triangle. A matrix that fails is left alone.
@@ -151,7 +153,8 @@ auto potrf(const Space& space, const A& a, const StageOptions& options = {}) {
   const Call call("potrf", space, a, options.settings);
   const auto n = call.order();
   const auto x = call.out("a", a, {n, n});
-  return call.run(n, Call::Kernels::xpotrf, n, options.triangle, x);
+  return call.template run<detail::Method::cholesky>(
+      detail::potrf_task(static_cast<int>(n), options.triangle, x));
 }
 
 /// T = Z diag(w) Z^T by implicit QR. The ascending w replaces d. z is n x n, or empty.
@@ -191,7 +194,12 @@ void orgqr(const Space& space, const A& a, const Tau& tau, const StageOptions& o
   if (k > n || n > m)
     detail::fail("a must have rows >= columns >= the ", k, " reflectors, but is ", m, " x ", n);
   const auto x = call.out("a", a, {m, n}), t = call.in("tau", tau, {k});
-  call.run(m, Call::Kernels::xorgqr, m, n, k, x, t);
+  const detail::LinearJob job{.m = static_cast<int>(m),
+                              .n = static_cast<int>(k),
+                              .columns = static_cast<int>(n),
+                              .factored = true,
+                              .identity = true};
+  call.template run<detail::Method::qr>({.job = job, .a = x, .x = x, .scalars = t});
 }
 
 /// Applies geqrf's Q to c.

@@ -2,13 +2,11 @@
 #pragma once
 
 #include <heddle/blas/isa.hpp>
+#include <heddle/blas/op.hpp>
 #include <heddle/core/complex.hpp>
 #include <heddle/tune/policy.hpp>
 
 namespace heddle {
-
-/// What is done to a matrix before it is used.
-enum class Op { none, transpose, conjugate, conjugate_transpose };
 
 /// C = alpha op_a(A) op_b(B) + beta C. With beta = 0, C is not read; with alpha = 0, A and B are
 /// not.
@@ -18,6 +16,14 @@ struct GemmOptions {
   S beta = 0;
   Op op_a = Op::none;
   Op op_b = Op::none;
+};
+
+/// y = alpha op(A) x + beta y, likewise.
+template <RealOrComplex S>
+struct GemvOptions {
+  S alpha = 1;
+  S beta = 0;
+  Op op = Op::none;
 };
 
 namespace blas {
@@ -42,16 +48,5 @@ struct Shapes {
   static constexpr int largest = 64;
 };
 
-namespace detail {
-
-HEDDLE_INLINE constexpr bool transposes(Op op) {
-  return op == Op::transpose || op == Op::conjugate_transpose;
-}
-
-HEDDLE_INLINE constexpr bool conjugates(Op op) {
-  return op == Op::conjugate || op == Op::conjugate_transpose;
-}
-
-}  // namespace detail
 }  // namespace blas
 }  // namespace heddle

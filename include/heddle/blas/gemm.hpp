@@ -1,4 +1,4 @@
-// gemm in one line. It times nothing, and returns when the result is ready.
+// gemm and gemv in one line. They time nothing, and return when the result is ready.
 #pragma once
 
 #include <optional>
@@ -38,9 +38,7 @@ void gemm(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Sp
     Gemm<Space, S, any_size, AutoFor<Build>>(space, extents, {.search = false})(a, b, c, options);
   } else {
     const heddle::detail::ProfilingRegion region("blas", "gemm");
-    std::optional<Workspace<RealOf<Scalar>>> work;
-    run_blocked(heddle::detail::threads_of(space), Blocked<Scalar>::usual(), batch,
-                [&](Index workers, Index size) { return work.emplace(workers * size).data(); });
+    run_blocked(heddle::detail::threads_of(space), Blocked<Scalar>::usual(), batch);
   }
 }
 
@@ -68,6 +66,25 @@ template <AnyView A, AnyView B, AnyView C, simd::InstructionSet Build = simd::Na
 void gemm(const A& a, const B& b, const C& c,
           const GemmOptions<blas::detail::ScalarOf<C>>& options = {}) {
   gemm(typename C::execution_space{}, a, b, c, options);
+}
+
+/// y = alpha op(A) x + beta y. A is a matrix a(i, j) or a batch a(b, i, j), and x and y are vectors
+/// x(i) or batches x(b, i). A single A or x serves a whole batch.
+template <ExecutionSpace Space, AnyView A, AnyView X, AnyView Y,
+          simd::InstructionSet Build = simd::Native, blas::MicrokernelIsa = blas::isa::Native>
+void gemv(const Space& space, const A& a, const X& x, const Y& y,
+          const GemvOptions<blas::detail::ScalarOf<Y>>& options = {}) {
+  using S = blas::detail::ScalarOf<Y>;
+  const auto [column, result] = blas::detail::as_columns<Space, S>(a, x, y, options.op);
+  blas::detail::gemm<0, 0, 0, Build, Space, S>(space, a, column, result,
+                                               {options.alpha, options.beta, options.op});
+}
+
+template <AnyView A, AnyView X, AnyView Y, simd::InstructionSet Build = simd::Native,
+          blas::MicrokernelIsa = blas::isa::Native>
+void gemv(const A& a, const X& x, const Y& y,
+          const GemvOptions<blas::detail::ScalarOf<Y>>& options = {}) {
+  gemv(typename Y::execution_space{}, a, x, y, options);
 }
 
 }  // namespace heddle

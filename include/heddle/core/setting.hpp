@@ -1,7 +1,9 @@
 #pragma once
 
+#include <unistd.h>
 #include <charconv>
 #include <concepts>
+#include <cstdint>
 #include <cstdlib>
 #include <initializer_list>
 #include <map>
@@ -72,6 +74,7 @@ class Settings {
     for (const Entry& entry : entries) set(entry);
   }
 
+  bool empty() const { return values_.empty(); }
   void set(const Entry& entry) { values_[entry.name] = entry.value; }
 
   std::optional<std::string> find(const Setting& setting) const {
@@ -97,6 +100,9 @@ class SettingsScope {
   SettingsScope(const SettingsScope&) = delete;
   SettingsScope& operator=(const SettingsScope&) = delete;
   ~SettingsScope() { innermost() = outer_; }
+
+  /// Whether this thread has one.
+  static bool exists() { return innermost() != nullptr; }
 
  private:
   friend std::optional<std::string> detail::in_scope(const Setting& setting);
@@ -133,6 +139,17 @@ inline SettingValue look_up(const Setting& setting) {
   const char* variable = std::getenv(std::string(setting.name).c_str());
   if (variable && !trim(variable).empty()) return {variable, 0, "environment"};
   return {std::string(setting.fallback), 0, "default"};
+}
+
+/// A hash of where the environment's entries lie, which setenv, putenv and unsetenv change. It
+/// takes far less time than one getenv.
+inline std::uint64_t environment_stamp() {
+  std::uint64_t stamp = 0;
+  for (char** entry = environ; entry && *entry; ++entry) {
+    const std::uint64_t spread = reinterpret_cast<std::uintptr_t>(*entry) * 0x9E3779B97F4A7C15ULL;
+    stamp += spread ^ spread >> 29;
+  }
+  return stamp;
 }
 
 /// A given value in its canonical spelling, or an Error.

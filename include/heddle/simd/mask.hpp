@@ -53,4 +53,17 @@ HEDDLE_INLINE bool all(const Mask<T, N, Isa>& mask) {
   return !any(!mask);
 }
 
+/// The first lane that is true, or N.
+template <Real T, int N, InstructionSet Isa>
+HEDDLE_INLINE int first_true(const Mask<T, N, Isa>& mask) {
+  if constexpr (detail::is_vector<N> && requires { Isa::words(mask.raw); }) {
+    constexpr int words = sizeof(T) / 4;
+    return __builtin_ctz(Isa::words(mask.raw) | 1U << N * words) / words;
+  } else {
+    int lane = 0;
+    while (lane < N && !mask[lane]) ++lane;
+    return lane;
+  }
+}
+
 }  // namespace heddle::simd

@@ -41,6 +41,9 @@ namespace detail {
 /// heddle::json sets this when the program starts.
 inline std::atomic<Profile (*)(const std::string&)> profile_reader = nullptr;
 
+/// How often the files have been forgotten.
+inline std::atomic<unsigned> clearings = 0;
+
 /// A profile or one of its tables, with the words that name it in messages. It may be null.
 template <std::destructible Part>
 struct Named {
@@ -107,6 +110,7 @@ inline Named<Profile::Table> table_in_force(std::string_view family, std::string
 
 /// Forgets all winners and the files that were read, so that plans built later start afresh.
 inline void clear_cache() {
+  ++detail::clearings;
   detail::Cache<Choice>::instance().clear();
   detail::Cache<std::shared_ptr<const Profile>>::instance().clear();
 }

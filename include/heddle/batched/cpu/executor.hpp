@@ -22,6 +22,14 @@ struct CpuExecutor : Context<T> {
 
   State<T>& state() const { return *states.data; }
 
+  /// For one of its threads, which then needs an arena of its own.
+  CpuExecutor of_worker(int worker) const {
+    CpuExecutor own = *this;
+    own.packing += worker * this->packing_step;
+    own.threads = {};
+    return own;
+  }
+
   /// Calls f(executor, chunk) for each matrix.
   template <std::invocable<CpuExecutor, Chunk> F>
   void for_each_chunk(const F& f) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include <heddle/batched/cpu/executor.hpp>
 #include <heddle/batched/lapack/tasks.hpp>
@@ -10,10 +11,6 @@
 #include <heddle/batched/small/svd.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::cpu {
-
-template <Entry S>
-using PackOf =
-    std::conditional_t<ComplexEntry<S>, Cx<simd::Pack<RealOf<S>>>, simd::Pack<RealOf<S>>>;
 
 /// The matrices of one pack.
 template <Entry S>
@@ -109,6 +106,40 @@ HEDDLE_CPU_INLINE void in_packs(Index end, Arena arena, int size, const Load& lo
   }
 }
 
+/// Stores the function of some lanes' matrices.
+template <int N, Scalar S>
+[[gnu::noinline]] void store_function(const EigenTask<S>& task,
+                                      SmallEigen<PackOf<S>, N, false> small, Index first,
+                                      int lanes) {
+  small.apply(OneThread{}, task.function);
+  for (int at = 0; at < lanes; ++at) task.status[first + at](0, 0) = small.faults().at(at);
+  const StridedBatch<S> to = task.v[Chunk{first}];
+  for (int j = 0; j < small.n(); ++j) {
+    for (int i = j; i < small.n(); ++i) {
+      const PackOf<S> x = small.entry(i, j);
+      for (int at = 0; at < lanes; ++at) {
+        const Strided<S> matrix{to.data + at * to.step, to.row_stride, to.column_stride};
+        matrix(j, i) = conj(lane_of(x, at));
+        matrix(i, j) = lane_of(x, at);
+      }
+    }
+  }
+}
+
+/// Counts one matrix's values in the interval, and fills the places that they leave with zeros.
+/// Returns the range of its pairs that are to be stored.
+template <Scalar S>
+[[gnu::noinline]] std::pair<int, int> keep_between(const EigenTask<S>& task, Index matrix,
+                                                   int below, int found, bool failed) {
+  task.found[matrix](0, 0) = found;
+  if (failed) return {0, task.count};
+  for (int j = found; j < task.count; ++j) {
+    task.w[matrix](j, 0) = 0;
+    for (int i = 0; i < task.n && task.v.data; ++i) task.v[matrix](i, j) = S(0);
+  }
+  return {below, std::min(found, task.count)};
+}
+
 template <int N, bool General, Entry S>
 [[gnu::noinline]] void solve_in_lanes(const EigenTask<S>& given, Index end, const Arena& arena) {
   using Small = SmallEigen<PackOf<S>, N, General>;
@@ -124,16 +155,25 @@ template <int N, bool General, Entry S>
     });
   };
   const auto store = [&](const Small& small, Index first, int lanes) HEDDLE_LAMBDA_INLINE {
+    if constexpr (!General) {
+      if (task.has_function()) return store_function(given, small, first, lanes);
+    }
     HEDDLE_NO_UNROLL
     for (int at = 0; at < lanes; ++at) {
+      std::pair wanted{task.first, task.count};
+      if (task.found.data) {
+        const int below = small.count_up_to(task.lower, at);
+        wanted = keep_between(given, first + at, below, small.count_up_to(task.upper, at) - below,
+                              small.faults().at(at) != Status::ok);
+      }
       const auto w = task.w[first + at];
       const auto v = task.v[first + at];
       task.status[first + at](0, 0) = small.faults().at(at);
       repeat<N>(0, small.n(), [&](int j) HEDDLE_LAMBDA_INLINE {
         look_ahead<N>(task.a, first + at, end, j);
         if (j < task.count) look_ahead<N>(task.v, first + at, end, j);
-        const int place = static_cast<int>(small.places()[j][at]) - task.first;
-        if (static_cast<unsigned>(place) >= static_cast<unsigned>(task.count)) return;
+        const int place = static_cast<int>(small.places()[j][at]) - wanted.first;
+        if (static_cast<unsigned>(place) >= static_cast<unsigned>(wanted.second)) return;
         w(place, 0) = small.d()[j][at];
         if (v.data) put_column<N>(small.n(), &small.z()(0, j), at, v, place);
       });

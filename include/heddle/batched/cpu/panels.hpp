@@ -1,11 +1,12 @@
-// The panels of the reductions and of Cholesky. They work on padded matrices, and start each pass
-// at a granule, with zeros in the vector above its true start.
+// The panels of the reductions, of Cholesky and of LU. All but LU's work on padded matrices, and
+// start each pass at a granule, with zeros in the vector above its true start.
 #pragma once
 
 #include <algorithm>
 
 #include <heddle/batched/cpu/reflectors.hpp>
 #include <heddle/batched/small/cholesky.hpp>
+#include <heddle/batched/small/lu.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::cpu {
 
@@ -136,9 +137,64 @@ void labrd(const CpuExecutor<RealOf<S>>& exec, const Panel<S>& panel) {
 /// Cholesky on m x n entries, of which the earlier columns have been taken.
 template <Scalar S>
 void potf2(const CpuExecutor<RealOf<S>>& exec, Index m, Index n, Strided<S> b) {
+  const Index rows = round_up(m, granule<S>);
+  S factors[Context<RealOf<S>>::triangle_block];
+  for (Index j = 0; j < n && !exec.is_dry(); ++j) {
+    for (Index k = 0; k < j; ++k) factors[k] = -conj(b(j, k));
+    gemv(rows, j, b, factors, &b(0, j));
+    const auto root = root_of_pivot(real(b(j, j)), exec.state().faults);
+    scal(parts<S> * rows, root.inverse, reinterpret_cast<RealOf<S>*>(&b(0, j)));
+    b(j, j) = S(root.value);
+  }
+}
+
+/// Exchanges row k with row pivots(k), for k from `first` up or down to before `end`.
+template <Scalar S>
+[[gnu::noinline]] void laswp(const CpuExecutor<RealOf<S>>& exec, int first, int end,
+                             Strided<int> pivots, Index columns, Strided<S> a) {
   if (exec.is_dry()) return;
-  trsm_columns(round_up(m, granule<S>), n, b, b,
-               [&](Index j) { return inverse_root(real(b(j, j)), exec.state().faults); });
+  const int step = first < end ? 1 : -1;
+  exec.share(columns, 2 * columns * (end - first) * step, [=](int, Index left, Index right) {
+    if (a.column_stride == 1) {
+      for (int k = first; k != end; k += step) {
+        if (pivots(k, 0) != k) swap(right - left, &a(k, left), &a(pivots(k, 0), left));
+      }
+      return;
+    }
+    in_blocks<4>(left, right, [&]<int C>(Count<C>, Index j) HEDDLE_LAMBDA_INLINE {
+      for (int k = first; k != end; k += step) {
+        const Strided<S> x = a.from(k, j), y = a.from(pivots(k, 0), j);
+        repeat<C>(0, C, [&](int c) HEDDLE_LAMBDA_INLINE { exchange(x(0, c), y(0, c)); });
+      }
+    });
+  });
+}
+
+/// LU on the m x n entries from (first, first) on, with m >= n, in Crout's order.
+template <Scalar S>
+[[gnu::noinline]] void getf2(const CpuExecutor<RealOf<S>>& exec, int first, Index m, Index n,
+                             Strided<S> all, Strided<int> pivots) {
+  if (exec.is_dry()) return;
+  const Strided<S> a = all.from(first, first);
+  S factors[Context<RealOf<S>>::triangle_block];
+  for (int k = 0; k < n; ++k) {
+    for (Index j = 0; j < k; ++j) factors[j] = -a(j, k);
+    gemv(m - k, k, a.from(k, 0), factors, &a(k, k));
+    const Index row = k + iamax(m - k, &a(k, k));
+    pivots(first + k, 0) = first + static_cast<int>(row);
+    const Divisor<S> divisor(a(row, k));
+    for (Index j = 0; j < n; ++j) exchange(a(k, j), a(row, j));
+    share_blocks<S>(OneThread{}, static_cast<int>(n) - k - 1, [&]<int C>(Count<C>, int j) {
+      update_row<C, false, 0>(k, a.from(k, 0), a.from(0, k + 1 + j), a.from(k, k + 1 + j),
+                              Unchanged{});
+    });
+    const S inverse = divisor(S(1));
+    if (abs1(inverse) <= largest<RealOf<S>>) {
+      scal(m - k - 1, inverse, &a(k + 1, k));
+    } else {
+      for (Index i = k + 1; i < m; ++i) a(i, k) = divisor(a(i, k));
+    }
+  }
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD::cpu

@@ -17,56 +17,125 @@ template <Scalar S>
   return h;
 }
 
-/// The product of k reflectors in compact WY form, I - V T V^H, with Y = V T in place of T.
+/// The product of k reflectors in compact WY form, I - V T V^H. V's first `head` rows are a copy,
+/// and its others stay where the factorisation left them.
 template <Scalar S>
 struct BlockReflector {
   using T = RealOf<S>;
-  Strided<S> v, y, work;
-  Index m = 0, k = 0;
+  Strided<S> v, t, gram, work, product, tail = {};
+  Index m = 0, k = 0, head = 0;
 
   /// For up to `rows` x `most` reflectors' entries, and `columns` of C.
   static BlockReflector allocate(CpuExecutor<T>& exec, Index rows, Index most, Index columns) {
-    return {exec.template take<S>(rows, most), exec.template take<S>(rows, most),
-            exec.template take<S>(most, columns + 1)};
+    return {exec.template take<S>(rows, most), exec.template take<S>(most, most),
+            exec.template take<S>(most, most), exec.template take<S>(most, columns),
+            exec.template take<S>(most, columns)};
   }
 
   /// Starts anew, with reflectors of this length.
-  void clear(Index rows) { m = rows, k = 0; }
+  void clear(Index rows) {
+    m = head = rows;
+    k = 0;
+  }
 
   /// Appends the reflector that has a 1 in row k, then `length` - 1 entries of `column`, and zeros.
   void append(Index length, Strided<S> column, bool conjugate, S tau) {
-    const Index padded = round_up(m, granule<S>), top = granule_below<S>(k);
     S* const to = &v(0, k);
     std::fill_n(to, k, S(0));
     to[k] = S(1);
     lacpy(length - 1, 1, column.from(1, 0), v.from(k + 1, k), conjugate);
-    std::fill(to + k + length, to + padded, S(0));
-    gemv_h(padded - top, k, v.from(top, 0), to + top, work.data);
-    for (Index j = 0; j < k; ++j) work.data[j] = -work.data[j];
-    std::copy_n(to, padded, &y(0, k));
-    gemv(padded, k, y, work.data, &y(0, k));
-    scal(padded, tau, &y(0, k++));
+    std::fill(to + k + length, to + head, S(0));
+    t(k, k) = tau;
+    ++k;
+  }
+
+  /// Finds T from V^H V, after the last `append`.
+  void close(const CpuExecutor<T>& exec) const {
+    for (Index j = 0; j < k; j += 8) {
+      const Index end = std::min(k, j + 8);
+      project(exec, j, end, end - j, v.from(0, j), tail.from(0, j), gram.from(0, j));
+    }
+    for (Index j = 0; j < k; ++j) {
+      const S tau = t(j, j);
+      std::fill_n(&t(0, j), round_up(k, granule<S>), S(0));
+      for (Index i = 0; i < j; ++i) gram(i, j) = -tau * gram(i, j);
+      gemv(round_up(j, granule<S>), j, t, &gram(0, j), &t(0, j));
+      t(j, j) = tau;
+    }
   }
 
   /// Of `count` reflectors from number `first` on, without the rows above that.
-  void assign(const Reflectors<S>& q, Index first, Index count) {
+  void assign(const CpuExecutor<T>& exec, const Reflectors<S>& q, Index first, Index count,
+              bool in_place = true) {
     clear(q.m - first);
-    for (Index j = first; j < first + count; ++j)
-      append(q.m - j, q.a[0].from(j, j), q.conjugate, q.tau(j, 0));
+    const Strided<S> a = q.a[0].from(first, first);
+    if (in_place && a.row_stride == 1 && !q.conjugate && m > 16 * count + 256)
+      head = round_up(count, granule<S>);
+    tail = a.from(head, 0);
+    for (Index j = 0; j < count; ++j)
+      append(head - j, a.from(j, j), q.conjugate, q.tau(first + j, 0));
+    close(exec);
   }
 
   /// C = Q C, or Q^H C (LAPACK's larfb).
   void apply(const CpuExecutor<T>& exec, bool adjoint, Index n, Strided<S> c) const {
-    gemm(exec, k, n, m, (adjoint ? y : v).transposed(), c, work, {.conjugate_a = true});
-    gemm(exec, m, n, k, adjoint ? v : y, work, c, {.alpha = -1, .beta = 1});
+    project(exec, 0, k, n, c, c.from(head, 0), work);
+    gemm(exec, k, n, k, adjoint ? t.transposed() : t, work, product, {.conjugate_a = adjoint});
+    subtract(exec, n, c, 1);
+  }
+
+  /// C = Q times the k x n matrix `top` with zeros below it.
+  void expand(const CpuExecutor<T>& exec, Index n, Strided<S> top, Strided<S> c) const {
+    gemm(exec, k, n, k, v.transposed(), top, work, {.conjugate_a = true});
+    gemm(exec, k, n, k, t, work, product);
+    subtract(exec, n, c, 0);
+    for (Index j = 0; j < n; ++j) {
+      for (Index i = 0; i < k; ++i) c(i, j) = c(i, j) + top(i, j);
+    }
+  }
+
+ private:
+  /// to = V^H X for V's first `count` columns, from row `first` on. X is split as V is.
+  void project(const CpuExecutor<T>& exec, Index first, Index count, Index n, Strided<S> x,
+               Strided<S> x_tail, Strided<S> to) const {
+    gemm(exec, count, n, head - first, v.from(first, 0).transposed(), x.from(first, 0), to,
+         {.conjugate_a = true});
+    if (head < m)
+      gemm(exec, count, n, m - head, tail.transposed(), x_tail, to,
+           {.beta = 1, .conjugate_a = true});
+  }
+
+  void subtract(const CpuExecutor<T>& exec, Index n, Strided<S> c, float beta) const {
+    gemm(exec, head, n, k, v, product, c, {.alpha = -1, .beta = beta});
+    gemm(exec, m - head, n, k, tail, product, c.from(head, 0), {.alpha = -1, .beta = beta});
   }
 };
 
-/// The V and Y of all of q's reflectors as one block, in matrices from `take`.
+/// The V and Y = V T of all of q's reflectors as one block, in matrices from `take`.
 template <Scalar S>
 void larft(CpuExecutor<RealOf<S>> exec, const Reflectors<S>& q, Strided<S> v, Strided<S> y) {
-  BlockReflector<S> block{v, y, exec.template take<S>(q.k)};
-  if (!exec.is_dry()) block.assign(q, 0, q.k);
+  auto block = BlockReflector<S>::allocate(exec, 0, q.k, 0);
+  if (exec.is_dry()) return;
+  block.v = v;
+  block.assign(exec, q, 0, q.k, false);
+  gemm(exec, q.m, q.k, q.k, v, block.t, y);
+}
+
+/// The same as ormqr, one reflector at a time. Their columns are contiguous, as C's are.
+template <Scalar S>
+void orm2r(const Reflectors<S>& q, bool adjoint, Index n, Strided<S> c, S* dots) {
+  for (Index step = 0; step < q.k; ++step) {
+    const Index j = adjoint ? step : q.k - 1 - step, below = q.m - j - 1;
+    const S* const v = &q.a(j + 1, j);
+    const S factor = -conj_if(!adjoint, q.tau(j, 0));
+    if (n == 1) dots[0] = dotc(below, &c(j + 1, 0), v);
+    if (n > 1) gemv_h(below, n, c.from(j + 1, 0), v, dots);
+    for (Index i = 0; i < n; ++i) {
+      dots[i] = dots[i] + conj(c(j, i));
+      c(j, i) = c(j, i) + conj(factor * dots[i]);
+    }
+    gerc(below, n, v, factor, dots, c.from(j + 1, 0));
+  }
 }
 
 /// C = Q C or Q^H C, for n columns.
@@ -75,17 +144,29 @@ void ormqr(CpuExecutor<RealOf<S>> exec, const Reflectors<S>& q, Apply how, Index
   if (q.k <= 0 || n == 0) return;
   const Index width = std::min(q.width, q.k), blocks = ceil_div(q.k, width);
   auto block = BlockReflector<S>::allocate(exec, q.m, width, n);
-  for (Index b = 0; b < blocks && !exec.is_dry(); ++b) {
+  if (exec.is_dry()) return;
+  if (4 * n <= width + 4 && q.a.row_stride == 1 && c.row_stride == 1 && !q.conjugate)
+    return orm2r(q, how == Apply::adjoint, n, c, block.work.data);
+  for (Index b = 0; b < blocks; ++b) {
     const Index j = (how == Apply::adjoint ? b : blocks - 1 - b) * width;
     const Index left = how == Apply::form ? j : 0;
-    block.assign(q, j, std::min(width, q.k - j));
+    block.assign(exec, q, j, std::min(width, q.k - j));
     block.apply(exec, how == Apply::adjoint, n - left, c.from(j, left));
   }
 }
 
-/// The QR factorisation of m x n entries, with m >= n, column by column.
+/// The QR factorisation of m x n entries, with m >= n: column by column once they fit the first
+/// cache, and by halves until then (Elmroth and Gustavson, 2000).
 template <Scalar S>
 void geqr2(CpuExecutor<RealOf<S>> exec, Index m, Index n, Strided<S> a, Strided<S> tau) {
+  if (n > 4 && (exec.is_dry() || m * n * Index{sizeof(S)} > 48 << 10)) {
+    const int half = static_cast<int>(round_up(n / 2, 4));
+    geqr2(exec, m, half, a, tau);
+    ormqr(exec, Reflectors<S>{static_cast<int>(m), half, a, tau, half}, Apply::adjoint,
+          exec.is_dry() ? n : n - half, a.from(0, half));
+    if (!exec.is_dry())
+      return geqr2(exec, m - half, n - half, a.from(half, half), tau.from(half, 0));
+  }
   S* const dots = exec.arena.template take<S>(n);
   for (Index j = 0; j < n && !exec.is_dry(); ++j) {
     const Reflector<S> h = larfg(m - j, &a(j, j));

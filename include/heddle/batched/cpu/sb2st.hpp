@@ -75,6 +75,7 @@ void sb2st_back(CpuExecutor<RealOf<S>> exec, Index n, Index width, Strided<S> ke
         const Strided<S> column = kept.from(top + s, first + s);
         block.append(std::min(width, n - top - s), column, false, column(0, 0));
       }
+      block.close(exec);
       block.apply(exec, false, columns, c.from(top, 0));
     }
   }

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include <heddle/batched/cpu/merge.hpp>
+#include <heddle/batched/cpu/stein.hpp>
 #include <heddle/batched/small/qr_iteration.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::cpu {
@@ -216,6 +217,11 @@ class Stedc {
 /// `de` is a scaled matrix of order n >= 1.
 template <bool Svd, Real T>
 Solution<T> stedc(CpuExecutor<T>& exec, int n, Strided<T> de, const StedcOptions& options) {
+  if constexpr (!Svd) {
+    if (!options.graded || exec.is_dry()) {
+      if (const auto few = stein(exec, n, de, options)) return *few;
+    }
+  }
   const StridedBatch<T> values = exec.template take<T>(n);
   T* const d = de.data;
   T* const e = &de(0, 1);
@@ -232,7 +238,8 @@ Solution<T> stedc(CpuExecutor<T>& exec, int n, Strided<T> de, const StedcOptions
     std::reverse(e, e + n - 1);
     if (options.vectors) solution.v = {&solver.v(n - 1, 0), 0, -1, solver.v.column_stride};
   }
-  const bool delicate = options.graded && solver.merges_lose_digits(Band<T>{d, e, n});
+  const bool delicate =
+      options.careful || (options.graded && solver.merges_lose_digits(Band<T>{d, e, n}));
   solver.solve(exec, options.by_qr || delicate);
   if (delicate) solver.refine_large_values(exec);
   for (int j = 0; j < n; ++j)

@@ -11,6 +11,7 @@
 #include <heddle/batched/gpu/panels.hpp>
 #include <heddle/batched/gpu/sb2st.hpp>
 #include <heddle/batched/gpu/stedc.hpp>
+#include <heddle/tune/guard.hpp>
 #include <heddle/tune/space.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
@@ -19,7 +20,23 @@ namespace simt = heddle::experimental::simt;
 
 template <Scalar S, ExecutionSpace Space>
 Tuning tuning_for(const Space& space, const Settings& settings) {
-  return {sizeof(RealOf<S>), ComplexEntry<S>, settings, tune::detail::gpu_of(space)};
+  if constexpr (simt::GpuSpace<Space>) {
+    const simt::Device device = simt::device_of(space);
+    return {sizeof(RealOf<S>), ComplexEntry<S>, settings, device.architecture, device.shared_bytes};
+  } else {
+    return {sizeof(RealOf<S>), ComplexEntry<S>, settings};
+  }
+}
+
+/// Returns use(tuning), for a call without a plan.
+template <Scalar S, ExecutionSpace Space, std::invocable<Tuning> Use>
+auto with_tuning(const Space& space, const Settings& settings, const Use& use) {
+  if constexpr (heddle::detail::on_host<Space>) {
+    const Tuning* const kept =
+        settings.empty() ? kept_tuning<sizeof(RealOf<S>), ComplexEntry<S>>() : nullptr;
+    if (kept) return use(*kept);
+  }
+  return use(tuning_for<S>(space, settings));
 }
 
 /// What the choice of threads knows of a batch.
@@ -27,6 +44,7 @@ struct Load {
   Index batch, longer, shorter;
   bool in_lanes = false;
   bool divisible = true;  ///< whether threads can share one matrix
+  int lightness = 1;      ///< how many times less work it is than an eigenproblem
 };
 
 /// On a host, threads share a batch or work on one matrix together.
@@ -40,8 +58,12 @@ class Engine {
 
   explicit Engine(const Space& space) : space_(space) {}
 
-  std::string architecture() const { return {}; }
-  Index bytes() const { return static_cast<Index>(memory_.size() * sizeof(T)); }
+  tune::Hardware hardware() const {
+    return {tune::detail::this_cpu(), std::string(simd::Native::name), {}};
+  }
+  Index bytes() const {
+    return (arenas_ * arena_size_ + threads_ * packing_size_) * Index{sizeof(T)};
+  }
 
   /// The bytes that a job needs for each matrix.
   template <std::invocable<Executor, Chunk> Job>
@@ -57,8 +79,7 @@ class Engine {
     arenas_ = std::min<Index>(threads_, load.batch);
     arena_size_ = round_up(bytes_each / Index{sizeof(T)}, 64);
     packing_size_ = packing;
-    memory_ = heddle::detail::uninitialised<T>(space_, "heddle::batched",
-                                               arenas_ * arena_size_ + threads_ * packing_size_);
+    memory_ = Workspace<T>(bytes() / Index{sizeof(T)});
   }
 
   /// Returns when the job is done.
@@ -68,7 +89,7 @@ class Engine {
     const auto size = [](Index count) { return static_cast<double>(count); };
     const Index grain = load.in_lanes ? simd::width<T> : 1;
     const double cycles = size(ceil_div(load.batch, grain)) * size(load.longer + 8) *
-                          size(load.shorter + 8) * size(load.shorter + 8);
+                          size(load.shorter + 8) * size(load.shorter + 8) / load.lightness;
     const Index workers =
         std::min(arenas_, static_cast<Index>(std::clamp(cycles / 32768, 1.0, 1e9)));
     ThreadTeam threads = heddle::detail::threads_of(space_);
@@ -80,7 +101,8 @@ class Engine {
     const auto work = [&](int worker, Index first, Index end) {
       const cpu::Arena arena(memory_.data() + worker * arena_size_, arena_size_ * Index{sizeof(T)});
       T* const packing = memory_.data() + arenas_ * arena_size_ + worker * packing_size_;
-      job(Executor({arena, packing, together ? threads : ThreadTeam{}}, knobs, end - first),
+      job(Executor({arena, packing, together ? threads : ThreadTeam{}, packing_size_}, knobs,
+                   end - first),
           Chunk{first});
     };
     threads.share(together ? 1 : workers, load.batch, work, grain);
@@ -90,7 +112,7 @@ class Engine {
   Space space_;
   int threads_ = 1;
   Index arenas_ = 0, arena_size_ = 0, packing_size_ = 0;
-  heddle::detail::Array<Space, T> memory_;
+  Workspace<T> memory_{0};
 };
 
 /// On a GPU, a batch goes in chunks that fit the memory.
@@ -102,7 +124,10 @@ class Engine<Space, T> {
 
   explicit Engine(const Space& space) : queue_(space) {}
 
-  std::string architecture() const { return std::string(queue_.device().architecture); }
+  tune::Hardware hardware() const {
+    return {tune::detail::this_cpu(), std::string(simd::Native::name),
+            std::string(queue_.device().architecture)};
+  }
   Index bytes() const { return static_cast<Index>(memory_.size() * sizeof(double)); }
 
   /// It also loads the job's kernels.
@@ -143,5 +168,17 @@ class Engine<Space, T> {
   gpu::Queue<Space> queue_;
   heddle::detail::Array<Space, double> memory_;
 };
+
+/// Runs a job once, in memory of its own. A GPU's work is done when it returns.
+template <Real T, ExecutionSpace Space,
+          std::invocable<typename Engine<Space, T>::Executor, Chunk> Job>
+void run_once(const Space& space, const Load& load, const Knobs& knobs, Index packing,
+              const Settings& settings, const Job& job) {
+  const tune::detail::Guard<Space> guard;
+  Engine<Space, T> engine(space);
+  engine.reserve(load, engine.measure(knobs, job), packing, settings);
+  engine.run(load, knobs, job);
+  if constexpr (!heddle::detail::on_host<Space>) space.fence();
+}
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

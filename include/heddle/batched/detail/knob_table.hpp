@@ -94,7 +94,7 @@ inline constexpr auto knob_table = [] {
       {s::tune_stedc_wg_multiplier, &Knobs::stedc_wg_multiplier, gpu},
   });
 }();
-static_assert(sizeof(Knobs) == knob_table.size() * sizeof(int),
+static_assert(offsetof(Knobs, shared_bytes) == knob_table.size() * sizeof(int),
               "each member of Knobs needs its line in knob_table");
 
 inline const KnobInfo& knob_of(KnobMember member) {

@@ -14,6 +14,7 @@ struct Knobs {
   int sy2sb_bandwidth, sy2sb_ormqr_nb, sb2st_back_tile, stedc_recursion_threshold;
   int thread_up_to, eigh_warp_up_to, svd_warp_up_to, latrd_wg_hint, sb2st_back_subs;
   int stedc_merge_variant, stedc_threads_per_root, stedc_wg_multiplier;
+  int shared_bytes;  ///< no knob, but what a GPU has for a block
 };
 
 /// The values of `stedc_merge_variant`.

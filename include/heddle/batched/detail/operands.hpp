@@ -75,6 +75,34 @@ HEDDLE_INLINE int extent_of([[maybe_unused]] X& x) {
   }
 }
 
+template <class X>
+concept VectorOperand =
+    std::rank_v<std::remove_cvref_t<X>> == 1 || std::remove_cvref_t<X>::traits::rank == 1;
+
+/// A vector is one column. 0 unless it is part of the type.
+template <Operand X>
+HEDDLE_INLINE constexpr int fixed_columns() {
+  return VectorOperand<X> ? 1 : fixed_extent<X>(1);
+}
+
+template <Operand X>
+HEDDLE_INLINE int columns_of([[maybe_unused]] X& x) {
+  if constexpr (VectorOperand<X>) {
+    return 1;
+  } else {
+    return extent_of<1>(x);
+  }
+}
+
+template <Operand X>
+HEDDLE_INLINE auto& entry_at(X& x, int i, [[maybe_unused]] int j) {
+  if constexpr (VectorOperand<X>) {
+    return at(x, i);
+  } else {
+    return at(x, i, j);
+  }
+}
+
 template <bool Transposed, Operand X>
 HEDDLE_INLINE EntryIn<X> get(X& x, int i, int j) {
   return to_entry(Transposed ? at(x, j, i) : at(x, i, j));

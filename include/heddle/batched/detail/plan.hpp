@@ -27,6 +27,65 @@ inline constexpr Routes routes_of =
 template <Policy... Policies>
 inline constexpr Routes routes_of<OneOf<Policies...>> = (routes_of<Policies> | ...);
 
+/// Throws unless the input's shape is within a plan's.
+template <ExecutionSpace Space, std::destructible U>
+void check_within(const Shape& limits, const char* name, const ViewRef<Space, U>& input) {
+  const Shape shape = shape_of(name, input);
+  if (shape.m > limits.m || shape.n > limits.n || shape.batch > limits.batch) {
+    fail(name, " must be at most the plan's ", limits.m, " x ", limits.n, " in a batch of ",
+         limits.batch, ", but has extents ", input.shape());
+  }
+}
+
+template <ExecutionSpace Space, Scalar S>
+std::string key_of(const char* name, const Shape& limits) {
+  return heddle::detail::concat("batched/", name, '/', ComplexEntry<S> ? 'c' : 'f', 8 * sizeof(S),
+                                '/', limits.m, 'x', limits.n, '/', Space::name());
+}
+
+template <ExecutionSpace Space, Real T>
+std::string describe_plan(const char* name, const Shape& limits, const Engine<Space, T>& engine,
+                          const char* method) {
+  const tune::Hardware hardware = engine.hardware();
+  return heddle::detail::concat("batched/", name, ' ', limits.m, " x ", limits.n, " on ",
+                                Space::name(), " with ",
+                                hardware.gpu.empty() ? hardware.isa : hardware.gpu, ": ", method,
+                                "; ", engine.bytes(), " bytes of workspace\n");
+}
+
+/// An engine's job for an eigen or SVD task.
+template <Executor X, Routes R, bool General, AnyTask Task>
+auto job_of(const Task& task) {
+  return [&task](const X& exec, Chunk chunk) {
+    using Compiled = Solvers<X, typename Task::Entry, R>;
+    if constexpr (!Task::is_eigen) {
+      Compiled::gesvd(exec, task.part(chunk, exec.batch));
+    } else if constexpr (Task::holds_function) {
+      solve<false, R>(exec, task.part(chunk, exec.batch));
+    } else if constexpr (General) {
+      Compiled::sygv(exec, task.part(chunk, exec.batch));
+    } else {
+      Compiled::syev(exec, task.part(chunk, exec.batch));
+    }
+  };
+}
+
+/// What a plan with the policy Auto would do with the task, without the cost of building one.
+template <bool General, ExecutionSpace Space, AnyTask Task>
+void solve_once(const Space& space, const char* name, const Settings& settings, Task task) {
+  using T = RealOf<typename Task::Entry>;
+  using X = typename Engine<Space, T>::Executor;
+  const heddle::detail::ProfilingRegion region("batched", name);
+  const Knobs knobs = with_tuning<typename Task::Entry>(space, settings, [&](const Tuning& tuning) {
+    task.lanes_share = tuning.lanes_share(task.batch, simd::width<T>);
+    return tuning.at(task.shorter());
+  });
+  const bool small = route_of(task, all_routes, X::on_gpu, knobs) < Route::divide_and_conquer;
+  run_once<T>(space, {task.batch, task.longer(), task.shorter(), small}, knobs,
+              small ? 0 : packing_size<X>(task.longer()), settings,
+              job_of<X, all_routes, General>(task));
+}
+
 /// `General` says that there is a B.
 template <ExecutionSpace Space, Scalar S, AnyTask Task, Policy P, bool General = false>
 class Plan {
@@ -38,7 +97,6 @@ class Plan {
   static_assert(Task::is_eigen || routes != only(Route::two_stage),
                 "Heddle: TwoStage is for eigenproblems");
   using Executor = typename Engine<Space, RealOf<S>>::Executor;
-  using Compiled = Solvers<Executor, S, routes>;
 
  public:
   /// like(longer, shorter) gives a task of these sides, with data in what is wanted.
@@ -49,77 +107,74 @@ class Plan {
         limits_(limits.checked("a plan's matrices")),
         tuning_(tuning_for<S>(space, settings)),
         engine_(space) {
-    route_ = checked_route(like(limits.longer(), limits.shorter()));
+    route_ = checked_route(in_batch(like(limits.longer(), limits.shorter()), limits.batch));
     Load load{limits.batch, limits.longer(), limits.shorter(), true};
     Index bytes = 0;
-    for_each_largest(like, [&](const Task& task) {
-      const auto found = route(task);
-      if (!found) return;
-      load.in_lanes = load.in_lanes && *found < Route::divide_and_conquer;
-      bytes = std::max(bytes, engine_.measure(tuning_.at(task.shorter()), job(task)));
+    for_each_largest(like, [&](const Task& largest) {
+      for (const Index batch : {0, 1}) {  // with full packs, and alone
+        const Task task = in_batch(largest, batch);
+        const auto found = route(task);
+        if (!found || (batch == 1 && task.lanes_share == 1)) continue;
+        load.in_lanes = load.in_lanes && *found < Route::divide_and_conquer;
+        bytes = std::max(bytes, engine_.measure(tuning_.at(task.shorter()), job(task)));
+      }
     });
-    engine_.reserve(load, bytes, load.in_lanes ? 0 : Compiled::packing_size(load.longer), settings);
+    engine_.reserve(load, bytes, load.in_lanes ? 0 : packing_for(load.longer), settings);
   }
 
-  /// The shape of the input, which must be within the plan's.
   template <std::destructible U>
-  Shape accept(const char* name, const ViewRef<Space, U>& input) const {
-    const Shape shape = shape_of(name, input);
-    if (shape.m > limits_.m || shape.n > limits_.n || shape.batch > limits_.batch) {
-      fail(name, " must be at most the plan's ", limits_.m, " x ", limits_.n, " in a batch of ",
-           limits_.batch, ", but has extents ", input.shape());
-    }
-    return shape;
+  void accept(const char* name, const ViewRef<Space, U>& input) const {
+    check_within(limits_, name, input);
   }
 
-  void launch(const Task& task) const {
+  void launch(const Task& given) const {
     const heddle::detail::ProfilingRegion region("batched", name_);
     const auto call = one_call_.enter("this plan");
+    const Task task = in_batch(given, given.batch);
     const bool small = checked_route(task) < Route::divide_and_conquer;
     engine_.run({task.batch, task.longer(), task.shorter(), small}, tuning_.at(task.shorter()),
                 job(task));
   }
 
-  /// The route of the plan's own size.
+  /// The route of the plan's own size and batch.
   tune::Choice choice() const {
-    using heddle::detail::concat;
     using Origin = tune::Choice::Origin;
     constexpr std::array names{"JACOBI", "QR_ITERATION", "DIVIDE_AND_CONQUER", "TWO_STAGE"};
     const auto index = static_cast<std::size_t>(route_);
-    return {.key = concat("batched/", name_, '/', ComplexEntry<S> ? 'c' : 'f', 8 * sizeof(S), '/',
-                          limits_.m, 'x', limits_.n, '/', Space::name()),
+    return {.key = key_of<Space, S>(name_, limits_),
             .index = index,
             .name = names[index],
             .origin = routes == only(route_) ? Origin::only : Origin::preference,
-            .hardware = {tune::detail::this_cpu(), std::string(simd::Native::name),
-                         engine_.architecture()}};
+            .hardware = engine_.hardware()};
   }
 
   std::string describe() const {
     constexpr bool gpu = Executor::on_gpu;
     constexpr std::array methods{
         gpu ? "Jacobi's method in a thread" : "Jacobi's method in lanes",
-        gpu ? "reflectors and QR in part of a warp" : "reflectors and QR in lanes",
+        gpu ? "reflectors and QR in shared memory" : "reflectors and QR in lanes",
         "blocked reduction, and divide and conquer",
         "reduction in two stages, and divide and conquer"};
-    return heddle::detail::concat("batched/", name_, ' ', limits_.m, " x ", limits_.n, " on ",
-                                  Space::name(), " with ",
-                                  gpu ? engine_.architecture() : std::string(simd::Native::name),
-                                  ": ", methods[static_cast<int>(route_)], "; ", engine_.bytes(),
-                                  " bytes of workspace\n", tuning_.describe(limits_.shorter()));
+    return describe_plan(name_, limits_, engine_, methods[static_cast<int>(route_)]) +
+           tuning_.describe(limits_.shorter());
   }
 
  private:
-  static auto job(const Task& task) {
-    return [&task](const Executor& exec, Chunk chunk) {
-      if constexpr (!Task::is_eigen) {
-        Compiled::gesvd(exec, task.part(chunk, exec.batch));
-      } else if constexpr (General) {
-        Compiled::sygv(exec, task.part(chunk, exec.batch));
-      } else {
-        Compiled::syev(exec, task.part(chunk, exec.batch));
-      }
-    };
+  static auto job(const Task& task) { return job_of<Executor, routes, General>(task); }
+
+  static Index packing_for([[maybe_unused]] Index side) {
+    if constexpr (routes < only(Route::divide_and_conquer)) {
+      return 0;
+    } else {
+      return packing_size<Executor>(side);
+    }
+  }
+
+  /// Only Auto minds the batch.
+  Task in_batch(Task task, Index batch) const {
+    if (std::same_as<P, Auto>)
+      task.lanes_share = tuning_.lanes_share(batch, simd::width<RealOf<S>>);
+    return task;
   }
 
   std::optional<Route> route(const Task& task) const {
@@ -128,7 +183,7 @@ class Plan {
 
   Route checked_route(const Task& task) const {
     if (const auto found = route(task)) return *found;
-    const Borders most = widest_borders(task, Executor::on_gpu);
+    const Borders most = widest_borders(task, Executor::on_gpu, tuning_.at(0));
     const auto side = most.qr_iteration;
     fail("this plan's policy has no route for a matrix with sides of ", task.longer(), " and ",
          task.shorter(), ": ",
@@ -144,7 +199,7 @@ class Plan {
   void for_each_largest(const Like& like, const Visit& visit) const {
     const int m = limits_.longer(), n = limits_.shorter();
     if (!Executor::on_gpu && has(routes, Route::qr_iteration) && bucket_of(n) == 0 &&
-        route_ < Route::divide_and_conquer) {
+        route(in_batch(like(m, n), 1)).value_or(Route::two_stage) < Route::divide_and_conquer) {
       return visit(like(m, n));  // all smaller ones are in the lanes too
     }
     int widest_tall = m / 3 * 2;

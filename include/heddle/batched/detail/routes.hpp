@@ -1,4 +1,5 @@
-// Which way a task goes. That depends on a matrix's size, never on its batch. It needs no Kokkos.
+// Which way a task goes. That depends on a matrix's size, and on how full its packs are. It needs
+// no Kokkos.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 
 #include <heddle/batched/detail/knobs.hpp>
 #include <heddle/batched/lapack/tasks.hpp>
+#include <heddle/batched/small/eigen.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -24,43 +26,66 @@ struct Borders {
   int jacobi, qr_iteration;
 };
 
+/// The largest side up to 64 whose size(side) numbers fit a block's shared memory, with some to
+/// spare.
+template <Scalar S, std::invocable<int> Size>
+int side_in_block(const Knobs& knobs, const Size& size) {
+  int side = 64;
+  while (side > 0 && size(side) * static_cast<int>(sizeof(RealOf<S>)) + 2048 > knobs.shared_bytes)
+    --side;
+  return side;
+}
+
 /// What the kernels can take.
-template <Scalar S>
-constexpr Borders widest_borders(const EigenTask<S>&, bool gpu) {
-  return {two_sided_up_to, gpu ? 40 : 256};
+template <Scalar S, std::copy_constructible F>
+Borders widest_borders(const EigenTask<S, F>& task, bool gpu, const Knobs& knobs) {
+  const auto size = task.b.data ? SmallEigen<S, 0, true>::size : SmallEigen<S, 0, false>::size;
+  return {two_sided_up_to, gpu ? side_in_block<S>(knobs, size) : 256};
 }
 
 template <Scalar S>
-constexpr Borders widest_borders(const SvdTask<S>& task, bool gpu) {
+Borders widest_borders(const SvdTask<S>& task, bool gpu, const Knobs& knobs) {
   if (!gpu) return {one_sided_up_to<S>, 256};
-  return {task.shape.proper ? proper_in_thread : 4, 32};
+  const auto size = [&](int side) {
+    return SmallSvd<S, 0>::size({side, side, side, task.shape.proper});
+  };
+  return {task.shape.proper ? proper_in_thread : 4, side_in_block<S>(knobs, size)};
 }
 
-template <Scalar S>
-Borders tuned_borders(const EigenTask<S>& task, bool gpu, const Knobs& k) {
+/// The lanes' border for a task that keeps this share of their reach. Up to `alone`, a matrix in
+/// one lane is as fast as on the blocked route.
+inline int lanes_border(int full, int alone, float share) {
+  return full <= alone ? full : alone + static_cast<int>(static_cast<float>(full - alone) * share);
+}
+
+template <Scalar S, std::copy_constructible F>
+Borders tuned_borders(const EigenTask<S, F>& task, bool gpu, const Knobs& k) {
   if (gpu) return {k.thread_up_to, std::max(k.eigh_warp_up_to, k.thread_up_to)};
-  const int lanes = task.v.data ? k.eigh_lanes_up_to : k.eigh_values_lanes_up_to;
+  const int lanes = lanes_border(task.v.data ? k.eigh_lanes_up_to : k.eigh_values_lanes_up_to, 16,
+                                 task.lanes_share);
   return {task.b.data ? 0 : lanes, lanes};
 }
 
 template <Scalar S>
 Borders tuned_borders(const SvdTask<S>& task, bool gpu, const Knobs& k) {
   if (gpu) return {k.thread_up_to, std::max(k.svd_warp_up_to, k.thread_up_to)};
-  const int lanes = task.shape.columns > 0 ? k.svd_lanes_up_to : k.svd_values_lanes_up_to;
+  const int lanes = lanes_border(
+      task.shape.columns > 0 ? k.svd_lanes_up_to : k.svd_values_lanes_up_to, 16, task.lanes_share);
   return {lanes, lanes};
 }
 
 /// A route takes as much as it can of the sizes whose own route is left out.
 template <AnyTask Task>
 Borders borders_of(const Task& task, Routes routes, bool gpu, const Knobs& knobs) {
-  const Borders widest = widest_borders(task, gpu), tuned = tuned_borders(task, gpu, knobs);
+  const Borders widest = widest_borders(task, gpu, knobs), tuned = tuned_borders(task, gpu, knobs);
   const bool qr = has(routes, Route::qr_iteration);
   const bool blocked =
       has(routes, Route::divide_and_conquer) || (Task::is_eigen && has(routes, Route::two_stage));
   const int jacobi = qr ? std::min(tuned.jacobi, widest.jacobi) : widest.jacobi;
-  return {has(routes, Route::jacobi) ? jacobi : 0, !qr       ? 0
-                                                   : blocked ? tuned.qr_iteration
-                                                             : widest.qr_iteration};
+  return {has(routes, Route::jacobi) ? jacobi : 0,
+          !qr       ? 0
+          : blocked ? std::min(tuned.qr_iteration, widest.qr_iteration)
+                    : widest.qr_iteration};
 }
 
 /// Nothing, if no route of the set takes the task.

@@ -6,6 +6,7 @@
 #include <heddle/batched/cpu/panels.hpp>
 #include <heddle/batched/cpu/sb2st.hpp>
 #include <heddle/batched/cpu/stedc.hpp>
+#include <heddle/batched/cpu/tall.hpp>
 #include <heddle/batched/detail/routes.hpp>
 #include <heddle/batched/lapack/gesdd.hpp>
 #include <heddle/batched/lapack/syevd.hpp>
@@ -14,10 +15,11 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
 /// Only the routes in R are compiled, and one of them takes the task. `General` says that there is
 /// a B.
-template <bool General, Routes R, Executor X, template <class> class Task, Scalar S>
-void solve(const X& exec, const Task<S>& task) {
+template <bool General, Routes R, Executor X, AnyTask Task>
+void solve(const X& exec, const Task& task) {
   using enum Route;
-  constexpr bool eigen = Task<S>::is_eigen, qr = has(R, qr_iteration);
+  using S = typename Task::Entry;
+  constexpr bool eigen = Task::is_eigen, qr = has(R, qr_iteration);
   const Index n = task.shorter();
   const Route route = route_of(task, R, X::on_gpu, exec.knobs).value_or(divide_and_conquer);
   if constexpr (!X::on_gpu) {
@@ -42,19 +44,35 @@ void solve(const X& exec, const Task<S>& task) {
   } else if (n > 0 && route == qr_iteration) {
     if constexpr (qr) solve_small<0, General>(exec, task);
   } else {
+    Task full = task;
+    full.lanes_share = 1;
+    const bool careful = route_of(full, R, X::on_gpu, exec.knobs) != route;
     exec.for_each_chunk([&](const X& part, Chunk chunk) {
-      const Task<S> some = task.part(chunk, part.batch);
+      const Task some = task.part(chunk, part.batch);
       if (n == 0) {  // there is nothing but, perhaps, a whole basis of one side
         if constexpr (!eigen) part.each(some.shape.m, some.shape.columns, Laset<S>{some.u, 1});
+        if constexpr (eigen) part.each(some.found.data ? 1 : 0, 1, FindNone{some.found});
         report(part, some.status);
       } else if (route == two_stage) {
-        if constexpr (eigen && has(R, two_stage)) syevd<General, true>(part, some);
+        if constexpr (eigen && has(R, two_stage)) syevd<General, true>(part, some, careful);
       } else if constexpr (eigen && has(R, divide_and_conquer)) {
-        syevd<General, false>(part, some);
+        syevd<General, false>(part, some, careful);
+      } else if constexpr (has(R, divide_and_conquer) && X::on_gpu) {
+        gesdd(part, some, careful);
       } else if constexpr (has(R, divide_and_conquer)) {
-        gesdd(part, some);
+        gesdd_by_blocks(part, some, careful);
       }
     });
+  }
+}
+
+/// The numbers that a thread packs, for products with no side over `side`.
+template <Executor X>
+Index packing_size([[maybe_unused]] Index side) {
+  if constexpr (X::on_gpu) {
+    return 0;
+  } else {
+    return X::packing_size(side);
   }
 }
 
@@ -64,18 +82,7 @@ struct Solvers {
   static void syev(const X& exec, const EigenTask<S>& task);
   static void sygv(const X& exec, const EigenTask<S>& task);
   static void gesvd(const X& exec, const SvdTask<S>& task);
-  /// The numbers that a thread packs, for products with no side over `side`.
-  static Index packing_size(Index side);
 };
-
-template <Executor X, Scalar S, Routes R>
-Index Solvers<X, S, R>::packing_size([[maybe_unused]] Index side) {
-  if constexpr (X::on_gpu || R < only(Route::divide_and_conquer)) {
-    return 0;
-  } else {
-    return X::packing_size(side);
-  }
-}
 
 template <Executor X, Scalar S, Routes R>
 void Solvers<X, S, R>::syev(const X& exec, const EigenTask<S>& task) {

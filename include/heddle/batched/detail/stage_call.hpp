@@ -5,8 +5,8 @@
 #include <array>
 #include <initializer_list>
 
-#include <heddle/batched/detail/engine.hpp>
-#include <heddle/batched/detail/views.hpp>
+#include <heddle/batched/detail/linear_plan.hpp>
+#include <heddle/batched/detail/results.hpp>
 #include <heddle/batched/lapack/stages.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
@@ -27,7 +27,8 @@ class StageCall {
 
   StageCall(const char* stage, const Space& space, const Shape& given, const Settings& settings)
       : shape(given.checked("a matrix")),
-        knobs(tuning_for<S>(space, settings).at(shape.shorter())),
+        knobs(with_tuning<S>(space, settings,
+                             [&](const Tuning& all) { return all.at(shape.shorter()); })),
         region_("batched", stage),
         space_(space),
         settings_(settings) {}
@@ -84,8 +85,8 @@ class StageCall {
   /// has a side over `side`.
   template <std::copyable... Parameters, std::copyable... Values>
   auto run(Index side, void (*stage)(Executor, Parameters...), const Values&... given) const {
-    const Results<Lead> made(shape);
-    const StridedBatch<Status> statuses{made.statuses.data(), 1};
+    const Results<Space, Lead> made(shape);
+    const StridedBatch<Status> statuses{made.statuses.ref().data, 1};
     const auto job = [&](const Executor& all, Chunk outer) {
       all.for_each_chunk([&](Executor exec, Chunk inner) {
         const Chunk chunk{outer.first + inner.first};
@@ -94,11 +95,20 @@ class StageCall {
         report(exec, statuses[chunk]);
       });
     };
-    const Load load{shape.batch, side, shape.shorter(), false, divisible};
-    Engine<Space, T> engine(space_);
-    engine.reserve(load, engine.measure(knobs, job), Solvers<Executor, S>::packing_size(side),
-                   settings_);
-    engine.run(load, knobs, job);
+    run_once<T>(space_, {shape.batch, side, shape.shorter(), false, divisible}, knobs,
+                packing_size<Executor>(side), settings_, job);
+    return made.finish(space_);
+  }
+
+  /// The same for a stage that is a linear task.
+  template <Method M>
+  auto run(LinearTask<S> task) const {
+    const Results<Space, Lead> made(shape);
+    task.batch = shape.batch;
+    task.status = {made.statuses.ref().data, 1};
+    task.on_fault = OnFault::skip;
+    const auto route = LinearRoute<Space, S, M>::of(task);
+    run_once<T>(space_, route.load(), knobs, route.packing(), settings_, route);
     return made.finish(space_);
   }
 

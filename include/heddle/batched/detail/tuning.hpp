@@ -1,9 +1,11 @@
 // The knobs in force: from code, the environment, the profile or the shipped tables, in that order.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,12 +42,14 @@ class Tuning {
  public:
   /// `gpu` names a GPU's architecture, and is empty for the host. The other kind of space's knobs
   /// are 0, unless they are set.
-  Tuning(int real_bytes, bool complex, const Settings& given = {}, std::string_view gpu = {})
+  Tuning(int real_bytes, bool complex, const Settings& given = {}, std::string_view gpu = {},
+         int shared_bytes = 64 << 10)
       : type_(scalar_type(real_bytes, complex)), gpu_(!gpu.empty()) {
     for (const ShippedTable& table : shipped_tables) {
       if (!serves(table, tune::detail::this_cpu(), simd::Native::name, gpu)) continue;
       take(table.rows, table.gpu == any_hardware ? Origin::untuned : Origin::table);
     }
+    for (Knobs& knobs : values_) knobs.shared_bytes = shared_bytes;
     const SettingsScope scope(given);
     take(rows_in_profile(gpu), Origin::profile);
     for (const KnobInfo& knob : knob_table) {
@@ -59,6 +63,17 @@ class Tuning {
 
   /// For a matrix whose shorter side is n.
   Knobs at(std::int64_t n) const { return values_[bucket_of(n)]; }
+
+  /// How much of their reach the lanes keep for this batch: all of it if their packs are full, or
+  /// if a setting has given it, and none for one matrix.
+  float lanes_share(std::int64_t batch, int lanes) const {
+    const Knobs& from = origins_[0];
+    const int latest = std::max({from.eigh_lanes_up_to, from.eigh_values_lanes_up_to,
+                                 from.svd_lanes_up_to, from.svd_values_lanes_up_to});
+    if (gpu_ || batch == 0 || latest >= static_cast<int>(Origin::environment)) return 1;
+    const auto packs = static_cast<float>((batch + lanes - 1) / lanes);
+    return (static_cast<float>(batch) / packs - 1) / static_cast<float>(lanes - 1);
+  }
 
   /// A line for each knob of this kind of space, with its value and origin.
   std::string describe(std::int64_t n) const {
@@ -91,5 +106,21 @@ class Tuning {
   std::array<Knobs, buckets> values_{};
   std::array<Knobs, buckets> origins_{};  // an Origin in place of each value
 };
+
+/// The host's tuning for a call without a plan, unless a scope is in force. Each thread keeps it
+/// until the environment changes.
+template <int RealBytes, bool Complex>
+const Tuning* kept_tuning() {
+  if (SettingsScope::exists() || tune::detail::scoped_profile) return nullptr;
+  thread_local std::optional<Tuning> kept;
+  thread_local std::uint64_t kept_stamp = 0;
+  const std::uint64_t stamp =
+      heddle::detail::environment_stamp() + tune::detail::clearings.load(std::memory_order_relaxed);
+  if (!kept || stamp != kept_stamp) {
+    kept = Tuning(RealBytes, Complex);
+    kept_stamp = stamp;
+  }
+  return &*kept;
+}
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

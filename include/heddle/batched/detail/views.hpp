@@ -24,6 +24,12 @@ using heddle::detail::ScalarOf;
 template <RealOrComplex S>
 using RealFor = RealOf<EntryFor<S>>;
 
+/// What the routines take a view's values for.
+template <std::destructible U>
+using Plain =
+    typename std::conditional_t<Complex<std::remove_const_t<U>>, LaidOut<std::remove_const_t<U>>,
+                                std::remove_const<U>>::type;
+
 /// A call's views, by name.
 template <ExecutionSpace Space>
 class Arguments {
@@ -32,22 +38,24 @@ class Arguments {
   /// result may start where an input does, with the same strides.
   template <std::destructible U>
   void add(const char* name, const ViewRef<Space, U>& view, bool in_place = false) {
+    if (view.rank == 0) return;
     Noted& next = all_.at(count_++);
-    next = {name, !std::is_const_v<U>, reinterpret_cast<const char*>(view.data), view.rank + 1, {},
-            {}};
+    next.name = name;
+    next.written = !std::is_const_v<U>;
+    next.data = reinterpret_cast<const char*>(view.data);
+    next.rank = view.rank + 1;
     next.extent[0] = sizeof(U);
     next.stride[0] = 1;
     for (int r = 0; r < view.rank; ++r) {
       next.extent[r + 1] = view.extent[r];
       next.stride[r + 1] = view.stride[r] * Index{sizeof(U)};
     }
-    if (view.rank == 0) next.rank = 0;
+    next.last = heddle::detail::last_byte(view);
     for (const Noted& other : std::span(all_).first(count_ - 1)) {
-      const bool replaces =
-          in_place && !other.written && other.data == next.data && other.stride == next.stride;
-      if (next.written && !replaces) heddle::detail::check_apart(name, next, other.name, other);
-      if (other.written && !next.written)
-        heddle::detail::check_apart(other.name, other, name, next);
+      if (other.last >= reinterpret_cast<std::intptr_t>(next.data) &&
+          next.last >= reinterpret_cast<std::intptr_t>(other.data)) {
+        compare(next, other, in_place);
+      }
     }
   }
 
@@ -57,9 +65,19 @@ class Arguments {
     const char* name;
     bool written;
     const char* data;
+    std::intptr_t last;
     int rank;
     std::array<Index, ViewRef<Space, char>::max_rank + 1> extent, stride;
   };
+
+  [[gnu::noinline]] static void compare(const Noted& next, const Noted& other, bool in_place) {
+    const bool replaces =
+        in_place && !other.written && other.data == next.data && other.rank == next.rank &&
+        std::equal(&next.stride[0], &next.stride[next.rank - 1] + 1, &other.stride[0]);
+    if (next.written && !replaces) heddle::detail::check_apart(next.name, next, other.name, other);
+    if (other.written && !next.written)
+      heddle::detail::check_apart(other.name, other, next.name, next);
+  }
 
   std::array<Noted, 6> all_;
   std::size_t count_ = 0;
@@ -96,19 +114,19 @@ struct Shape {
       fail(name, " must have extents (", single ? "" : std::to_string(batch) + ", ",
            heddle::detail::join(each), "), but has ", view.shape());
     }
-    using E = EntryFor<std::remove_const_t<U>>;
+    using E = Plain<U>;
     return StridedBatch<E>{reinterpret_cast<E*>(const_cast<std::remove_const_t<U>*>(view.data)),
                            skip * view.stride[0], view.stride[skip],
                            rank == 2 ? view.stride[skip + 1] : 0};
   }
 
-  template <ExecutionSpace Space>
-  StridedBatch<Status> statuses(const ViewRef<Space, Status>& view) const {
-    view.check_memory("status");
-    if (view.rank != 1 || view.extent[0] != batch) {
-      fail("status must have extents (", batch, "), but has ", view.shape());
-    }
-    return {view.data, view.stride[0]};
+  /// Throws unless the view holds one value for each matrix, even if there is a single one.
+  template <ExecutionSpace Space, std::destructible U>
+  StridedBatch<Plain<U>> per_matrix(const char* name, const ViewRef<Space, U>& view) const {
+    view.check_memory(name);
+    if (view.rank != 1 || view.extent[0] != batch)
+      fail(name, " must have extents (", batch, "), but has ", view.shape());
+    return {reinterpret_cast<Plain<U>*>(view.data), view.stride[0]};
   }
 };
 
@@ -138,61 +156,14 @@ inline std::array<Index, 2> factor_sizes(Factors factors, Index m, Index n) {
   return {factors == Factors::full ? m : k, factors == Factors::full ? n : k};
 }
 
-/// Makes the results for an input's batch, in its memory space and, unless that is strided, its
-/// layout.
-template <AnyView Input>
-class Results {
-  static constexpr int rank = heddle::detail::rank_of<Input>;
-  static_assert(rank == 2 || rank == 3,
-                "Heddle: the input must be a matrix a(i, j) or a batch a(b, i, j)");
-  static_assert(RealOrComplex<ScalarOf<Input>>,
-                "Heddle: the input must hold float, double or their complex numbers");
-  using Device = typename Input::device_type;
-  using Layout =
-      std::conditional_t<std::same_as<typename Input::array_layout, Kokkos::LayoutStride>,
-                         typename Device::execution_space::array_layout,
-                         typename Input::array_layout>;
+/// For Kokkos to call on each entry of a batch with matrices of this size.
+template <std::copyable U>
+struct CopyEntries {
+  Index m, n;
+  StridedBatch<U> from, to;
 
-  template <std::destructible U>
-  using ViewOf = Kokkos::View<std::conditional_t<rank == 3, U*, U>, Layout, Device>;
-
- public:
-  using Values = ViewOf<RealFor<ScalarOf<Input>>*>;
-  using Matrices = ViewOf<ScalarOf<Input>**>;
-  using Each = std::conditional_t<rank == 3, Kokkos::View<Status*, Layout, Device>, Status>;
-
-  explicit Results(const Shape& shape) : statuses(fresh("status"), shape.batch) {}
-
-  Values values(const char* label, Index n) const { return make<Values>(label, n); }
-  Matrices matrices(const char* label, Index m, Index n) const {
-    return make<Matrices>(label, m, n);
-  }
-
-  /// Waits for the work.
-  template <ExecutionSpace Space>
-  Each finish(const Space& space) const {
-    if constexpr (rank == 3) {
-      if constexpr (!heddle::detail::on_host<Space>) space.fence();
-      return statuses;
-    } else {
-      return heddle::detail::download(space, statuses)(0);
-    }
-  }
-
-  Kokkos::View<Status*, Layout, Device> statuses;
-
- private:
-  static auto fresh(const char* label) {
-    return Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label));
-  }
-
-  template <AnyView View, std::same_as<Index>... Extents>
-  View make(const char* label, Extents... extents) const {
-    if constexpr (rank == 3) {
-      return View(fresh(label), statuses.extent(0), static_cast<std::size_t>(extents)...);
-    } else {
-      return View(fresh(label), static_cast<std::size_t>(extents)...);
-    }
+  KOKKOS_FUNCTION void operator()(Index at) const {
+    to[at / n / m](at / n % m, at % n) = from[at / n / m](at / n % m, at % n);
   }
 };
 

@@ -62,8 +62,8 @@ void copy(const X& exec, Index m, Index n, StridedBatch<S> from, StridedBatch<S>
               {kernel.max_threads, array_bytes<S>(kernel.side * (kernel.side + 1))}, kernel);
 }
 
-/// Scales a part of a matrix in place, and notes that as scaling `which`. Without `scales`, it only
-/// looks.
+/// Scales a part of a matrix in place, and notes that as scaling `which`. With a `fault`, it only
+/// looks, and notes that fault.
 template <Scalar S>
 struct Normalise {
   using T = RealOf<S>;
@@ -73,7 +73,7 @@ struct Normalise {
   States<S> states;
   Diagonals part = {};
   int which = 0;
-  bool scales = true;
+  Status fault = Status::ok;
 
   template <simt::Block B>
   HEDDLE_SIMT void operator()(B& block) const {
@@ -88,8 +88,12 @@ struct Normalise {
     norm.most = team.most(norm.most);
     norm.nan_flag = team.sum(norm.nan_flag);
     const Scaling<T> scaling(norm);
-    if (scales) entries([&](S& x) { x = scaling.apply(x); });
-    if (team.rank() == 0) states[block.index()].data->scale(which, norm);
+    if (fault == Status::ok) entries([&](S& x) { x = scaling.apply(x); });
+    if (team.rank() != 0) return;
+    State<T>& state = *states[block.index()].data;
+    if (fault == Status::ok) return state.scale(which, norm);
+    state.faults.note(norm.is_bad(), fault);
+    state.largest_entry = norm.most;
   }
 
   template <OnGpu X>
@@ -104,8 +108,28 @@ void normalise(const X& exec, int m, int n, StridedBatch<S> a, int which) {
 }
 
 template <OnGpu X, Scalar S>
-void check_finite(const X& exec, int n, StridedBatch<S> a) {
-  Normalise<S>{n, n, a, exec.states, lower_triangle, 0, false}.launch(exec);
+void check_finite(const X& exec, int m, int n, StridedBatch<S> a, Diagonals part, Status fault) {
+  Normalise<S>{m, n, a, exec.states, part, 0, fault}.launch(exec);
+}
+
+template <OnGpu X, Scalar S>
+bool may_not_be_finite(const X&, int, int, StridedBatch<S>) {
+  return true;
+}
+
+template <Scalar S>
+struct Clear {
+  StridedBatch<S> a;
+  Diagonals part;
+
+  HEDDLE_SIMT void operator()(Index b, int i, int j) const {
+    if (part.contain(i, j)) a[b](i, j) = S(0);
+  }
+};
+
+template <OnGpu X, Scalar S>
+void clear(const X& exec, int m, int n, StridedBatch<S> a, Diagonals part) {
+  exec.each(m, n, Clear<S>{a, part});
 }
 
 template <Scalar S>
@@ -126,8 +150,8 @@ void unscale(const X& exec, int m, int n, StridedBatch<S> a, Diagonals part) {
   exec.each(m, n, Unscale<S>{a, exec.states, part});
 }
 
-/// Puts the n x n real vectors in their order, and continues them as the identity. For a
-/// generalised problem, it undoes what B's scaling does to them.
+/// Puts the n x n real vectors in their order, and continues them as the identity. An order of -1
+/// gives zeros. For a generalised problem, it undoes what B's scaling does to them.
 template <Scalar S>
 struct Gather {
   using T = RealOf<S>;
@@ -138,7 +162,8 @@ struct Gather {
   States<S> general = {};
 
   HEDDLE_SIMT void operator()(Index b, int i, int j) const {
-    const T x = i < n && j < n ? from[b](i, order[b](j, 0)) : T(i == j ? 1 : 0);
+    const int column = j < n ? order[b](j, 0) : 0;
+    const T x = column < 0 ? 0 : i < n && j < n ? from[b](i, column) : T(i == j ? 1 : 0);
     to[b](i, j) = S(general.data ? x / general[b].data->scaling[1].root() : x);
   }
 };

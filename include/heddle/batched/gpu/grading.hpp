@@ -11,7 +11,8 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
 template <bool Hermitian, Scalar S>
 struct Sort {
   static constexpr int max_threads = 64;
-  static constexpr bool graded = false;  ///< the host cannot know, so merges are always used
+  static constexpr bool graded = false,
+                        delicate = false;  ///< the host cannot know, so merges are always used
   int m, n;
   StridedBatch<double> pivots;
   StridedBatch<S> a = {};

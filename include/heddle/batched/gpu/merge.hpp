@@ -88,7 +88,7 @@ class Merge {
 
   /// Tiles `first`, `first + step` and so on of each half's old vectors times the new ones.
   template <simt::Block B>
-  HEDDLE_SIMT void multiply(const WarpGemm<T, B>& tiles, Index first, Index step) const {
+  HEDDLE_SIMT void multiply(const TileGemm<T, B>& tiles, Index first, Index step) const {
     const int k = counts()[Reach::lower];
     for (int part = 0; part < 2 * level_.torn.sides(); ++part) {
       const bool lower = part % 2 == 1;
@@ -96,9 +96,10 @@ class Merge {
                 skipped = lower ? counts()[Reach::upper] : 0;
       const int m = lower ? size_ - half_ : half_,
                 depth = (lower ? k : counts()[Reach::both]) - skipped;
-      tiles(product_of(m, k, depth, vectors(level_.from, side).from(top, 0),
-                       secular(side).from(skipped, 0), vectors(level_.to, side).from(top, 0), {}),
-            Region::all, first, step, sources() + skipped);
+      tiles.template run<true>(
+          product_of(m, k, depth, vectors(level_.from, side).from(top, 0),
+                     secular(side).from(skipped, 0), vectors(level_.to, side).from(top, 0), {}),
+          Region::all, first, step, sources() + skipped);
       first = (first + step - WarpTile<T>::count(m, k) % step) % step;
     }
   }
@@ -293,7 +294,7 @@ struct MergeLevel {
     merge.prepare(block, team, threads_per_root);
     if constexpr (Whole) {
       team.barrier();
-      merge.multiply(WarpGemm<T, B>(block), team.warp(), team.warps());
+      merge.multiply(TileGemm<T, B>(block), team.warp(), team.warps());
     }
   }
 };
@@ -308,7 +309,7 @@ struct MultiplyLevel {
   HEDDLE_SIMT void operator()(B& block) const {
     const int warps = Group(block).count();
     Merge(level, block.index() / blocks_each)
-        .multiply(WarpGemm<T, B>(block), block.index() % blocks_each * warps + block.warp(),
+        .multiply(TileGemm<T, B>(block), block.index() % blocks_each * warps + block.warp(),
                   blocks_each * warps);
   }
 };

@@ -1,8 +1,9 @@
-// The panels of the reductions and of Cholesky. A block of threads does that of one matrix.
+// The panels of the reductions, of Cholesky and of LU. A block of threads does that of one matrix.
 #pragma once
 
 #include <heddle/batched/gpu/reflectors.hpp>
 #include <heddle/batched/small/cholesky.hpp>
+#include <heddle/batched/small/lu.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
 
@@ -56,15 +57,15 @@ struct Latrd {
     const Cta team(block);
     const Index at = block.index();
     if constexpr (Fused) {
-      const WarpGemm<S, B> multiply(block);
+      const TileGemm<S, B> tiles(block);
       const int n = panel.n, width = panel.end;
       for (int end = width;; end += width) {
         reduce(team, at, end - width, lesser(end, n));
         if (end >= n) break;
-        multiply(product_of(n - end, n - end, 2 * width, panel.left[at].from(end, 0),
-                            panel.right[at].from(end, 0).transposed(), panel.a[at].from(end, end),
-                            {.alpha = -1, .beta = 1, .conjugate_b = true}),
-                 Region::lower, team.warp(), team.warps());
+        tiles.run(product_of(n - end, n - end, 2 * width, panel.left[at].from(end, 0),
+                             panel.right[at].from(end, 0).transposed(), panel.a[at].from(end, end),
+                             {.alpha = -1, .beta = 1, .conjugate_b = true}),
+                  Region::lower, team.warp(), team.warps());
         team.barrier();
       }
     } else {
@@ -196,8 +197,8 @@ struct Potf2 {
     Faults<RealOf<S>>& known = states[block.index()].data->faults;
     Faults<RealOf<S>> faults = known;
     detail::potf2(team, n, l, faults);
-    team_trsm<ComplexEntry<S>>(team, n, m - n, l, l.from(n, 0).transposed());
-    share(team, 0, n, [&](int j) { l(j, j) = S(1 / real(l(j, j))); });  // it held the inverses
+    solve_with_factor<true>(team, n, m - n, l, false, l.from(n, 0).transposed());
+    share(team, 0, n, [&](int j) { l(j, j) = Divisor<S>(l(j, j))(S(1)); });  // it held the inverses
     if (team.rank() == 0) known = faults;
   }
 };
@@ -205,6 +206,47 @@ struct Potf2 {
 template <OnGpu X, Scalar S>
 void potf2(const X& exec, int m, int n, StridedBatch<S> b) {
   exec.launch(exec.batch, {Potf2<S>::max_threads, cta_bytes}, Potf2<S>{m, n, b, exec.states});
+}
+
+/// LU on the m x n entries from (first, first) on, with m >= n.
+template <Scalar S>
+struct Getf2 {
+  static constexpr int max_threads = 128;
+  int first, m, n;
+  StridedBatch<S> all;
+  StridedBatch<int> pivots;
+
+  template <simt::Block B>
+  HEDDLE_SIMT void operator()(B& block) const {
+    const Cta team(block);
+    detail::getf2(team, m, n, all[block.index()].from(first, first),
+                  [&](int k, int row, const Divisor<S>&) {
+                    pivots[block.index()](first + k, 0) = first + row;
+                  });
+  }
+};
+
+template <OnGpu X, Scalar S>
+void getf2(const X& exec, int first, int m, int n, StridedBatch<S> a, StridedBatch<int> pivots) {
+  exec.launch(exec.batch, {Getf2<S>::max_threads, cta_bytes}, Getf2<S>{first, m, n, a, pivots});
+}
+
+template <Scalar S>
+struct Laswp {
+  int first, end;
+  StridedBatch<int> pivots;
+  StridedBatch<S> a;
+
+  HEDDLE_SIMT void operator()(Index b, int j, int) const {
+    for (int k = first; k != end; k += first < end ? 1 : -1)
+      exchange(a[b](k, j), a[b](pivots[b](k, 0), j));
+  }
+};
+
+template <OnGpu X, Scalar S>
+void laswp(const X& exec, int first, int end, StridedBatch<int> pivots, int columns,
+           StridedBatch<S> a) {
+  exec.each(columns, 1, Laswp<S>{first, end, pivots, a});
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu

@@ -71,7 +71,7 @@ struct FormBlocks {
 
   template <simt::Block B>
   HEDDLE_SIMT void operator()(B& block) const {
-    const WarpGemm<S, B> multiply(block);
+    const TileGemm<S, B> tiles(block);
     const Index at = block.index() / q.blocks();
     const int which = static_cast<int>(block.index() % q.blocks());
     const int top = q.top(which), m = q.rows(which), k = q.count(which), left = which * q.width;
@@ -82,8 +82,8 @@ struct FormBlocks {
       v(i, c) = stored ? conj_if(q.conjugate, a(i, c)) : S(i == c ? 1 : 0);
     });
     block.sync();
-    multiply(product_of(k, k, m, v.transposed(), v, g.transposed(), {.conjugate_b = true}),
-             Region::lower, block.warp(), Group(block).count());
+    tiles.run(product_of(k, k, m, v.transposed(), v, g.transposed(), {.conjugate_b = true}),
+              Region::lower, block.warp(), Group(block).count());
     block.sync();
     for (int i = block.thread(); i < m; i += block.threads()) {
       for (int c = 0; c < k; ++c) {
@@ -122,7 +122,7 @@ struct ApplyBlocks {
 
   template <simt::Block B>
   HEDDLE_SIMT void operator()(B& block) const {
-    const WarpGemm<S, B> multiply(block);
+    const TileGemm<S, B> tiles(block);
     const Index warp = block.index() * Group(block).count() + block.warp(), at = warp / strips();
     if (at >= batch) return;
     const int left = static_cast<int>(warp % strips()) * WarpTile<S>::columns;
@@ -134,8 +134,8 @@ struct ApplyBlocks {
       const bool back = step % 2 == 1;
       const Strided<S> factor = (back != adjoint ? q.y : q.v)[at].from(0, which * q.width);
       const Strided<S> x = c[at].from(q.top(which), left);
-      multiply(back ? product_of(m, columns, k, factor, w, x, {.alpha = -1, .beta = 1})
-                    : product_of(k, columns, m, factor.transposed(), x, w, {.conjugate_a = true}));
+      tiles.run(back ? product_of(m, columns, k, factor, w, x, {.alpha = -1, .beta = 1})
+                     : product_of(k, columns, m, factor.transposed(), x, w, {.conjugate_a = true}));
     }
   }
 };

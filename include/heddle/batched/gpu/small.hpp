@@ -1,5 +1,5 @@
-// Small matrices, each solved by a thread or a group of lanes in one kernel. The whole block moves
-// them through shared memory, so that any layout is read and written in order.
+// Small matrices, each solved by a thread, a group of lanes or a block in one kernel. The whole
+// block moves them through shared memory, so that any layout is read and written in order.
 #pragma once
 
 #include <heddle/batched/gpu/walk.hpp>
@@ -10,13 +10,14 @@ namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu {
 
 /// What differs between the problems. in(slot) is the solver whose work is that slot, and
 /// `order(slot)[k]` its column that belongs at place k.
-template <Scalar S, int N, bool General>
+template <AnyTask Task, int N, bool General>
 struct EigenSlots {
+  using S = typename Task::Entry;
   using T = RealOf<S>;
   using Solver = SmallEigen<S, N, General>;
   static constexpr int order = N, fixed_size = Solver::size(N);
   static constexpr int results = 2 * N + parts<S> * N * N;
-  EigenTask<S> task;
+  Task task;
 
   HEDDLE_INLINE int n() const { return N > 0 ? N : task.n; }
   HEDDLE_INLINE int size() const { return Solver::size(n()); }
@@ -40,12 +41,31 @@ struct EigenSlots {
   template <simt::Block B, std::invocable<int> Slot, std::invocable<int, int> Column>
   HEDDLE_SIMT void write(const B& block, Index first, int count, const Slot& slot,
                          const Column& column) const {
-    spread(block, task.w, {count, task.count, 1}, [&](int b, int k, int) {
-      task.w[first + b](k, 0) = in(slot(b)).d()[column(b, task.first + k)];
-    });
-    spread(block, task.v, {count, n(), task.count}, [&](int b, int i, int k) {
-      task.v[first + b](i, k) = in(slot(b)).z()(i, column(b, task.first + k));
-    });
+    if constexpr (Task::holds_function) {
+      spread(block, task.v, {count, n(), n()}, [&](int b, int i, int k) {
+        task.v[first + b](i, k) = conj_if(i < k, in(slot(b)).entry(i < k ? k : i, lesser(i, k)));
+      });
+    } else {
+      // Pair k's column; or -1 where an interval leaves none, unless the matrix has failed.
+      const auto pick = [&](int b, int k) {
+        const Solver x = in(slot(b));
+        if (!task.found.data || x.d()[0] != x.d()[0]) return column(b, task.first + k);
+        k += x.count_up_to(task.lower, 0);
+        return k < x.count_up_to(task.upper, 0) ? column(b, k) : -1;
+      };
+      spread(block, task.found, {count, 1, 1}, [&](int b, int, int) {
+        const Solver x = in(slot(b));
+        task.found[first + b](0, 0) = x.count_up_to(task.upper, 0) - x.count_up_to(task.lower, 0);
+      });
+      spread(block, task.w, {count, task.count, 1}, [&](int b, int k, int) {
+        const int j = pick(b, k);
+        task.w[first + b](k, 0) = j < 0 ? 0 : in(slot(b)).d()[j];
+      });
+      spread(block, task.v, {count, n(), task.count}, [&](int b, int i, int k) {
+        const int j = pick(b, k);
+        task.v[first + b](i, k) = j < 0 ? S(0) : in(slot(b)).z()(i, j);
+      });
+    }
   }
 
   HEDDLE_INLINE Strided<S> input(T* slot, int which) const {
@@ -101,7 +121,7 @@ struct SvdSlots {
 template <class Slots>
 concept AnySlots = requires(const Slots& slots) { slots.in(nullptr).places(); };
 
-/// With a known order, a thread solves in its registers. Else `width` lanes solve in their slot.
+/// With a known order, a thread solves in its registers. Else `width` threads solve in their slot.
 template <AnySlots Slots>
 struct SolveSmall {
   using T = typename Slots::T;
@@ -116,6 +136,7 @@ struct SolveSmall {
   template <simt::Block B>
   HEDDLE_SIMT void operator()(B& block) const {
     const Group group(block, Slots::order > 0 ? 1 : width);
+    [[maybe_unused]] const GroupOrCta threads(block, width);
     T* const all = shared_array<T>(block, group.count() * step());
     const auto slot = [&](int b) { return all + b * step(); };
     const Index first = block.index() * group.count();
@@ -130,7 +151,7 @@ struct SolveSmall {
         HEDDLE_UNROLL
         for (int k = 0; k < Slots::results; ++k) mine[k] = work[k];
       } else {
-        solve(group, first + group.index(), mine, mine);
+        solve(threads, first + group.index(), mine, mine);
       }
     }
     block.sync();
@@ -144,6 +165,7 @@ struct SolveSmall {
     slots.load(team, solver, slot);
     Solver::template solve<1>(team, &solver, 1);
     solver.finish(team);
+    if constexpr (decltype(slots.task)::holds_function) solver.apply(team, slots.task.function);
     share<Slots::order>(team, 0, slots.n(), [&](int j) HEDDLE_LAMBDA_INLINE {
       slot[slots.size() + static_cast<int>(solver.places()[j])] = static_cast<T>(j);
     });
@@ -160,14 +182,14 @@ constexpr int lanes_for(int side) { return side <= 8 ? 4 : side <= 16 ? 8 : side
 inline int groups_in_block(const simt::Device& device, int width, int bytes_each) {
   int groups = 128 / width;
   const auto limit = [&] {
-    return groups * width > device.warp_size ? 32 << 10 : device.shared_bytes - 16;
+    return groups * width > device.warp_size ? 32 << 10 : device.shared_bytes - cta_bytes - 16;
   };
   while (groups > 1 && groups * bytes_each > limit()) groups /= 2;
   return groups;
 }
 
-template <int N, bool General, Scalar S>
-EigenSlots<S, N, General> slots_of(const EigenTask<S>& task) {
+template <int N, bool General, Scalar S, std::copy_constructible F>
+EigenSlots<EigenTask<S, F>, N, General> slots_of(const EigenTask<S, F>& task) {
   return {task};
 }
 
@@ -176,15 +198,22 @@ SvdSlots<S, N> slots_of(const SvdTask<S>& task) {
   return {task};
 }
 
-/// With N > 0 by Jacobi's method at that order, and with N = 0 by reflectors and QR.
+/// With N > 0 by Jacobi's method at that order, and with N = 0 by reflectors and QR. A matrix
+/// beyond 32 x 32 has a block to itself.
 template <int N, bool General, OnGpu X, AnyTask Task>
 void solve_small(const X& exec, const Task& task) {
   using T = typename X::Real;
   const SolveSmall<decltype(slots_of<N, General>(task))> kernel{
-      slots_of<N, General>(task), N > 0 ? 1 : lanes_for(static_cast<int>(task.longer()))};
-  const int groups = groups_in_block(exec.device(), kernel.width, kernel.step() * sizeof(T));
+      slots_of<N, General>(task), N > 0 ? 1
+                                  : task.area() <= 32 * 32
+                                      ? lanes_for(static_cast<int>(task.longer()))
+                                  : task.longer() <= 64 ? 64
+                                                        : 128};
+  const int groups = kernel.width > 32
+                         ? 1
+                         : groups_in_block(exec.device(), kernel.width, kernel.step() * sizeof(T));
   exec.launch(ceil_div(exec.batch, groups),
-              {groups * kernel.width, array_bytes<T>(groups * kernel.step())}, kernel);
+              {groups * kernel.width, cta_bytes + array_bytes<T>(groups * kernel.step())}, kernel);
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD::gpu

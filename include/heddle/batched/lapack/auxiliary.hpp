@@ -32,7 +32,7 @@ struct ReportStatus {
 /// Gives the caller the statuses. Before `start`, all are ok.
 template <Executor X>
 void report(const X& exec, StridedBatch<Status> to) {
-  exec.each(1, 1, ReportStatus<typename X::Real>{exec.states, to});
+  exec.each(to.data ? 1 : 0, 1, ReportStatus<typename X::Real>{exec.states, to});
 }
 
 /// Makes a matrix Hermitian, from its lower triangle.

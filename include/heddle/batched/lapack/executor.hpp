@@ -8,6 +8,10 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
+HEDDLE_INLINE bool is_bad_input(Status status) {
+  return status == Status::not_finite || status == Status::not_positive_definite;
+}
+
 /// What is known of a matrix. All go through every routine, a faulty one as zeros.
 template <Real T>
 struct State {
@@ -15,6 +19,7 @@ struct State {
 
   Faults<T> faults;
   Scaling<T> scaling[3];
+  T largest_entry;  ///< that `check_finite` saw last
 
   /// Notes the scaling of a matrix with this largest entry.
   HEDDLE_INLINE void scale(int which, const MaxAbs<T>& size) {
@@ -31,9 +36,13 @@ struct State {
     return value;
   }
 
-  HEDDLE_INLINE bool has_bad_input() const {
-    return faults.at(0) == Status::not_finite || faults.at(0) == Status::not_positive_definite;
+  /// What `unscaled` multiplies by, if a double holds that.
+  double unit(bool general) const {
+    const double own = scaling[of_a].unit();
+    return general ? own / scaling[of_b].unit() * scaling[of_standard_form].unit() : own;
   }
+
+  HEDDLE_INLINE bool has_bad_input() const { return is_bad_input(faults.at(0)); }
 };
 
 template <Scalar S>
@@ -49,7 +58,7 @@ struct CopyOptions {
 };
 
 /// Q = H(0) ... H(k - 1), whose vectors are the columns below the diagonal of the m x k matrix `a`.
-/// They are applied in blocks of `width`, each as I - Y V^H with Y = V T: the compact WY form
+/// They are applied in blocks of `width`, each as I - V T V^H: the compact WY form
 /// (Schreiber and Van Loan, 1989).
 template <Scalar S>
 struct Reflectors {
@@ -74,12 +83,21 @@ struct Panel {
   StridedBatch<S> work;         ///< one entry more than L has columns
 };
 
+/// Eigenpairs `first` to `first + count`, or those with values above `lower` and up to `upper`.
+struct Selection {
+  int first = 0, count = Diagonals::far;
+  bool by_value = false;
+  double lower = 0, upper = 0;
+};
+
 struct StedcOptions {
   bool vectors;
   bool general = false;   ///< the matrix is a standard form
   bool by_qr = false;     ///< by implicit QR alone
   bool graded = false;    ///< it may have small values that merges would lose
+  bool careful = false;   ///< and is to keep them whatever the merges seem to do
   bool unsorted = false;  ///< it has not been through `sort_graded`
+  Selection wanted = {};  ///< the others may be left out
 };
 
 /// The unscaled values: rising eigenvalues, or falling singular values. Value k has column
@@ -104,21 +122,25 @@ concept Executor = requires(X exec, int n, StridedBatch<T> a, Panel<T> panel, Re
   exec.each(n, n, Laset<T>{a});
 
   gemm(exec, n, n, n, a, a, a, GemmForm{});
-  trsm_block(exec, n, n, a, a);
+  trsm_block(exec, n, n, Triangular<T>{a}, a);
 
-  copy(exec, n, n, a, a, CopyOptions{});               // m x n entries, unless the target is null
-  normalise(exec, n, n, a, State<T>::of_a);            // scales a padded matrix by a power of two
-  check_finite(exec, n, a);                            // of its lower triangle
-  unscale(exec, n, n, a, Diagonals{});                 // undoes A's scaling
+  copy(exec, n, n, a, a, CopyOptions{});     // m x n entries, unless the target is null
+  normalise(exec, n, n, a, State<T>::of_a);  // scales a padded matrix by a power of two
+  clear(exec, n, n, a, Diagonals{});
+  check_finite(exec, n, n, a, Diagonals{}, Status::overflow);  // notes that fault if it is not
+  may_not_be_finite(exec, n, n, a);                            // true unless the host can tell
+  unscale(exec, n, n, a, Diagonals{});                         // undoes A's scaling
   gather(exec, n, n, n, a, solution.order, a, false);  // sorted vectors, continued as the identity
   sort_graded<true>(exec, n, n, a).restore(exec, n, a, a);
 
   potf2(exec, n, n, a);  // the panels
+  getf2(exec, n, n, n, a, solution.order);
+  laswp(exec, n, n, solution.order, n, a);  // from one pivot up or down to another
   geqr2(exec, n, n, a, a);
   latrd(exec, panel);
   her2k(exec, panel);
   labrd(exec, panel);
-  larft(exec, q, a, a);  // one block's V and Y
+  larft(exec, q, a, a);  // one block's V and V T
 
   ormqr(exec, q, Apply::plain, n, a);
   sb2st(exec, n, n, a, a, a);

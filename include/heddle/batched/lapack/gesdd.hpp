@@ -2,6 +2,7 @@
 #pragma once
 
 #include <heddle/batched/lapack/reductions.hpp>
+#include <heddle/batched/lapack/spectrum.hpp>
 #include <heddle/batched/lapack/tasks.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
@@ -30,16 +31,6 @@ void make_proper(X exec, int n, StridedBatch<T> q, StridedBatch<T> values) {
   exec.each(n, 1, TurnLast<T>{n, r, tau, q, values});
 }
 
-template <Scalar S>
-struct ScaleColumns {
-  StridedBatch<S> from, to;
-  StridedBatch<RealOf<S>> by;
-
-  HEDDLE_SIMT void operator()(Index b, int i, int j) const {
-    to[b](i, j) = from[b](i, j) * by[b](j, 0);
-  }
-};
-
 /// R = U V^H and S = V diag(s) V^H. It overwrites U.
 template <Executor X, Scalar S>
 void store_polar(X exec, const SvdTask<S>& task, StridedBatch<S> u, StridedBatch<RealOf<S>> s,
@@ -48,15 +39,13 @@ void store_polar(X exec, const SvdTask<S>& task, StridedBatch<S> u, StridedBatch
   const StridedBatch<S> product = exec.template take<S>(n, n);
   gemm(exec, n, n, n, u, v.transposed(), product, {.conjugate_b = true});
   store(exec, n, n, product, task.u);
-  exec.each(n, n, ScaleColumns<S>{v, u, s});
-  gemm(exec, n, n, n, u, v.transposed(), product,
-       {.conjugate_b = true, .region = Region::hermitian});
-  store(exec, n, n, product, task.v);
+  store_hermitian_product(exec, n, v, s, u, product, task.v);
 }
 
-/// A tall matrix first shrinks to its R (Chan, 1982).
+/// A tall matrix first shrinks to its R (Chan, 1982). If `careful`, a graded matrix keeps all the
+/// digits that it would in a lane.
 template <Executor X, Scalar S>
-void gesdd(X exec, const SvdTask<S>& task) {
+void gesdd(X exec, const SvdTask<S>& task, bool careful = false) {
   using T = RealOf<S>;
   const int m = task.shape.m, n = task.shape.n, columns = task.shape.columns;
   start(exec);
@@ -73,8 +62,9 @@ void gesdd(X exec, const SvdTask<S>& task) {
     copy(exec, n, n, given, a, {.part = upper_triangle});
   }
   gebrd(exec, rows, n, a, de, tau);
-  const Solution<T> solved =
-      stedc<true>(exec, n, de, {.vectors = columns > 0, .graded = sorted.graded});
+  const Solution<T> solved = stedc<true>(
+      exec, n, de,
+      {.vectors = columns > 0, .graded = sorted.graded, .careful = careful && sorted.delicate});
 
   if (columns > 0) {
     const int width = exec.knobs.ormqr_block_size;

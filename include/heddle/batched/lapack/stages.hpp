@@ -32,14 +32,9 @@ struct Stages {
   static void xsy2sb(X exec, int n, int width, Matrix a, Matrix band, Matrix tau);
   static void xsb2st(X exec, int n, int width, Matrix band, Reals d, Reals e, Matrix kept);
   static void xgebrd(X exec, int m, int n, Matrix a, Reals d, Reals e, Matrix tau_q, Matrix tau_p);
-  static void xgeqrf(X exec, int m, int n, Matrix a, Matrix tau);
-  static void xpotrf(X exec, int n, Triangle triangle, Matrix a);
+
   static void xstedc(X exec, int n, Reals d, Reals e, Matrix z, bool by_qr);
   static void xbdsdc(X exec, int n, Reals d, Reals e, Matrix u, Matrix vh);
-  /// C is m x n. `a` holds k reflectors below its diagonal, or their conjugates.
-  static void xormqr(X exec, QUse use, int m, int n, int k, Matrix a, bool conjugates, Matrix tau,
-                     Matrix c);
-  static void xorgqr(X exec, int m, int n, int k, Matrix a, Matrix tau);
   static void xsb2st_back(X exec, int n, int width, Matrix kept, int columns, Matrix c);
 
  private:
@@ -144,29 +139,6 @@ void Stages<X, S>::xgebrd(X exec, int m, int n, Matrix a, Reals d, Reals e, Matr
 }
 
 template <Executor X, Scalar S>
-void Stages<X, S>::xgeqrf(X exec, int m, int n, Matrix a, Matrix tau) {
-  const int k = std::min(m, n);
-  if (k == 0) return;
-  const Matrix x = load(exec, m, n, a), taus = exec.template take<S>(k);
-  geqrf(exec, m, n, x, taus);
-  unscale(exec, k, n, x, upper_triangle);
-  give(exec, m, n, x, a);
-  give(exec, k, 1, taus, tau);
-}
-
-template <Executor X, Scalar S>
-void Stages<X, S>::xpotrf(X exec, int n, Triangle triangle, Matrix a) {
-  if (n == 0) return;
-  if (triangle == Triangle::upper) a = a.transposed();  // conj(A) = U^T conj(U)
-  const Matrix x = exec.template padded<S>(n, n);
-  copy(exec, n, n, a, x, {.real_diagonal = true, .part = lower_triangle});
-  check_finite(exec, n, x);
-  potrf(exec, n, x);
-  copy(exec, n, n, x, a,
-       {.real_diagonal = true, .part = lower_triangle, .on_fault = OnFault::skip});
-}
-
-template <Executor X, Scalar S>
 void Stages<X, S>::xstedc(X exec, int n, Reals d, Reals e, Matrix z, bool by_qr) {
   solve_band<false>(exec, n, d, e, {}, z, by_qr);
 }
@@ -174,29 +146,6 @@ void Stages<X, S>::xstedc(X exec, int n, Reals d, Reals e, Matrix z, bool by_qr)
 template <Executor X, Scalar S>
 void Stages<X, S>::xbdsdc(X exec, int n, Reals d, Reals e, Matrix u, Matrix vh) {
   solve_band<true>(exec, n, d, e, u, vh.transposed(), false);
-}
-
-template <Executor X, Scalar S>
-void Stages<X, S>::xormqr(X exec, QUse use, int m, int n, int k, Matrix a, bool conjugates,
-                          Matrix tau, Matrix c) {
-  if (k <= 0) return;
-  if (use.right) {
-    std::swap(m, n);
-    c = c.transposed();
-  }
-  const Matrix x = exec.template take<S>(m, n);
-  copy(exec, m, n, c, x, {.conjugate = use.conjugates_c()});
-  ormqr(exec, Reflectors<S>{m, k, a, tau, exec.knobs.ormqr_block_size, conjugates},
-        use.adjoint() ? Apply::adjoint : Apply::plain, n, x);
-  copy(exec, m, n, x, c, {.conjugate = use.conjugates_c()});
-}
-
-template <Executor X, Scalar S>
-void Stages<X, S>::xorgqr(X exec, int m, int n, int k, Matrix a, Matrix tau) {
-  const Matrix q = exec.template take<S>(m, n);
-  exec.each(m, n, Laset<S>{q, 1});
-  ormqr(exec, Reflectors<S>{m, k, a, tau, exec.knobs.ormqr_block_size}, Apply::form, n, q);
-  copy(exec, m, n, q, a, {});
 }
 
 template <Executor X, Scalar S>

@@ -3,22 +3,24 @@
 
 #include <heddle/batched/lapack/potrf.hpp>
 #include <heddle/batched/lapack/reductions.hpp>
+#include <heddle/batched/lapack/spectrum.hpp>
 #include <heddle/batched/lapack/tasks.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
-/// With `General`, it is LAPACK's sygvd. With `TwoStages`, the reduction goes through a band.
-template <bool General, bool TwoStages, Executor X, Scalar S>
-void syevd(X exec, const EigenTask<S>& task) {
+/// With `General`, it is LAPACK's sygvd. With `TwoStages`, the reduction goes through a band. If
+/// `careful`, a graded matrix keeps all the digits that it would in a lane.
+template <bool General, bool TwoStages, Executor X, Scalar S, std::copy_constructible F>
+void syevd(X exec, const EigenTask<S, F>& task, bool careful) {
   using T = RealOf<S>;
-  const int n = task.n, count = task.count;
+  const int n = task.n;
   const bool vectors = task.v.data != nullptr;
   start(exec);
   const StridedBatch<S> a = load_hermitian(exec, n, task.a, task.conjugate);
   StridedBatch<S> l;
   if constexpr (General) {
     l = load_hermitian(exec, n, task.b, task.conjugate, State<T>::of_b);
-    potrf(exec, n, l);
+    potrf(exec, n, n, l);
     sygst(exec, n, l, a);
     normalise(exec, n, n, a, State<T>::of_standard_form);
   }
@@ -36,14 +38,19 @@ void syevd(X exec, const EigenTask<S>& task) {
     sytrd(exec, n, a, de, tau);
   }
 
-  const Solution<T> solved =
-      stedc<false>(exec, n, de, {.vectors = vectors, .general = General, .graded = sorted.graded});
-  store(exec, count, 1, solved.values.from(task.first, 0), task.w);
-  report(exec, task.status);
-  if (!vectors || count == 0) return;
+  const Solution<T> all = stedc<false>(
+      exec, n, de,
+      {.vectors = vectors,
+       .general = General,
+       .graded = sorted.graded,
+       .careful = careful && sorted.graded,
+       .wanted = {task.first, task.count, task.found.data != nullptr, task.lower, task.upper}});
+  const auto [values, order, count] = select_pairs(exec, task, all);
+  store(exec, count, 1, values, task.w);
+  if (!vectors || count == 0) return report(exec, task.status);
 
   const StridedBatch<S> z = exec.template take<S>(n, count);
-  gather(exec, n, count, n, solved.v, solved.order.from(task.first, 0), z, General);
+  gather(exec, n, count, n, all.v, order, z, General);
   if constexpr (TwoStages) sb2st_back(exec, n, band, chased, count, z);
   const int width = TwoStages ? exec.knobs.sy2sb_ormqr_nb : exec.knobs.ormqr_block_size;
   ormqr(exec, Reflectors<S>{n - band, n - band, a.from(band, 0), tau, width}, Apply::plain, count,
@@ -52,8 +59,9 @@ void syevd(X exec, const EigenTask<S>& task) {
   if constexpr (General) {
     sygst_back(exec, n, count, l, z, task.v);
   } else {
-    store(exec, n, count, z, task.v);
+    store_vectors(exec, task, count, values, z);
   }
+  report(exec, task.status);
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -8,33 +8,72 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
-/// What is done with an orthogonal factor Q and a matrix C.
-struct QUse {
-  bool right = false, transpose = false, conjugate = false;
+/// A real function that only the host calls, on some numbers at a time and in place.
+template <Real T>
+struct HostFunction {
+  const void* function = nullptr;  ///< null for none
+  void (*call)(const void* function, T* values, int count) = nullptr;
 
-  /// C op(Q) is the transpose of op(Q)^T C^T, and conj(Q) C the conjugate of Q conj(C).
-  bool adjoint() const { return transpose != right; }
-  bool conjugates_c() const { return conjugate != adjoint(); }
+  /// It refers to f.
+  template <std::invocable<T> F>
+  static HostFunction of(const F& f) {
+    return {&f, [](const void* given, T* values, int count) {
+              for (int i = 0; i < count; ++i)
+                values[i] = static_cast<T>((*static_cast<const F*>(given))(values[i]));
+            }};
+  }
+
+  template <Lanes V>
+  V operator()(V x) const {
+    call(function, reinterpret_cast<T*>(&x), lanes_of<V>);
+    return x;
+  }
 };
 
-/// Eigenpairs `first` to `first + count` of the lower triangles of `a`, or of `a` and `b`.
-template <Entry S>
+/// Eigenpairs `first` to `first + count` of the lower triangles of `a`, or of `a` and `b`. With a
+/// function, `v` gets that function of the matrix instead.
+template <Scalar S, std::copy_constructible F = HostFunction<RealOf<S>>>
 struct EigenTask {
+  using Entry = S;
   static constexpr bool is_eigen = true;
+  static constexpr bool holds_function = !std::same_as<F, HostFunction<RealOf<S>>>;
+
   Index batch;
   int n, first, count;
-  bool conjugate;  ///< the matrices are the conjugates of what is stored
-  StridedBatch<S> a, b;
-  StridedBatch<RealOf<S>> w;
-  StridedBatch<S> v;
-  StridedBatch<Status> status;
+  bool conjugate = false;  ///< the matrices are the conjugates of what is stored
+  StridedBatch<S> a = {}, b = {};
+  StridedBatch<RealOf<S>> w = {};
+  StridedBatch<S> v = {};
+  StridedBatch<Status> status = {};
+  /// With data, it gets the number of values above `lower` and up to `upper`. The pairs are then
+  /// the first `count` of those, and zeros.
+  StridedBatch<int> found = {};
+  double lower = 0, upper = 0;
+  F function = {};
+  float lanes_share = 1;  ///< of their reach, which is less unless the packs are full
 
   Index longer() const { return n; }
   Index shorter() const { return n; }
   Index area() const { return Index{n} * n; }  ///< the entries of its largest matrix
 
+  bool has_function() const {
+    if constexpr (holds_function) {
+      return true;
+    } else {
+      return function.function != nullptr;
+    }
+  }
+
+  /// Turns to that triangle of the matrices.
+  void read(Triangle triangle) {
+    conjugate = triangle == Triangle::upper;
+    if (conjugate) a = a.transposed();
+    if (conjugate) b = b.transposed();
+  }
+
   EigenTask part(Chunk at, Index size) const {
-    return {size, n, first, count, conjugate, a[at], b[at], w[at], v[at], status[at]};
+    return {size,  n,          first,     count, conjugate, a[at],    b[at],      w[at],
+            v[at], status[at], found[at], lower, upper,     function, lanes_share};
   }
 };
 
@@ -42,23 +81,25 @@ struct EigenTask {
 constexpr int tall_from(int n) { return n + n / 2 + 17; }
 
 /// A = U diag(s) V^H with m >= n. `u` gets U and `v` the conjugate of V; or if `polar`, R and S.
-template <Entry S>
+template <Scalar S>
 struct SvdTask {
-  static constexpr bool is_eigen = false;
+  using Entry = S;
+  static constexpr bool is_eigen = false, holds_function = false;
   Index batch;
   SvdShape shape;
   bool polar;
-  StridedBatch<S> a;
-  StridedBatch<RealOf<S>> s;
-  StridedBatch<S> u, v;
-  StridedBatch<Status> status;
+  StridedBatch<S> a = {};
+  StridedBatch<RealOf<S>> s = {};
+  StridedBatch<S> u = {}, v = {};
+  StridedBatch<Status> status = {};
+  float lanes_share = 1;
 
   Index longer() const { return shape.m; }
   Index shorter() const { return shape.n; }
   Index area() const { return Index{shape.m} * std::max(shape.n, shape.columns); }
 
   SvdTask part(Chunk at, Index size) const {
-    return {size, shape, polar, a[at], s[at], u[at], v[at], status[at]};
+    return {size, shape, polar, a[at], s[at], u[at], v[at], status[at], lanes_share};
   }
 };
 

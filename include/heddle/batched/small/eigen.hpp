@@ -103,6 +103,39 @@ class SmallEigen {
     team.barrier();
   }
 
+  HEDDLE_BEGIN_CALLBACKS
+
+  /// After `finish`: replaces the values by f(value), for `entry`.
+  template <Team T, std::invocable<V> F>
+  HEDDLE_INLINE void apply(const T& team, const F& f) {
+    share<N>(team, 0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { d()[j] = static_cast<V>(f(d()[j])); });
+    team.barrier();
+    MaxAbs<V> norm;
+    repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { norm.update(d()[j]); });
+    faults_.note(norm.is_bad(), Status::out_of_domain);
+    team.barrier();
+    share<N>(team, 0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { d()[j] += faults_.mark(); });
+    team.barrier();
+  }
+
+  HEDDLE_END_CALLBACKS
+
+  /// Of Z diag(d) Z^H, for i >= j.
+  HEDDLE_INLINE E entry(int i, int j) const {
+    E sum(V(0));
+    repeat<N>(0, n(), [&](int k) HEDDLE_LAMBDA_INLINE {
+      sum = mul_add(z()(i, k) * conj(z()(j, k)), d()[k], sum);
+    });
+    return i == j ? E(real(sum)) : sum;
+  }
+
+  /// After `finish`: how many values of one lane are at most `bound`.
+  HEDDLE_INLINE int count_up_to(double bound, int at) const {
+    int count = 0;
+    repeat<N>(0, n(), [&](int j) HEDDLE_LAMBDA_INLINE { count += lane(d()[j], at) <= bound; });
+    return count;
+  }
+
   HEDDLE_INLINE int n() const { return N > 0 ? N : n_; }
   HEDDLE_INLINE const Faults<V>& faults() const { return faults_; }
 

@@ -27,13 +27,18 @@ struct Grading {
   /// Where a column, or one of the first n rows, stays far below the largest entry. Threads may
   /// share them.
   HEDDLE_INLINE MaskOf<V> is_graded(Strided<E> a, int first = 0, int step = 1) const {
-    const V small(scaled_size / 32);
+    const V small(far_below);
     V least = small;
     for (int j = first; j < n; j += step) {
       least = min(least, largest_in(m, a.from(0, j), small));
       if constexpr (!Hermitian) least = min(least, largest_in(n, a.from(j, 0).transposed(), small));
     }
     return least < small;
+  }
+
+  /// The same of one row or column.
+  HEDDLE_INLINE MaskOf<V> is_small(Strided<E> line) const {
+    return largest_in(n, line, V(far_below)) < V(far_below);
   }
 
   /// Where there is nothing further than this from the diagonal.
@@ -75,6 +80,8 @@ struct Grading {
   }
 
  private:
+  static constexpr float far_below = scaled_size / 32;
+
   HEDDLE_INLINE P* of_columns() const { return Hermitian ? pivots : pivots + m; }
 
   HEDDLE_INLINE static P number(int i) { return P(static_cast<NumberOf<P>>(i)); }

@@ -14,6 +14,8 @@ struct Faults {
     code = select(where & (code == V(0)), V(static_cast<NumberOf<V>>(status)), code);
   }
 
+  HEDDLE_INLINE MaskOf<V> where() const { return code != V(0); }
+
   HEDDLE_INLINE Status at(int n) const {
     return static_cast<Status>(static_cast<int>(lane(code, n)));
   }
@@ -38,6 +40,11 @@ struct MaxAbs {
       most = max(most, abs(x));
       nan_flag = mul_add(x, V(0), nan_flag);
     }
+  }
+
+  HEDDLE_INLINE void join(const MaxAbs& other) {
+    most = max(most, other.most);
+    nan_flag += other.nan_flag;
   }
 
   HEDDLE_INLINE MaskOf<V> is_bad() const { return nan_flag != V(0); }
@@ -79,7 +86,15 @@ class Scaling {
     return x * inner_ * outer_;
   }
 
-  /// The same for what grows as the matrix's square root does, or as the inverse of that.
+  /// What `undo` multiplies by, or NaN if a double cannot hold that.
+  double unit() const
+    requires Real<V>
+  {
+    const double factor = double{inner_} * double{outer_};
+    return factor >= least_normal<double> ? factor : not_a_number<double>;
+  }
+
+  /// What `undo` does to what grows as the matrix's square root does, or as the inverse of that.
   HEDDLE_INLINE V root() const { return sqrt(inner_) * sqrt(outer_); }
 
   /// Undoes this, and does `other`, with no overflow on the way.

@@ -20,11 +20,12 @@ struct Route {
   bool pack_b = true;
 };
 
-/// Uninitialised numbers from the start of a cache line.
+/// Uninitialised numbers from the start of a cache line. Copies share them.
 template <Real T>
 class Workspace {
  public:
-  explicit Workspace(Index size) : owner_(size > 0 ? new T[size + 64 / sizeof(T)] : nullptr) {}
+  explicit Workspace(Index size)
+      : owner_(size > 0 ? std::make_shared_for_overwrite<T[]>(size + 64 / sizeof(T)) : nullptr) {}
 
   T* data() const {
     const auto past_line = reinterpret_cast<std::uintptr_t>(owner_.get()) % 64;
@@ -32,7 +33,7 @@ class Workspace {
   }
 
  private:
-  std::unique_ptr<T[]> owner_;
+  std::shared_ptr<T[]> owner_;
 };
 
 template <Scalar S>
@@ -89,8 +90,8 @@ class Blocked {
   /// The numbers of workspace that a product needs, and any part of it.
   Index workspace(const Product<S>& p, Route route) const {
     if (!route.pack_a && !route.pack_b) return 0;
-    const Blocking b = blocks_of(p);
-    return (route.pack_a ? a_size(b) : 0) + (route.pack_b ? round_up(b.kc * b.nc, 16) : 0);
+
+    return (route.pack_a ? a_size(p) : 0) + (route.pack_b ? b_size(p) : 0);
   }
 
   /// `p` is oriented, and `work` is aligned to a cache line.
@@ -100,10 +101,12 @@ class Blocked {
     if (!route.pack_a && !route.pack_b && p.k <= blocking_.kc) {
       return multiply(p, nullptr, nullptr, false);
     }
-    const Index mc = even_block(p.m, blocking_.mc / tile_.length * tile_rows(), tile_rows());
+    // A shallow block of A may be as much taller, and C is then written in longer runs.
+    const Index tiles = blocking_.mc / tile_.length * std::max<Index>(1, blocking_.kc / p.k);
+    const Index mc = even_block(p.m, tiles * tile_rows(), tile_rows());
     const Index nc = even_block(p.n, blocking_.nc / tile_.count * tile_columns(), tile_columns());
     const Index kc = even_block(p.k, blocking_.kc);
-    T* const b_work = work + (route.pack_a ? a_size(blocks_of(p)) : 0);
+    T* const b_work = work + (route.pack_a ? a_size(p) : 0);
     for (Index j = 0; j < p.n; j += nc) {
       for (Index l = 0; l < p.k; l += kc) {
         for (Index i = 0; i < p.m; i += mc) {
@@ -133,13 +136,6 @@ class Blocked {
     for (; first < end; ++first) (*this)(batch.at(first), route, work);
   }
 
-  /// Orients, routes and allocates.
-  void operator()(const Product<S>& given) const {
-    const Product<S> p = given.oriented();
-    const Route route = route_for(p);
-    (*this)(p, route, Workspace<T>(workspace(p, route)).data());
-  }
-
  private:
   template <class U>
     requires std::same_as<const U, const S>
@@ -147,12 +143,14 @@ class Blocked {
     return reinterpret_cast<std::conditional_t<std::is_const_v<U>, const T, T>*>(data);
   }
 
-  static Index a_size(const Blocking& b) { return round_up(b.mc * b.kc, 16); }
+  Index a_size(const Product<S>& p) const {
+    const Index rows = ceil_div(p.m, tile_rows()) * tile_.length;
+    return round_up(std::min(blocking_.mc * blocking_.kc, rows * std::min(blocking_.kc, p.k)), 16);
+  }
 
-  Blocking blocks_of(const Product<S>& p) const {
-    return {std::min(blocking_.mc, ceil_div(p.m, tile_rows()) * tile_.length),
-            std::min(blocking_.kc, p.k),
-            std::min(blocking_.nc, ceil_div(p.n, tile_columns()) * tile_.count)};
+  Index b_size(const Product<S>& p) const {
+    const Index columns = std::min(blocking_.nc, ceil_div(p.n, tile_columns()) * tile_.count);
+    return round_up(std::min(blocking_.kc, p.k) * columns, 16);
   }
 
   void pack(Index m, Strided<const S> a, Panels<T> to) const {

@@ -16,11 +16,14 @@ using heddle::detail::Arena;
 /// when it returns. With a dry arena, routines only allocate.
 template <Real T>
 struct Context {
-  static constexpr int triangle_block = 16;  ///< columns in a step of trsm
+  static constexpr int triangle_block = 16;  ///< rows in a step of trsm
+  static constexpr int pivot_block = 8;      ///< columns in a panel of LU
+  static constexpr int diagonal_block = 32;  ///< the side of what gemmt finds in full
 
   Arena arena;
   T* packing = nullptr;  ///< `packing_size` numbers for each thread, from a cache line
   ThreadTeam threads = {};
+  Index packing_step = 0;  ///< between the threads' numbers
 
   /// For products with no side over `side`.
   static Index packing_size(Index side) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include <heddle/blas/detail/loops.hpp>
 #include <heddle/simd/detail/registers.hpp>
@@ -19,17 +20,19 @@ constexpr Index granule_below(Index i) {
   return i / granule<S> * granule<S>;
 }
 
-template <Real T, int N>
-HEDDLE_CPU_INLINE T fold(const simd::Pack<T, N>& x) {
+/// Joins the lanes by halves.
+template <Real T, int N, std::invocable<T, T> Join = std::plus<>>
+HEDDLE_CPU_INLINE T fold(const simd::Pack<T, N>& x, const Join& join = {}) {
   if constexpr (N == 2) {
-    return x[0] + x[1];
+    return join(x[0], x[1]);
   } else {
-    return fold(simd::detail::part<N / 2, 0>(x) + simd::detail::part<N / 2, 1>(x));
+    return fold(join(simd::detail::part<N / 2, 0>(x), simd::detail::part<N / 2, 1>(x)), join);
   }
 }
 
-/// One pass over C columns of A, which adds A x to y and finds A^H u, or does either.
-template <Scalar S, int C>
+/// One pass over C columns of A, which adds A x to y and finds A^H U, or does either. U has N
+/// columns.
+template <Scalar S, int C, int N = 1>
 class ColumnPass {
   using T = RealOf<S>;
   using P = simd::Pack<T>;
@@ -37,15 +40,16 @@ class ColumnPass {
 
  public:
   /// x is null if nothing is to be added.
-  HEDDLE_CPU_INLINE ColumnPass(const S* a, Index ld, const S* x) : a_(a), ld_(ld) {
+  HEDDLE_CPU_INLINE ColumnPass(const S* a, Index ld, const S* x, Index ld_u = 0)
+      : a_(a), ld_(ld), ld_u_(ld_u) {
     HEDDLE_UNROLL
     for (int c = 0; c < C; ++c) {
       const S factor = x ? x[c] : S(0);
       factors_[c][0] = real(factor);
-      sums_[c][0] = 0;
-      sums_[c][parts<S> - 1] = 0;
       if constexpr (ComplexEntry<S>) factors_[c][1] = simd::detail::pairs<P>(-factor.im, factor.im);
     }
+    HEDDLE_UNROLL
+    for (int at = 0; at < C * N * parts<S>; ++at) sums_[at / parts<S>][at % parts<S>] = 0;
   }
 
   /// Rows `first` to `end`. If `Padded`, they are whole packs.
@@ -56,15 +60,23 @@ class ColumnPass {
       step<Adds, Dots, false>(first, static_cast<int>(end - first) * parts<S>, y, u);
   }
 
-  HEDDLE_CPU_INLINE S dot(int c) const {
+  /// Entry c of A^H U by columns, or of A^T U.
+  HEDDLE_CPU_INLINE S dot(int c, [[maybe_unused]] bool conjugate = true) const {
     if constexpr (ComplexEntry<S>) {
-      return S(fold(sums_[c][0]), fold(sums_[c][1] * simd::detail::pairs<P>(1, -1)));
+      const T sign = conjugate ? -1 : 1;
+      return S(fold(sums_[c][0] * simd::detail::pairs<P>(1, -sign)),
+               fold(sums_[c][1] * simd::detail::pairs<P>(1, sign)));
     } else {
       return fold(sums_[c][0]);
     }
   }
 
- private:
+  HEDDLE_CPU_INLINE void add(const ColumnPass& other) {
+    HEDDLE_UNROLL
+    for (int at = 0; at < C * parts<S>; ++at) sums_[at % C][at / C] += other.sums_[at % C][at / C];
+  }
+
+  /// One pack from row i on, or only so many `lanes` of it.
   template <bool Adds, bool Dots, bool Whole>
   HEDDLE_CPU_INLINE void step(Index i, int lanes, S* y, const S* u) {
     const auto load = [&](const S* from) HEDDLE_LAMBDA_INLINE {
@@ -72,18 +84,22 @@ class ColumnPass {
       return Whole ? P::load(at) : P::load_first(at, lanes);
     };
     P total = Adds ? load(y) : P(0);
-    const P other = Dots ? load(u) : P(0);
+    P others[N];
+    HEDDLE_UNROLL
+    for (int j = 0; j < N; ++j) others[j] = Dots ? load(u + j * ld_u_) : P(0);
     HEDDLE_UNROLL
     for (int c = 0; c < C; ++c) {
       P column = load(a_ + c * ld_);
-      if constexpr (Adds && Dots) simd::detail::keep(column);
+      if constexpr (Dots && (Adds || N > 1)) simd::detail::keep(column);
       if constexpr (Adds) total = mul_add(column, factors_[c][0], total);
-      if constexpr (Dots) sums_[c][0] = mul_add(column, other, sums_[c][0]);
-      if constexpr (ComplexEntry<S>) {
-        if constexpr (Adds)
-          total = mul_add(simd::detail::swap_pairs(column), factors_[c][1], total);
-        if constexpr (Dots)
-          sums_[c][1] = mul_add(column, simd::detail::swap_pairs(other), sums_[c][1]);
+      if constexpr (Adds && ComplexEntry<S>)
+        total = mul_add(simd::detail::swap_pairs(column), factors_[c][1], total);
+      HEDDLE_UNROLL
+      for (int j = 0; j < (Dots ? N : 0); ++j) {
+        P* const sums = sums_[c + j * C];
+        sums[0] = mul_add(column, others[j], sums[0]);
+        if constexpr (ComplexEntry<S>)
+          sums[1] = mul_add(column, simd::detail::swap_pairs(others[j]), sums[1]);
       }
     }
     if constexpr (Adds) {
@@ -92,9 +108,10 @@ class ColumnPass {
     }
   }
 
+ private:
   const S* a_;
-  Index ld_;
-  P factors_[C][parts<S>], sums_[C][parts<S>];
+  Index ld_, ld_u_;
+  P factors_[C][parts<S>], sums_[C * N][parts<S>];
 };
 
 /// Calls f(Count<C>{}, j) on blocks of columns: wide ones, and then ever narrower.
@@ -123,12 +140,23 @@ template <Scalar S>
   });
 }
 
-/// x^H u
+/// x^H u, or x^T u. Long ones go in four parts, whose multiply-adds overlap.
 template <Scalar S>
-S dotc(Index m, S* x, const S* u) {
-  S result;
-  gemv_h<S>(m, 1, {x, 1, 0}, u, &result);
-  return result;
+[[gnu::noinline]] S dotc(Index m, const S* x, const S* u, bool conjugate = true) {
+  constexpr int entries = simd::width<RealOf<S>> / parts<S>;
+  using Pass = ColumnPass<S, 1>;
+  Pass all[] = {{x, 0, nullptr}, {x, 0, nullptr}, {x, 0, nullptr}, {x, 0, nullptr}};
+  Index first = 0;
+  if (m >= 8 * entries) {
+    for (; first + 4 * entries <= m; first += 4 * entries) {
+      repeat<4>(0, 4, [&](int c) HEDDLE_LAMBDA_INLINE {
+        all[c].template step<false, true, true>(first + c * entries, 0, nullptr, u);
+      });
+    }
+    repeat<4>(1, 4, [&](int c) HEDDLE_LAMBDA_INLINE { all[0].add(all[c]); });
+  }
+  all[0].template run<false, true>(first, m, nullptr, u);
+  return all[0].dot(0, conjugate);
 }
 
 /// y += factor x
@@ -158,6 +186,44 @@ template <Scalar S>
     product.store(at);
   }
   for (Index i = 0; i < m; ++i) x[i] = x[i] * factor;
+}
+
+/// Exchanges m entries of x and y.
+template <Scalar S>
+void swap(Index m, S* x, S* y) {
+  using P = simd::Pack<RealOf<S>>;
+  constexpr int entries = P::size / parts<S>;
+  for (; m >= entries; m -= entries, x += entries, y += entries) {
+    auto* const first = reinterpret_cast<RealOf<S>*>(x);
+    auto* const second = reinterpret_cast<RealOf<S>*>(y);
+    const P held = P::load(first);
+    P::load(second).store(first);
+    held.store(second);
+  }
+  std::swap_ranges(x, x + m, y);
+}
+
+/// The first of m >= 1 entries with the largest abs1. A NaN is passed over.
+template <Scalar S>
+[[gnu::noinline]] Index iamax(Index m, const S* x) {
+  using T = RealOf<S>;
+  using P = simd::Pack<T>;
+  const T* const numbers = reinterpret_cast<const T*>(x);
+  const Index length = parts<S> * m;
+  const auto sizes = [&](Index at) HEDDLE_LAMBDA_INLINE {
+    const P size =
+        abs(at + P::size <= length ? P::load(numbers + at)
+                                   : P::load_first(numbers + at, static_cast<int>(length - at)));
+    return ComplexEntry<S> ? size + simd::detail::swap_pairs(size) : size;
+  };
+  P most(0);
+  for (Index at = 0; at < length; at += P::size) most = max(sizes(at), most);
+  most = fold(most, [](const auto& a, const auto& b) HEDDLE_LAMBDA_INLINE { return max(a, b); });
+  for (Index at = 0; at < length; at += P::size) {
+    const int lane = simd::first_true(sizes(at) == most);
+    if (lane < P::size) return std::min(m - 1, (at + lane) / parts<S>);
+  }
+  return 0;
 }
 
 /// y += A x from columns `first` to `end` of a padded Hermitian matrix of order m. It reads the

@@ -33,18 +33,24 @@ void merge(int m, int n, T alpha, const T* sums, int ld, T beta, Strided<T> c) {
   });
 }
 
+/// total + factor x, for a pack of real numbers or of interleaved complex ones. An imaginary part
+/// that is zero is left out, so that an infinity times it makes no NaN.
+template <Lanes V, Scalar S>
+HEDDLE_CPU_INLINE V add_multiple(V total, V x, S factor) {
+  total = simd::mul_add(x, V(real(factor)), total);
+  if constexpr (ComplexEntry<S>) {
+    if (factor.im != 0)
+      return simd::mul_add(simd::detail::swap_pairs(x),
+                           simd::detail::pairs<V>(-factor.im, factor.im), total);
+  }
+  return total;
+}
+
 /// Columns 2j and 2j + 1 of the sums are the complex vectors A Re(B) and A Im(B).
 template <simd::InstructionSet Build, Real T>
 HEDDLE_CPU_INLINE void merge(int m, int n, Cx<T> alpha, const T* sums, int ld,
                              Conjugates conjugates, Cx<T> beta, Strided<Cx<T>> c) {
   const T sign_a = conjugates.a ? -1 : 1, sign_b = conjugates.b ? -1 : 1;
-  // A part that is zero is left out, so that an infinity times it makes no NaN.
-  const auto add = []<class V>(V total, V x, Cx<T> factor) HEDDLE_LAMBDA_INLINE {
-    total = simd::mul_add(x, V(factor.re), total);
-    if (factor.im == 0) return total;
-    return simd::mul_add(simd::detail::swap_pairs(x), simd::detail::pairs<V>(-factor.im, factor.im),
-                         total);
-  };
   const bool reads = beta != Cx<T>(0);
   const auto update = [=]<class V>(V zero, int i, int j) HEDDLE_LAMBDA_INLINE {
     const T* const from = sums + 2 * (i + j * ld);
@@ -52,7 +58,7 @@ HEDDLE_CPU_INLINE void merge(int m, int n, Cx<T> alpha, const T* sums, int ld,
     const V sum = simd::mul_add(simd::detail::swap_pairs(V::load(from + ld)),
                                 simd::detail::pairs<V>(-sign_a * sign_b, sign_b),
                                 V::load(from) * simd::detail::pairs<V>(1, sign_a));
-    add(reads ? add(zero, V::load(at), beta) : zero, sum, alpha).store(at);
+    add_multiple(reads ? add_multiple(zero, V::load(at), beta) : zero, sum, alpha).store(at);
   };
   for_each_pack<T, Build, 2>(m, n, c.row_stride == 1, update);
 }

@@ -3,36 +3,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include <heddle/blas/cpu/context.hpp>
+#include <heddle/blas/cpu/lacpy.hpp>
+#include <heddle/blas/detail/trsm.hpp>
 
 namespace heddle::blas::detail::inline HEDDLE_BUILD::cpu {
-
-/// Copies a part of an m x n matrix, or its conjugate (LAPACK's lacpy).
-template <Scalar S>
-[[gnu::noinline]] void lacpy(Index m, Index n, Strided<S> from, Strided<S> to,
-                             bool conjugate = false, Diagonals part = {}) {
-  const bool plain = from.row_stride == 1 && to.row_stride == 1 && !(ComplexEntry<S> && conjugate);
-  const Index height = plain ? m : 32;  // so that a transposed side stays in the cache
-  for (Index top = 0; top < m; top += height) {
-    const Index bottom = std::min(m, top + height), right = std::min(n, bottom - part.lowest);
-    for (Index j = std::max<Index>(0, top - part.highest); j < right; ++j) {
-      const Index first = std::max(top, j + part.lowest);
-      const Index end = std::min(bottom, j + part.highest + 1);
-      if (plain) {
-        std::memcpy(&to(first, j), &from(first, j), (end - first) * sizeof(S));
-        continue;
-      }
-      for (Index i = first; i < end; ++i) to(i, j) = conj_if(conjugate, from(i, j));
-    }
-  }
-}
-
-template <Scalar S>
-void make_diagonal_real(Index n, Strided<S> a) {
-  for (Index j = 0; j < n && ComplexEntry<S>; ++j) a(j, j) = S(real(a(j, j)));
-}
 
 inline constexpr int most_strips = 8;
 
@@ -69,16 +45,29 @@ template <Scalar S>
               [&](Index, Index) { return context.packing; });
 }
 
-/// The product's lower triangle from row and column `first` on. It goes by blocks that start at
-/// multiples of any granule, so hemv can read the result.
+/// Covers the lower triangle from row and column `first` to `end` by on_diagonal(j, width) for
+/// narrow squares, and below(i, j, rows, columns). They start at multiples of the Unit.
+template <Index Unit, std::invocable<Index, Index> OnDiagonal,
+          std::invocable<Index, Index, Index, Index> Below>
+void by_halves(Index first, Index end, const OnDiagonal& on_diagonal, const Below& below) {
+  if (first / Unit == (end - 1) / Unit) return on_diagonal(first, end - first);
+  const Index middle = (first / Unit + ceil_div(end, Unit)) / 2 * Unit;
+  by_halves<Unit>(first, middle, on_diagonal, below);
+  below(middle, first, end - middle, middle - first);
+  by_halves<Unit>(middle, end, on_diagonal, below);
+}
+
+/// The product's lower triangle from row and column `first` on, with whole blocks on the diagonal,
+/// so hemv can read the result.
 template <Scalar S>
 void gemmt(const Context<RealOf<S>>& context, const Product<S>& p, Index first = 0) {
-  while (first < p.n) {
-    const Index width = p.n - first > 384 ? 96 : 48;
-    const Index end = std::min(p.n, (first / width + 1) * width);
-    gemm(context, p.part(first, first, p.m - first, end - first));
-    first = end;
-  }
+  if (first >= p.n) return;
+  const auto block = [&](Index i, Index j, Index rows, Index columns) {
+    gemm(context, p.part(i, j, rows, columns));
+  };
+  by_halves<Context<RealOf<S>>::diagonal_block>(
+      first, p.n, [&](Index j, Index width) { block(j, j, width, width); }, block);
+  block(p.n, first, p.m - p.n, p.n - first);
 }
 
 /// C = alpha A B + beta C, where C is m x n.
@@ -93,24 +82,39 @@ void gemm(const Context<RealOf<S>>& context, Index m, Index n, Index k, Strided<
   make_diagonal_real(n, c);
 }
 
-/// X = X L^-H for at most `triangle_block` contiguous columns of m rows. inverse(j) gives
-/// 1 / L(j, j), once column j lacks only that.
-template <Scalar S, std::invocable<Index> Inverse>
-void trsm_columns(Index m, Index n, Strided<S> l, Strided<S> x, const Inverse& inverse) {
-  S factors[Context<RealOf<S>>::triangle_block];
-  for (Index j = 0; j < n; ++j) {
-    for (Index k = 0; k < j; ++k) factors[k] = -conj(l(j, k));
-    gemv(m, j, x, factors, &x(0, j));
-    scal(parts<S> * m, inverse(j), reinterpret_cast<RealOf<S>*>(&x(0, j)));
+/// The step of trsm for at most `triangle_block` rows. Many columns go side by side, in lanes.
+template <Scalar S>
+[[gnu::noinline]] void trsm_columns(int n, Index columns, const Triangular<S> t, Strided<S> x) {
+  using E = PackOf<S>;
+  constexpr int most = Context<RealOf<S>>::triangle_block, lanes = simd::width<RealOf<S>>;
+  Divisor<S> divisors[most];
+  for (int i = 0; i < n && !t.unit; ++i) divisors[i] = t.divisor(0, i);
+  const auto divide = [&](int i, const auto& sum)
+                          HEDDLE_LAMBDA_INLINE { return t.unit ? sum : divisors[i](sum); };
+  if (columns <= 2) return t.substitute(0, n, static_cast<int>(columns), x, divide);
+  constexpr Index groups = 8;
+  E work[groups * most];
+  const StridedBatch<E> packs(work, 1, groups, 0);
+  for (Index j = 0; j < columns; j += groups * lanes) {
+    const Index count = std::min(groups * lanes, columns - j);
+    const StridedBatch<S> part(&x(0, j), x.column_stride, x.row_stride, 0);
+    interleave(count, n, 1, part, packs);
+    t.substitute(0, n, static_cast<int>(ceil_div(count, lanes)), Strided<E>{work, groups, 1},
+                 divide);
+    deinterleave(count, n, 1, packs, part);
   }
 }
 
-/// The step of trsm. X is padded, and starts at a granule. A factor that failed gives zeros.
 template <Scalar S>
-void trsm_block(const Context<RealOf<S>>& context, Index m, Index n, Strided<S> l, Strided<S> x) {
+void trsm_block(const Context<RealOf<S>>& context, int n, Index columns, const Triangular<S>& t,
+                Strided<S> x) {
   if (context.is_dry()) return;
-  trsm_columns(round_up(m, granule<S>), n, l, x,
-               [&](Index j) { return real(l(j, j)) > 0 ? 1 / real(l(j, j)) : 0; });
+  if (columns <= 128) return trsm_columns(n, columns, t, x);
+  // Each share has more than two columns, so the bits do not depend on the shares.
+  const Index shares = columns / 64, cycles = columns * n * (n + 8) * Index{sizeof(S)} / 128;
+  context.share(shares, cycles, [&](int, Index first, Index end) {
+    trsm_columns(n, (end == shares ? columns : 64 * end) - 64 * first, t, x.from(0, 64 * first));
+  });
 }
 
 }  // namespace heddle::blas::detail::inline HEDDLE_BUILD::cpu

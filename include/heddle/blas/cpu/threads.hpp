@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <concepts>
 
+#include <heddle/blas/cpu/across.hpp>
 #include <heddle/blas/cpu/blocked.hpp>
 #include <heddle/blas/cpu/fixed.hpp>
+#include <heddle/blas/cpu/interleaved.hpp>
+#include <heddle/blas/cpu/shallow.hpp>
+#include <heddle/blas/cpu/thin.hpp>
 #include <heddle/core/thread_team.hpp>
 
 namespace heddle::blas::detail {
@@ -18,7 +22,7 @@ template <Scalar S>
 Index workers_for(const ThreadTeam& threads, const Batch<S>& batch) {
   const auto size = [](Index extent) { return static_cast<double>(extent); };
   const Product<S>& p = batch.first;
-  const double work = size(batch.count) * (size(p.m + 8) * size(p.n) * size(p.k + 8) + 256);
+  const double work = size(batch.count) * (size(p.m + 8) * size(p.n + 4) * size(p.k + 8) + 256);
   const double worth = work * parts<S> * parts<S> / (1 << 18);
   return worth < 2 ? 1 : static_cast<Index>(std::min<double>(worth, threads.size));
 }
@@ -47,25 +51,103 @@ inline Cut cut_for(Index m, Index n, Index count, Index workers, int mr, int nr)
   return best;
 }
 
+/// Each thread's numbers for any batch of products of this size.
+template <Scalar S, Available Isa>
+Index workspace_for_batches(const Blocked<S, Isa>& blocked, const Product<S>& p) {
+  const Index packing = std::max(blocked.workspace(p, {}), blocked.workspace(p.transposed(), {}));
+  return std::max(cpu::InLanes<S>::workspace(p), cpu::Regrouped<S>::workspace(p) + packing);
+}
+
+/// Runs a batch that the tiles would be slow on, and returns whether it is one.
+template <Scalar S, Available Isa, std::invocable<Index, Index> GetWork>
+bool run_untiled(const ThreadTeam& threads, Index workers, const Blocked<S, Isa>& blocked,
+                 const Batch<S>& batch, const GetWork& get_work) {
+  using Thin = cpu::Thin<S>;
+  using Shallow = cpu::Shallow<S, Isa>;
+  constexpr int lanes = simd::width<RealOf<S>>;
+  const auto share_batch = [&](Index size, const auto& run) {
+    RealOf<S>* const work = get_work(workers, size);
+    threads.share(
+        workers, batch.count,
+        [&](Index worker, Index first, Index end) { run(first, end, work + worker * size); },
+        lanes);
+    return true;
+  };
+  const auto upright = [](const Batch<S>& x) { return x.first.m < x.first.n ? x.transposed() : x; };
+  if (cpu::Interleaved<S>::suits(batch)) {
+    const cpu::Interleaved<S> product(batch);
+    if (product.pays()) {
+      const bool by_rows = product.is_folded() || batch.count < 2 * workers * product.entries;
+      threads.share(
+          workers, by_rows ? batch.first.m : batch.count,
+          [&](Index, Index first, Index end) {
+            by_rows ? product.run_rows(first, end) : product.run_matrices(first, end);
+          },
+          by_rows ? 1 : product.entries);
+      return true;
+    }
+  }
+  if (batch.count > 1 && cpu::InLanes<S>::pays(batch)) {
+    return share_batch(cpu::InLanes<S>::workspace(batch.first),
+                       [&](auto... part) { cpu::InLanes<S>::run(batch, part...); });
+  }
+  if (cpu::Regrouped<S>::pays(batch)) {
+    const Product<S> dense = cpu::Regrouped<S>::copies(batch, nullptr).first;
+    const Route route = blocked.route_for(dense);
+    const Index size = cpu::Regrouped<S>::workspace(dense);
+    return share_batch(
+        size + blocked.workspace(dense, route), [&](Index first, Index end, auto* work) {
+          cpu::Regrouped<S>::run(batch, first, end, work, [&](const Batch<S>& copies, Index count) {
+            const Batch<S> tall = upright(copies);
+            const bool thin = Thin::pays(tall.first);
+            if (!thin && !Shallow::pays(copies.first))
+              return blocked(copies, 0, count, route, work + size);
+            for (Index at = 0; at < count; ++at)
+              thin ? Thin::run(tall.at(at), 0, tall.first.m) : Shallow::run(copies.at(at));
+          });
+        });
+  }
+  if (std::min(batch.first.m, batch.first.n) > Thin::widest) return false;
+  const Batch<S> tall = upright(batch);
+  if (!Thin::pays(tall.first)) return false;
+  const Index m = tall.first.m,
+              rows = batch.count < workers ? round_up(ceil_div(m, workers), 16) : m;
+  const Index cuts = ceil_div(m, rows);
+  threads.share(workers, batch.count * cuts, [&](Index, Index first, Index end) {
+    for (; first < end; ++first) {
+      const Index top = cuts == 1 ? 0 : first % cuts * rows;
+      Thin::run(tall.at(cuts == 1 ? first : first / cuts), top, std::min(m, top + rows));
+    }
+  });
+  return true;
+}
+
 /// get_work(workers, size) returns memory for that many workers' `size` numbers.
 template <Scalar S, Available Isa, std::invocable<Index, Index> GetWork>
 void run_blocked(const ThreadTeam& threads, const Blocked<S, Isa>& blocked, const Batch<S>& given,
                  const GetWork& get_work) {
   const Batch<S> batch = given.oriented();
   const Index m = batch.first.m, n = batch.first.n, workers = workers_for(threads, batch);
+  if (m == 0 || n == 0) return;
+  const bool free = !blocked.always_packs && !batch.first.only_scales();
+  if (free && run_untiled(threads, workers, blocked, batch, get_work)) return;
+  const bool shallow = free && cpu::Shallow<S, Isa>::pays(batch.first);
   const Cut cut = cut_for(m, n, batch.count, workers, blocked.tile_rows(), blocked.tile_columns());
   const Product<S> largest =
       batch.first.part(0, 0, std::min(m, cut.rows), std::min(n, cut.columns));
   const Route route = blocked.route_for(largest);
-  const Index size = blocked.workspace(largest, route), cuts = cut.down * cut.across;
+  const Index size = shallow ? 0 : blocked.workspace(largest, route), cuts = cut.down * cut.across;
   RealOf<S>* const work = get_work(workers, size);
   threads.share(workers, batch.count * cuts, [&](Index worker, Index first, Index end) {
     RealOf<S>* const mine = work + worker * size;
-    if (cuts == 1) return blocked(batch, first, end, route, mine);
+    if (cuts == 1 && !shallow) return blocked(batch, first, end, route, mine);
     for (Index item = first; item < end; ++item) {
-      const Index i = item % cut.down * cut.rows, j = item % cuts / cut.down * cut.columns;
-      const Index rows = std::min(cut.rows, m - i), columns = std::min(cut.columns, n - j);
-      blocked(batch.at(item / cuts).part(i, j, rows, columns), route, mine);
+      Product<S> part = batch.at(cuts == 1 ? item : item / cuts);
+      if (cuts > 1) {
+        const Index i = item % cut.down * cut.rows, j = item % cuts / cut.down * cut.columns;
+        part = part.part(i, j, std::min(cut.rows, m - i), std::min(cut.columns, n - j));
+      }
+      shallow ? cpu::Shallow<S, Isa>::run(part) : blocked(part, route, mine);
     }
   });
 }
@@ -81,6 +163,16 @@ void run_fixed(const ThreadTeam& threads, const Batch<T>& given) {
     } else {
       (across ? Fixed<T, N, M, K, Isa>::run : Fixed<T, M, N, K, Isa>::run)(batch, first, end);
     }
+  });
+}
+
+/// The same in memory of its own.
+template <Scalar S, Available Isa>
+void run_blocked(const ThreadTeam& threads, const Blocked<S, Isa>& blocked, const Batch<S>& batch) {
+  Workspace<RealOf<S>> work(0);
+  run_blocked(threads, blocked, batch, [&](Index workers, Index size) {
+    work = Workspace<RealOf<S>>(workers * size);
+    return work.data();
   });
 }
 

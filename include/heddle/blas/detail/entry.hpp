@@ -77,17 +77,17 @@ inline constexpr int parts = ComplexEntry<E> ? 2 : 1;
 /// The entry that a number, a pack or a library's complex number is laid out as.
 template <std::copyable X>
 struct LaidOut {
-  using Type = Cx<typename X::value_type>;
+  using type = Cx<typename X::value_type>;
 };
 
 template <std::copyable X>
   requires Lanes<X>
 struct LaidOut<X> {
-  using Type = X;
+  using type = X;
 };
 
 template <std::copyable X>
-using EntryFor = typename LaidOut<X>::Type;
+using EntryFor = typename LaidOut<X>::type;
 
 template <std::copyable X>
 HEDDLE_INLINE EntryFor<X> to_entry(const X& x) {
@@ -165,6 +165,26 @@ HEDDLE_INLINE RealOf<E> square(const E& x) {
     return mul_add(x.im, x.im, x.re * x.re);
   } else {
     return x * x;
+  }
+}
+
+/// |re| + |im|, by which LAPACK picks its pivots.
+template <Entry E>
+HEDDLE_INLINE RealOf<E> abs1(const E& x) {
+  if constexpr (ComplexEntry<E>) {
+    return abs(x.re) + abs(x.im);
+  } else {
+    return abs(x);
+  }
+}
+
+/// The same entry in all lanes of an E.
+template <Entry E, Entry X>
+HEDDLE_INLINE E broadcast(const X& x) {
+  if constexpr (ComplexEntry<X>) {
+    return E(x.re, x.im);
+  } else {
+    return E(x);
   }
 }
 

@@ -38,18 +38,27 @@ template <int N>
 using Count = std::integral_constant<int, N>;
 
 /// Calls f(Count<C>{}, i) on blocks of C items from i on. A lone thread takes as many as its
-/// registers hold of E, so that they share their loads.
-template <Entry E, int Vectors = 4, Team T, std::invocable<Count<1>, int> F>
+/// registers hold of E, so that they share their loads. Where N bounds the count, it unrolls
+/// instead.
+template <Entry E, int Vectors = 4, int N = 0, Team T, std::invocable<Count<1>, int> F>
 HEDDLE_INLINE void share_blocks(const T& team, int count, const F& f) {
-  int i = team.rank();
-  if constexpr (std::same_as<T, OneThread>) {
+  if constexpr (N > 0) {
+    share<N>(team, 0, count, [&](int i) HEDDLE_LAMBDA_INLINE { f(Count<1>{}, i); });
+  } else if constexpr (std::same_as<T, OneThread>) {
+    int i = 0;
     if constexpr (Vectors > 4) {
       for (; i + Vectors <= count; i += Vectors) f(Count<Vectors>{}, i);
     }
     constexpr int most = 4 / parts<E>;
     for (; i + most <= count; i += most) f(Count<most>{}, i);
+    if constexpr (most > 2 && lanes_of<RealOf<E>> > 1) {
+      if (count - i > 1) f(Count<2>{}, i);
+      i += (count - i) / 2 * 2;
+    }
+    for (; i < count; ++i) f(Count<1>{}, i);
+  } else {
+    for (int i = team.rank(); i < count; i += team.size()) f(Count<1>{}, i);
   }
-  for (; i < count; i += team.size()) f(Count<1>{}, i);
 }
 
 }  // namespace heddle::blas::detail::inline HEDDLE_BUILD

@@ -38,8 +38,7 @@ void offer_blocked(const Space& space, const Extents& e, const AnyMicrokernel<Re
   if (std::ranges::any_of(offers, same)) return;
   offers.push_back({candidate, [=]() -> experimental::Kernel<S> {
                       const Product<S> p{e.m, e.n, e.k, {}, {}, {}, {}, {}};
-                      const Index size =
-                          std::max(blocked.workspace(p, {}), blocked.workspace(p.transposed(), {}));
+                      const Index size = workspace_for_batches(blocked, p);
                       const auto work =
                           std::make_shared<Workspace<RealOf<S>>>(size * space.concurrency());
                       return [=, one_call = heddle::detail::OneCall()](const Batch<S>& batch) {
@@ -106,10 +105,35 @@ struct OnHost {
   }
 };
 
+/// Whichever wins on matrices that lie one after another, an interleaved batch goes to the kernel
+/// with a matrix in each lane, whose accesses alone coalesce.
+struct ByLayout {
+  using Candidates = OneOf<Fma<1>, Fma<2>, Fma<4>, Dmma<1>, Dmma<2>, Dmma<4>, Mfma<1, 4>,
+                           Mfma<2, 4>, Mfma<1>, Mfma<2>, Staged>;
+
+  template <experimental::AnyProblem P>
+  static constexpr bool supports = simt::GpuSpace<typename P::Space>;
+
+  template <experimental::AnyProblem P>
+  static void offer(const P& problem, experimental::Offers<typename P::Scalar>& offers) {
+    using S = typename P::Scalar;
+    const Index side = std::min(problem.extents.m, problem.extents.n);
+    experimental::Offers<S> all = tune::experimental::offers_of<Candidates>(problem);
+    const experimental::Kernel<S> lanes = all[side < 2 ? 0 : side < 7 ? 1 : 2].build();
+    for (auto& each : all) {
+      each.build = [lanes, build = each.build]() -> experimental::Kernel<S> {
+        return [lanes, own = build()](const Batch<S>& batch) {
+          (batch.is_interleaved() ? lanes : own)(batch);
+        };
+      };
+      offers.push_back(each);
+    }
+  }
+};
+
 struct GemmFamily {
   template <simd::InstructionSet Build>
-  using Tuned = OneOf<OnHost<Build>, Fma<1>, Fma<2>, Fma<4>, Dmma<1>, Dmma<2>, Dmma<4>, Mfma<1, 4>,
-                      Mfma<2, 4>, Mfma<1>, Mfma<2>, Staged>;
+  using Tuned = OneOf<OnHost<Build>, ByLayout>;
 
   template <simd::InstructionSet, experimental::AnyProblem P>
   static void offer_reference(const P& problem, experimental::Offers<typename P::Scalar>& offers,

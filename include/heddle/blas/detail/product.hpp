@@ -85,6 +85,9 @@ struct Batch {
     return p;
   }
 
+  /// Whether a warp's worth of matrices lie entry by entry, in C and in an operand.
+  bool is_interleaved() const { return count >= 16 && c_step == 1 && (a_step == 1 || b_step == 1); }
+
   Batch transposed() const { return {first.transposed(), count, b_step, a_step, c_step}; }
 
   Batch oriented() const {
@@ -101,8 +104,9 @@ struct Batch {
 };
 
 /// The part of C that is found. With `lower`, entries above the diagonal may change too. With
-/// `hermitian`, the lower triangle is found and mirrored.
-enum class Region { all, lower, hermitian };
+/// `hermitian`, the lower triangle is found and mirrored. `lower_hermitian` is `lower` with a real
+/// diagonal, on GPUs.
+enum class Region { all, lower, hermitian, lower_hermitian };
 
 /// What a factorisation says of a product beside its matrices.
 struct GemmForm {

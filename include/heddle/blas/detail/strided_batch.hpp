@@ -36,6 +36,12 @@ struct StridedBatch : Strided<U> {
   HEDDLE_INLINE StridedBatch transposed() const { return {Strided<U>::transposed(), step}; }
 };
 
+/// For routines that read and write through one type.
+template <std::destructible U>
+Strided<U> unconst(Strided<const U> x) {
+  return {const_cast<U*>(x.data), x.row_stride, x.column_stride};
+}
+
 /// The same m x n entries, from the last to the first. An upper triangle becomes a lower one.
 template <std::destructible U>
 StridedBatch<U> reversed(Index m, Index n, StridedBatch<U> x) {
@@ -55,6 +61,7 @@ struct Diagonals {
   int lowest = -far, highest = far;
 
   HEDDLE_INLINE bool contain(Index i, Index j) const { return lowest <= i - j && i - j <= highest; }
+  HEDDLE_INLINE Diagonals transposed() const { return {-highest, -lowest}; }
 };
 
 inline constexpr Diagonals lower_triangle{0}, upper_triangle{.highest = 0};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include <heddle/blas/arguments.hpp>
 #include <heddle/blas/detail/product.hpp>
@@ -61,6 +62,32 @@ Batch<EntryFor<S>> batch_of(const ViewRef<Space, const S>& a, const ViewRef<Spac
           x.step,
           y.step,
           z.step};
+}
+
+/// gemv's vectors as matrices of one column.
+template <ExecutionSpace Space, RealOrComplex S>
+std::pair<ViewRef<Space, const S>, ViewRef<Space, S>> as_columns(const ViewRef<Space, const S>& a,
+                                                                 ViewRef<Space, const S> x,
+                                                                 ViewRef<Space, S> y, Op op) {
+  const Matrices matrices = matrices_of("a", a, op);
+  const auto widen = [](const char* name, auto& vectors, Index length, const char* side) {
+    vectors.check_memory(name);
+    if (vectors.rank > 2 || vectors.extent[vectors.rank - 1] != length) {
+      fail(name, " must be a vector or a batch of them with ", length, " entries, as op(a) has ",
+           side, ", but has extents ", vectors.shape());
+    }
+    vectors.extent[vectors.rank] = vectors.stride[vectors.rank] = 1;
+    ++vectors.rank;
+  };
+  widen("x", x, matrices.columns, "columns");
+  widen("y", y, matrices.rows, "rows");
+  const Index count = y.rank == 3 ? y.extent[0] : 1;
+  for (const auto& [name, input] : {std::pair{"a", a}, std::pair{"x", x}}) {
+    if (input.rank == 3 && input.extent[0] != count)
+      fail(name, " must be a batch of ", count, ", as y is, but is one of ", input.extent[0]);
+    heddle::detail::check_apart("y", y, name, input);
+  }
+  return {x, y};
 }
 
 }  // namespace heddle::blas::detail

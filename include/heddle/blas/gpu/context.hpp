@@ -51,7 +51,7 @@ class Queue {
 
   Space space_;
   simt::Device device_;
-  mutable std::array<Loaded, 48> loaded_;
+  mutable std::array<Loaded, 64> loaded_;
 };
 
 template <std::invocable<Index, int, int> F>
@@ -74,7 +74,8 @@ struct Each {
 /// one matrix and load their kernels, but launch none.
 template <simt::GpuSpace Space>
 struct Context {
-  static constexpr int triangle_block = 32;  ///< columns in a step of trsm
+  static constexpr int triangle_block = 32;  ///< rows in a step of trsm
+  static constexpr int pivot_block = 32;     ///< columns in a panel of LU
 
   Arena arena;
   const Queue<Space>* queue;

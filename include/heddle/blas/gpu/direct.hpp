@@ -17,8 +17,14 @@ struct DirectGemm {
   int down = static_cast<int>(ceil_div(all.first.m, Repeat* I::m));
   int across = static_cast<int>(ceil_div(all.first.n, Repeat* I::n));
 
-  Index blocks(int) const {
-    return ceil_div(all.count * down * across, max_threads / I::lanes * I::products);
+  /// Where the next matrix's entry is the next in memory, neighbouring threads take the same tile
+  /// of this many matrices.
+  int together = I::lanes == 1 && all.is_interleaved() ? 32 : 1;
+
+  static simt::Shape shape(int) { return {max_threads}; }
+  Index blocks() const {
+    return ceil_div(round_up(all.count, together) * down * across,
+                    max_threads / I::lanes * I::products);
   }
 
   template <simt::Block B>
@@ -26,9 +32,10 @@ struct DirectGemm {
     const Index group = block.index() * (max_threads / I::lanes) + block.thread() / I::lanes;
     const int lane = block.thread() % I::lanes;
     const simt::Entry in_a = I::a(lane), in_b = I::b(lane);
-    const Index tile = group * I::products + in_a.product, tiles = Index{down} * across;
-    const Index matrix = tile / tiles;
-    const auto within = static_cast<int>(tile - matrix * tiles);
+    const Index item = group * I::products + in_a.product, tiles = Index{down} * across;
+    const Index tile = together == 1 ? item : item / 32, set = tile / tiles;
+    const Index matrix = set * together + (item - tile * together);
+    const auto within = static_cast<int>(tile - set * tiles);
     const Index top = Index{within % down} * I::m, left = Index{within / down} * I::n;
     const Index row_gap = Index{down} * I::m, column_gap = Index{across} * I::n;
     const bool exists = matrix < all.count;
@@ -48,10 +55,16 @@ struct DirectGemm {
       for (int r = 0; r < Repeat * Repeat; ++r)
         sums.add(block, r % Repeat, r / Repeat, x[r % Repeat], y[r / Repeat]);
     }
-    sums.each(lane, [&](int f, int g, simt::Entry in_c, const S& sum) HEDDLE_LAMBDA_INLINE {
-      const Index i = top + in_c.row + f * row_gap, j = left + in_c.column + g * column_gap;
-      if (exists && i < p.m && j < p.n) p.c(i, j) = p.result(i, j, sum);
-    });
+    // All of C is read before any is written, so that the loads overlap.
+    HEDDLE_DEVICE_UNROLL
+    for (int pass = 0; pass < 2; ++pass) {
+      sums.each(lane, [&](int f, int g, simt::Entry in_c, S& sum) HEDDLE_LAMBDA_INLINE {
+        const Index i = top + in_c.row + f * row_gap, j = left + in_c.column + g * column_gap;
+        if (!exists || i >= p.m || j >= p.n) return;
+        if (pass == 0) sum = p.result(i, j, sum);
+        if (pass == 1) p.c(i, j) = sum;
+      });
+    }
   }
 };
 

@@ -39,14 +39,16 @@ class Fragments {
     }
   }
 
-  /// Calls store(f, g, place, sum) for each entry that this lane holds.
-  template <std::invocable<int, int, simt::Entry, S> Store>
-  HEDDLE_SIMT void each(int lane, const Store& store) const {
+  /// Calls visit(f, g, place, sum) for each entry that this lane holds. It may change the sum.
+  template <std::invocable<int, int, simt::Entry, S&> Visit>
+  HEDDLE_SIMT void each(int lane, const Visit& visit) {
     simt::unrolled<Down * Across * I::results>([&](int at) HEDDLE_LAMBDA_INLINE {
       const int f = at % Down, r = at / Down % I::results, g = at / Down / I::results;
       S sum(sums_[f][g][0][r]);
       if constexpr (ComplexEntry<S>) sum.im = sums_[f][g][1][r];
-      store(f, g, I::c(lane, r), sum);
+      visit(f, g, I::c(lane, r), sum);
+      sums_[f][g][0][r] = real(sum);
+      if constexpr (ComplexEntry<S>) sums_[f][g][1][r] = sum.im;
     });
   }
 

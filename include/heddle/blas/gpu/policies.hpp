@@ -28,20 +28,19 @@ inline int tile_preference(const Extents& e, int side, int depth) {
 
 /// K is a kernel with tiles of this side, which is made from a batch.
 template <simt::Kernel K, experimental::AnyProblem P>
-void offer_gpu(const P& problem, tune::Candidate candidate, int side, int shared_bytes,
+void offer_gpu(const P& problem, tune::Candidate candidate, int side,
                experimental::Offers<typename P::Scalar>& offers) {
   using S = typename P::Scalar;
   const Extents& e = problem.extents;
-  const simt::Launcher<typename P::Space, K> launcher(problem.space,
-                                                      {K::max_threads, shared_bytes});
+  const simt::Launcher<typename P::Space, K> launcher(
+      problem.space, K::shape(simt::device_of(problem.space).warp_size));
   candidate.unsupported_reason = launcher.unsupported_reason(1);
   if (ceil_div(e.m, side) * ceil_div(e.n, side) > std::numeric_limits<int>::max())
     candidate.unsupported_reason = "a matrix has too many tiles";
-  experimental::Kernel<S> kernel =
-      [launcher, warp_size = simt::device_of(problem.space).warp_size](const Batch<S>& batch) {
-        const K body{batch.by_entries()};
-        launcher(body.blocks(warp_size), body);
-      };
+  experimental::Kernel<S> kernel = [launcher](const Batch<S>& batch) {
+    const K body{batch.by_entries()};
+    launcher(body.blocks(), body);
+  };
   offers.push_back({candidate, [kernel] { return kernel; }});
 }
 
@@ -55,7 +54,7 @@ void offer_direct(const char* name, const P& problem,
        .knobs = {{"instruction", heddle::detail::concat(I::m, 'x', I::n, 'x', I::k)},
                  {"repeat", std::to_string(Repeat)}},
        .preference = tile_preference(problem.extents, side, I::k)},
-      side, 0, offers);
+      side, offers);
 }
 
 template <ExecutionSpace Space>
@@ -111,7 +110,7 @@ struct Mfma {
   }
 };
 
-/// Any GPU: a warp makes a tile of 32 x 32 from operands in shared memory, on the matrix
+/// Any GPU: four warps make a tile of 64 x 64 from operands in shared memory, on the matrix
 /// instruction that the device has. The solvers multiply with it.
 struct Staged {
   template <experimental::AnyProblem P>
@@ -122,11 +121,10 @@ struct Staged {
     using Kernel = detail::gpu::StagedGemm<typename P::Scalar>;
     using Size = detail::gpu::WarpTile<typename P::Scalar>;
     const Extents& e = problem.extents;
-    const int warps = Kernel::max_threads / detail::simt::device_of(problem.space).warp_size;
     const int preference =
         std::min(e.m, e.n) < 64 ? 0 : detail::tile_preference(e, Size::rows, Size::depth);
     detail::offer_gpu<Kernel>(problem, {.formulation = "STAGED", .preference = preference},
-                              Size::columns, Size::bytes(warps), offers);
+                              Size::columns, offers);
   }
 };
 

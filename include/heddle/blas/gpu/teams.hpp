@@ -121,6 +121,28 @@ class Cta {
   mutable int turn_ = 0;
 };
 
+/// A group of this width, or if that is more than a warp the whole block.
+template <simt::Block B>
+class GroupOrCta {
+ public:
+  HEDDLE_SIMT GroupOrCta(B& block, int width)
+      : group_(block, width), cta_(block), whole_(width > block.warp_size()) {}
+
+  HEDDLE_SIMT int rank() const { return group_.rank(); }
+  HEDDLE_SIMT int size() const { return group_.size(); }
+  HEDDLE_SIMT void barrier() const { whole_ ? cta_.barrier() : group_.barrier(); }
+
+  template <Scalar S>
+  HEDDLE_SIMT S sum(const S& x) const {
+    return whole_ ? cta_.sum(x) : group_.sum(x);
+  }
+
+ private:
+  Group<B> group_;
+  Cta<B> cta_;
+  bool whole_;
+};
+
 /// A Group that is a whole warp, or a Cta.
 template <class T>
 concept Warps = Team<T> && requires(const T& team) {

@@ -1,64 +1,12 @@
-// LAPACK's symbols, with 32-bit integers. Arguments are checked as LAPACK 3.11 checks them.
+// LAPACK's symbols for eigenproblems and singular values, with 32-bit integers. Arguments are
+// checked as LAPACK 3.11 checks them.
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <complex>
-#include <limits>
 
-#include <heddle/backends/netlib/drivers.hpp>
-
-HEDDLE_BATCHED_EXTERN(float);
-HEDDLE_BATCHED_EXTERN(double);
-HEDDLE_BATCHED_EXTERN(std::complex<float>);
-HEDDLE_BATCHED_EXTERN(std::complex<double>);
+#include <heddle/backends/netlib/arguments.hpp>
 
 namespace heddle::netlib::detail {
 namespace {
-
-/// The least lengths of a routine's arrays of scalars, real numbers and integers.
-struct Lengths {
-  Index work, reals = 1, integers = 1;
-};
-
-/// Those arrays, each followed by its length. A routine may lack the second, or the last two.
-template <Scalar S>
-struct WorkArrays {
-  S* work;
-  const int* work_length;
-  RealOf<S>* reals = nullptr;
-  const int* reals_length = nullptr;
-  int* integers = nullptr;
-  const int* integers_length = nullptr;
-
-  /// Checks the arguments and then the lengths, of which the first is at `position`. Returns
-  /// whether there is work to do, which a query for the lengths has not.
-  bool admits(const char* routine, std::initializer_list<Check> checks, int position,
-              const Lengths& least, int* info) const {
-    const auto asks = [](const int* length) { return length && *length == -1; };
-    const bool query = asks(work_length) || asks(reals_length) || asks(integers_length);
-    const auto lacks = [&](const int* length, Index needed) {
-      return !query && length && *length < needed;
-    };
-    *info = -first_wrong(routine, checks);
-    if (*info == 0) {
-      *info = -first_wrong(
-          routine, {{position, lacks(work_length, least.work)},
-                    {position + 2, lacks(reals_length, least.reals)},
-                    {position + (reals_length ? 4 : 2), lacks(integers_length, least.integers)}});
-    }
-    if (*info != 0) return false;
-    const auto rounded_up = [](Index length) {
-      const auto near = static_cast<RealOf<S>>(length);
-      return static_cast<Index>(near) < length ? std::nextafter(near, 2 * near) : near;
-    };
-    *work = S(rounded_up(least.work));
-    if (reals_length) *reals = rounded_up(least.reals);
-    if (integers_length) *integers = static_cast<int>(least.integers);
-    return !query;
-  }
-};
-
-int least_stride(int rows) { return std::max(1, rows); }
 
 template <Scalar S>
 Lengths eigen_lengths(bool vectors, Index n) {
@@ -169,37 +117,92 @@ void checked_gesvd(const char* routine, char job_u, char job_v, int m, int n, St
       k == 0) {
     return;
   }
-  *info = gesvd(job_u, job_v, m, n, a, s, u, vh);
+  *info = gesvd(job_u, job_v, m, n, a, s, u, vh) != Status::ok;
+}
+
+/// The job A gives all vectors and S min(m, n) of each side; O puts the longer ones in place of
+/// `a`.
+template <Scalar S>
+void checked_gesdd(const char* routine, char job, int m, int n, StridedBatch<S> a, RealOf<S>* s,
+                   StridedBatch<S> u, StridedBatch<S> vh, const WorkArrays<S>& arrays, int* info) {
+  const int k = std::min(m, n);
+  const char job_u = is(job, "O") && m < n ? 'S' : job, job_v = is(job, "O") && m >= n ? 'S' : job;
+  if (!arrays.admits(routine,
+                     {{1, !is(job, "ASON")},
+                      {2, m < 0},
+                      {3, n < 0},
+                      {5, a.column_stride < least_stride(m)},
+                      {8, u.column_stride < least_stride(is(job_u, "AS") ? m : 1)},
+                      {10, vh.column_stride < least_stride(is(job_v, "A")   ? n
+                                                           : is(job_v, "S") ? k
+                                                                            : 1)}},
+                     12, {std::max<Index>(1, Index{3} * k)}, info) ||
+      k == 0) {
+    return;
+  }
+  const Status status = gesvd(job_u, job_v, m, n, a, s, u, vh);
+  *info = status == Status::not_finite ? -4 : status != Status::ok;
 }
 
 template <Scalar S>
-void checked_ormqr(const char* routine, char side, char op, int m, int n, int k, StridedBatch<S> a,
-                   S* tau, StridedBatch<S> c, const WorkArrays<S>& arrays, int* info) {
-  const bool right = is(side, "R"), adjoint = !is(op, "N");
-  const int order = right ? n : m;
-  if (!arrays.admits(routine,
-                     {{1, !is(side, "LR")},
-                      {2, !is(op, ComplexEntry<S> ? "NC" : "NT")},
-                      {3, m < 0},
-                      {4, n < 0},
-                      {5, k < 0 || k > order},
-                      {7, a.column_stride < least_stride(order)},
-                      {10, c.column_stride < least_stride(m)}},
-                     12, {std::max(1, right ? m : n)}, info)) {
-    return;
+void checked_syev(const char* routine, char job, char part, int n, StridedBatch<S> a, RealOf<S>* w,
+                  const WorkArrays<S>& arrays, int* info) {
+  if (arrays.admits(routine,
+                    {{1, !is(job, "NV")},
+                     {2, !is(part, "LU")},
+                     {3, n < 0},
+                     {5, a.column_stride < least_stride(n)}},
+                    8, {std::max<Index>(1, Index{ComplexEntry<S> ? 2 : 3} * n - 1)}, info)) {
+    *info = syevd(is(job, "V"), is(part, "U"), n, a, w);
   }
-  execute<S>(std::max(m, n), k, [&](const Cpu<S>& exec) {
-    CpuStages<S>::xormqr(exec, {right, adjoint, adjoint}, m, n, k, a, false, vector(tau), c);
-  });
 }
 
-using Int = const int*;
-using Letter = const char*;
+/// All values are found as well as they can be, so there is no tolerance. Each vector's support is
+/// given as all of its rows.
+template <Scalar S>
+void checked_syevr(const char* routine, char job, char range, char part, int n, StridedBatch<S> a,
+                   const RealOf<S>* lower, const RealOf<S>* upper, Int first, Int last, int* found,
+                   RealOf<S>* w, StridedBatch<S> z, int* support, const WorkArrays<S>& arrays,
+                   int* info) {
+  const bool vectors = is(job, "V"), by_value = is(range, "V"), by_place = is(range, "I");
+  const auto times_n = [&](Index factor) { return std::max<Index>(1, factor * n); };
+  if (!arrays.admits(routine,
+                     {{1, !is(job, "NV")},
+                      {2, !is(range, "AVI")},
+                      {3, !is(part, "LU")},
+                      {4, n < 0},
+                      {6, a.column_stride < least_stride(n)},
+                      {8, by_value && n > 0 && *upper <= *lower},
+                      {9, by_place && (*first < 1 || *first > std::max(1, n))},
+                      {10, by_place && (*last < std::min(n, *first) || *last > n)},
+                      {15, z.column_stride < least_stride(vectors ? n : 1)}},
+                     18, {times_n(ComplexEntry<S> ? 2 : 26), times_n(24), times_n(10)}, info)) {
+    return;
+  }
+  *found = by_place ? std::max(0, *last - *first + 1) : n;
+  if (n == 0 || *found == 0) return;
+  // z may have fewer columns than an interval could need, and `a` may be destroyed.
+  EigenTask<S> task{.batch = 1,
+                    .n = n,
+                    .first = by_place ? *first - 1 : 0,
+                    .count = *found,
+                    .a = a,
+                    .w = vector(w),
+                    .v = !vectors   ? StridedBatch<S>{}
+                         : by_value ? a
+                                    : z,
+                    .found = by_value ? found : nullptr,
+                    .lower = by_value ? *lower : 0,
+                    .upper = by_value ? *upper : 0};
+  task.read(is(part, "U") ? Triangle::upper : Triangle::lower);
+  *info = solve_alone(task) != Status::ok;
+  if (vectors && by_value) cpu::lacpy<S>(n, *found, a, z);
+  for (int k = 0; vectors && *found == n && k < 2 * n; ++k) support[k] = k % 2 == 0 ? 1 : n;
+}
 
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define HEDDLE_EXPORT extern "C" [[gnu::visibility("default")]] void
 
 // Complex routines have an array of real numbers as well.
 #define HEDDLE_REAL_PARAMETERS(T)
@@ -209,9 +212,8 @@ using Letter = const char*;
 #define HEDDLE_COMPLEX_ARRAYS {work, lwork, rwork, lrwork, iwork, liwork}
 #define HEDDLE_COMPLEX_RWORK(T) T*,
 
-// x is the type's letter, and sy and orm begin the names that differ; X, SY and ORM are their
-// capitals.
-#define HEDDLE_LAPACK(x, sy, orm, X, SY, ORM, KIND, S, T)                                          \
+// x is the type's letter, and sy begins the names that differ; X and SY are their capitals.
+#define HEDDLE_LAPACK(x, sy, X, SY, KIND, S, T)                                                    \
   HEDDLE_EXPORT x##sy##evd_(Letter job, Letter part, Int n, S* a, Int lda, T* w, S* work,          \
                             Int lwork, HEDDLE_##KIND##_PARAMETERS(T) int* iwork, Int liwork,       \
                             int* info) {                                                           \
@@ -242,16 +244,27 @@ using Letter = const char*;
     checked_gesvd<S>(X "GESVD", *job_u, *job_v, *m, *n, {a, 0, 1, *lda}, s, {u, 0, 1, *ldu},       \
                      {vh, 0, 1, *ldv}, {work, lwork}, info);                                       \
   }                                                                                                \
-  HEDDLE_EXPORT x##orm##qr_(Letter side, Letter op, Int m, Int n, Int k, S* a, Int lda, S* tau,    \
-                            S* c, Int ldc, S* work, Int lwork, int* info) {                        \
-    checked_ormqr<S>(X ORM "QR", *side, *op, *m, *n, *k, {a, 0, 1, *lda}, tau, {c, 0, 1, *ldc},    \
-                     {work, lwork}, info);                                                         \
+  HEDDLE_EXPORT x##gesdd_(Letter job, Int m, Int n, S* a, Int lda, T* s, S* u, Int ldu, S* vh,     \
+                          Int ldv, S* work, Int lwork, HEDDLE_##KIND##_RWORK(T) int*, int* info) { \
+    checked_gesdd<S>(X "GESDD", *job, *m, *n, {a, 0, 1, *lda}, s, {u, 0, 1, *ldu},                 \
+                     {vh, 0, 1, *ldv}, {work, lwork}, info);                                       \
+  }                                                                                                \
+  HEDDLE_EXPORT x##sy##ev_(Letter job, Letter part, Int n, S* a, Int lda, T* w, S* work,           \
+                           Int lwork, HEDDLE_##KIND##_RWORK(T) int* info) {                        \
+    checked_syev<S>(X SY "EV ", *job, *part, *n, {a, 0, 1, *lda}, w, {work, lwork}, info);         \
+  }                                                                                                \
+  HEDDLE_EXPORT x##sy##evr_(Letter job, Letter range, Letter part, Int n, S* a, Int lda,           \
+                            const T* lower, const T* upper, Int first, Int last, const T*,         \
+                            int* found, T* w, S* z, Int ldz, int* support, S* work, Int lwork,     \
+                            HEDDLE_##KIND##_PARAMETERS(T) int* iwork, Int liwork, int* info) {     \
+    checked_syevr<S>(X SY "EVR", *job, *range, *part, *n, {a, 0, 1, *lda}, lower, upper, first,    \
+                     last, found, w, {z, 0, 1, *ldz}, support, HEDDLE_##KIND##_ARRAYS, info);      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-HEDDLE_LAPACK(s, sy, orm, "S", "SY", "ORM", REAL, float, float)
-HEDDLE_LAPACK(d, sy, orm, "D", "SY", "ORM", REAL, double, double)
-HEDDLE_LAPACK(c, he, unm, "C", "HE", "UNM", COMPLEX, Cx<float>, float)
-HEDDLE_LAPACK(z, he, unm, "Z", "HE", "UNM", COMPLEX, Cx<double>, double)
+HEDDLE_LAPACK(s, sy, "S", "SY", REAL, float, float)
+HEDDLE_LAPACK(d, sy, "D", "SY", REAL, double, double)
+HEDDLE_LAPACK(c, he, "C", "HE", COMPLEX, Cx<float>, float)
+HEDDLE_LAPACK(z, he, "Z", "HE", COMPLEX, Cx<double>, double)
 
 }  // namespace heddle::netlib::detail
