@@ -1,5 +1,5 @@
 heddle_add_test(batched support.cpp accuracy.cpp small_values.cpp plans.cpp stages.cpp collection.cpp in_kernel.cpp
-  gpu_launches.cpp linear.cpp linear_in_kernel.cpp spectrum.cpp)
+  gpu_launches.cpp linear.cpp linear_in_kernel.cpp spectrum.cpp shapes.cpp)
 heddle_link_first(test-batched heddle_solvers_float heddle_solvers_double heddle_dense)
 target_sources(test-batched PRIVATE knobs.cpp in_chunks.cpp)
 target_include_directories(test-batched PRIVATE ${PROJECT_SOURCE_DIR}/benchmarks)

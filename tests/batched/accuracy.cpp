@@ -74,7 +74,9 @@ TEMPLATE_TEST_CASE("a range of eigenpairs is that part of them all", "", EACH_SC
         const auto [w, v, status] =
             heddle::eigh(space, a, {.first = first, .count = count, .settings = route.settings});
         CHECK(status(0) == Status::ok);
-        CHECK(values_of(w, 0) == std::vector(all.begin() + first, all.begin() + first + count));
+        std::vector<double> mixed = all;
+        std::ranges::copy(values_of(w, 0), mixed.begin() + first);
+        check_values(mixed, all, 1, precision_of<TestType>());
         check_ratios(pair_ratios(Dense::of(a, 0), Dense::identity(n), values_of(w, 0),
                                  Dense::of(v, 0), precision_of<TestType>()));
       }

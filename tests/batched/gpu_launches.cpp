@@ -169,6 +169,12 @@ TEST_CASE("the GPU's routes change at their sizes") {
     CHECK(threads_each(warp, 20, 20) > 1);
     CHECK(threads_each(warp, 20, 21) == 0);
   }
+  for (const Driver driver : {vectors, svd}) {
+    const std::vector<Launch> one{{matrices, 64}};
+    CHECK(launched(tune_thread_up_to, 4, driver, 9999, 33) == one);
+    CHECK(launched(tune_thread_up_to, 4, driver, 9999, 64) == one);
+    CHECK(launched(tune_thread_up_to, 4, driver, 9999, 65).size() > 1);
+  }
   for (const Driver driver : {values, vectors}) {
     const auto& from = driver == values ? tune_two_stage_values_from : tune_two_stage_from;
     CHECK(launched(from, order, driver) == launched(from, 0, driver));

@@ -116,6 +116,8 @@ TEMPLATE_TEST_CASE("larger matrices are solved on a GPU, with any knobs", "", EA
   };
   for (int round = 0; round < 6; ++round) {
     const heddle::Settings forced{
+        {settings::tune_eigh_warp_up_to, 0},
+        {settings::tune_svd_warp_up_to, 0},
         {settings::tune_two_stage_from, round % 2 * 999},
         {settings::tune_ormqr_block_size, some(3, 256)},
         {settings::tune_gebrd_block_size, some(1, 256)},
@@ -145,13 +147,39 @@ TEMPLATE_TEST_CASE("larger matrices are solved on a GPU, with any knobs", "", EA
   }
 }
 
+TEMPLATE_TEST_CASE("a block solves a matrix of up to 64 x 64 in its shared memory", "",
+                   EACH_SCALAR) {
+  using S = TestType;
+  constexpr Precision precision = precision_of<S>();
+  const Gpu gpu = EACH_SPACE();
+  auto samples = Samples::of<S>();
+  const Index largest = heddle::Complex<S> ? 40 : 56;  // which fits on every device
+  for (const auto& [m, n] : {std::pair<Index, Index>{33, 33}, {largest, largest}, {150, 9}}) {
+    CAPTURE(m, n);
+    CHECK(batched::Gesvd<Gpu, S>(gpu, m, n, 2).choice().name == "QR_ITERATION");
+    const auto a = batch_of<S>({{"", samples.random(m, n)}, {"", samples.random(m, n)}});
+    a(0, 1, 0) = NAN;
+    const auto [u, s, vh, status] = heddle::svd(gpu, a);
+    CHECK((status(0) == Status::not_finite && status(1) == Status::ok));
+    check_ratios(
+        ratios(Dense::of(a, 1), Dense::of(u, 1), values_of(s, 1), Dense::of(vh, 1), precision));
+    if (m != n) continue;
+    const auto h = batch_of<S>(samples.random(n, n).hermitian()),
+               b = batch_of<S>(samples.positive_definite(n));
+    const auto pairs = heddle::eigh(gpu, h, b);
+    check_ratios(pair_ratios(Dense::of(h, 0), Dense::of(b, 0), values_of(pairs.w, 0),
+                             Dense::of(pairs.v, 0), precision));
+  }
+}
+
 TEST_CASE("on a GPU, the threads that share a root change only its rounding") {
   const Gpu gpu = EACH_GPU();
   using Z = Kokkos::complex<double>;
   const auto a = batch_of<Z>(random_samples<Z>(1, 40, 40));
   const auto values = [&](int threads) {
     const heddle::Settings knobs{{settings::tune_stedc_threads_per_root, threads},
-                                 {settings::tune_stedc_recursion_threshold, 8}};
+                                 {settings::tune_stedc_recursion_threshold, 8},
+                                 {settings::tune_eigh_warp_up_to, 0}};
     return values_of(heddle::eigh(gpu, a, {.job = heddle::Job::values, .settings = knobs}).w, 0);
   };
   const auto alone = values(1), shared = values(32);

@@ -31,6 +31,9 @@ constexpr Index order = 61;
 /// The outputs of each driver, as numbers that are equal only if their bits are.
 std::map<std::string, std::vector<std::complex<double>>> outputs(const heddle::Settings& knobs) {
   const auto a = batch_of<double>(Samples::of<double>().random(order, order).hermitian());
+  // A matrix that splits is left to divide and conquer, even for its values alone.
+  for (Index i = 1; i < order; ++i) a(0, i, 0) = a(0, 0, i) = 0;
+  a(0, 0, 0) = 1;
   const auto list = [](const auto& view) {
     return std::vector<std::complex<double>>(view.data(), view.data() + view.size());
   };

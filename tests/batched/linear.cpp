@@ -374,7 +374,6 @@ TEMPLATE_TEST_CASE("solutions and determinants hold at both ends of the range", 
   using T = RealFor<S>;
   constexpr Precision precision = precision_of<S>();
   const auto space = EACH_SPACE();
-  auto samples = Samples::of<S>();
   const int most = std::numeric_limits<T>::max_exponent - 8;
   const int exponents[] = {0, most, -most, -most - 16};
   for (const Index n : {2, 6, 34}) {

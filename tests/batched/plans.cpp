@@ -38,6 +38,10 @@ TEMPLATE_TEST_CASE("a matrix's bits depend on neither its neighbours nor its pla
     all[18].a(0, 0) = -std::numeric_limits<double>::infinity();
     const auto a = batch_of<TestType>(all), mass = batch_of<TestType>(samples.positive_definite(n));
     const auto b = Kokkos::subview(mass, 0, Kokkos::ALL, Kokkos::ALL);
+    // With these borders given, the route does not depend on the length of the batch.
+    const heddle::Settings lanes{{settings::tune_eigh_lanes_up_to, 32},
+                                 {settings::tune_svd_lanes_up_to, 32}};
+    const heddle::SettingsScope scope(lanes);
     const auto eigh = heddle::eigh(a), general = heddle::eigh(a, b);
     const auto svd = heddle::svd(a);
     for (Index k = 0; k < std::ssize(all); ++k) {
@@ -119,7 +123,8 @@ TEST_CASE("layouts, single matrices and std::complex give the same results") {
 
     const auto [w, v, status] = heddle::eigh(Kokkos::subview(a, 2, Kokkos::ALL, Kokkos::ALL));
     CHECK(status == Status::ok);
-    CHECK(same_bits(Dense::of(HostView<Z***>(v.data(), 1, n, n), 0), right));
+    CHECK(same_bits(Dense::of(HostView<Z***>(v.data(), 1, n, n), 0),
+                    Dense::of(heddle::eigh(part(a, 2, 3)).v, 0)));
   }
 }
 

@@ -49,10 +49,10 @@ struct Stored {
 };
 
 /// Calls multiply(a, b, c, options) with random layouts and options. The first two trials are
-/// dense.
+/// dense, unless all are `interleaved`.
 template <class S, class Space, class Multiply>
-void check_gemm_on(const Space& space, const blas::Extents& e, int trials,
-                   const Multiply& multiply) {
+void check_gemm_on(const Space& space, const blas::Extents& e, int trials, const Multiply& multiply,
+                   bool interleaved = false) {
   using N = blas::detail::EntryFor<S>;
   using T = blas::detail::RealOf<N>;
   std::mt19937 random(static_cast<unsigned>(e.m + 100 * e.n + 10000 * e.k));
@@ -68,7 +68,8 @@ void check_gemm_on(const Space& space, const blas::Extents& e, int trials,
     };
     const heddle::GemmOptions<S> options{scalar(pick(4, 2) - 1), scalar(pick(3, trial)),
                                          Op(pick(4, 0)), Op(pick(4, 0))};
-    const int layouts[] = {pick(5, trial), pick(5, trial), pick(5, trial)};
+    const auto layout = [&] { return interleaved ? 2 : pick(5, trial); };
+    const int layouts[] = {layout(), layout(), layout()};
     CAPTURE(e.m, e.n, e.k, e.batch, trial, layouts, options.op_a, options.op_b);
     const bool turn_a = blas::detail::transposes(options.op_a);
     const bool turn_b = blas::detail::transposes(options.op_b), unread = options.alpha == S(0);

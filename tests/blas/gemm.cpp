@@ -23,6 +23,12 @@ TEMPLATE_TEST_CASE("gemm is right in every layout", "", float, double, Kokkos::c
                                        {3, 2, 700},
                                        {12, 9, 11, 21},
                                        {30, 17, 20, 19},
+                                       {1, 1, 5000, 3},
+                                       {3, 1, 4200},
+                                       {2100, 1, 3},
+                                       {40, 5, 1100},
+                                       {140, 300, 2},
+                                       {19, 90, 131},
                                        {64, 64, 64, 2}}) {
     check_gemm_on<TestType>(Host{}, extents, 24, one_line);
   }
@@ -31,6 +37,16 @@ TEMPLATE_TEST_CASE("gemm is right in every layout", "", float, double, Kokkos::c
        {blas::Extents{701, 45, 530}, {9, 9001, 5}, {130, 150, 40, 2}}) {
     check_gemm_on<TestType>(Host{}, extents, 4, one_line);
   }
+}
+
+TEMPLATE_TEST_CASE("gemm is right on interleaved batches of any length", "", float, double,
+                   Kokkos::complex<float>, Kokkos::complex<double>) {
+  for (const blas::Index batch : {2, 3, 4, 5, 11, 37}) {
+    for (const auto& [m, n, k] :
+         {std::array{1, 1, 701}, {2, 3, 300}, {45, 1, 60}, {41, 27, 1}, {35, 9, 3}, {23, 30, 26}})
+      check_gemm_on<TestType>(Host{}, {m, n, k, batch}, 8, one_line, true);
+  }
+  check_gemm_on<TestType>(Host{}, {5, 6, 7, 1100}, 8, one_line, true);
 }
 
 TEST_CASE("gemm takes matrices, shared operands, const and std::complex") {

@@ -33,6 +33,13 @@ TEST_CASE("gemm from shared memory") {
   check_policy<Kokkos::complex<double>, blas::Staged>({.matrix_cores = true});
 }
 
+TEST_CASE("an interleaved batch has a matrix in each lane") {
+  const Gpu gpu = EACH_GPU();
+  for (const blas::Extents& extents : {blas::Extents{3, 1, 4, 70}, {9, 10, 5, 33}})
+    check_gemm_on<double>(gpu, extents, 4, blas::Gemm<Gpu, double>(gpu, extents, {.search = false}),
+                          true);
+}
+
 TEST_CASE("gemm on tensor cores") {
   check_policy<double, blas::Dmma<1>>({.tensor_cores = true});
   check_policy<double, blas::Dmma<4>>({.tensor_cores = true});

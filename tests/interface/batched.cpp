@@ -34,10 +34,12 @@ TEST_CASE("the solvers' settings and statuses") {
         "TUNE_SB2ST_BACK_SUBS TUNE_STEDC_MERGE_VARIANT TUNE_STEDC_THREADS_PER_ROOT "
         "TUNE_STEDC_WG_MULTIPLIER GPU_WORKSPACE_MIB");
   std::string words;
-  for (const Status status : {Status::ok, Status::not_finite, Status::not_positive_definite,
-                              Status::no_convergence, Status::overflow})
+  for (const Status status :
+       {Status::ok, Status::not_finite, Status::not_positive_definite, Status::no_convergence,
+        Status::overflow, Status::singular, Status::out_of_domain})
     words.append(heddle::to_string(status)).append(",");
-  CHECK(words == "ok,not finite,not positive definite,no convergence,overflow,");
+  CHECK(words ==
+        "ok,not finite,not positive definite,no convergence,overflow,singular,out of domain,");
 }
 
 TEST_CASE("the solvers in one line") {
@@ -107,6 +109,111 @@ TEST_CASE("the solvers inside a kernel") {
   CHECK(
       (statuses == Status::ok && statuses[0] == statuses.lanes[1] && lanes_of_w[1][0] == near(3)));
   CHECK(std::abs(r(0, 1)) == near(std::sqrt(0.5)));
+}
+
+TEST_CASE("pairs in an interval, and functions of a matrix") {
+  const auto a = example(), x = example();
+  const auto [w, v, found, status] = heddle::eigh(a, heddle::Interval(2, 4));
+  CHECK((found == 1 && w(0) == near(3) && heddle::eigh(a, a, heddle::Interval(0, 2)).found == 2));
+  const auto square = [](double value) { return value * value; };
+  CHECK(heddle::funm(a, square, {.triangle = Triangle::upper}).x(0, 1) == near(4));
+
+  const View<Status*> statuses("status", 1);
+  const View<int*> counts("found", 1);
+  const auto values = vector(2);
+  Syev<Host, double>(Host(), 2, 1)(a, heddle::Interval(0, 2), values, x, counts, statuses);
+  CHECK(counts(0) == 1);
+  Funm<Host, double, decltype(square)>(Host(), 2, 1, square)(a, x, statuses);
+  CHECK(x(0, 0) == near(5));
+  const auto work = vector(TeamFunm<>::workspace<double>(2));
+  CHECK(TeamFunm<>::invoke(heddle::blas::OneThread(), a, square, x, work) == Status::ok);
+  CHECK((SerialFunm<>::invoke(a, square, x, work) == Status::ok && x(1, 0) == near(4)));
+}
+
+TEST_CASE("linear systems in one line") {
+  const auto a = example(), b = matrix(2, 1, {3, 3});
+  const auto [x, status] =
+      heddle::solve(Host(), a, b, {.positive_definite = true, .triangle = Triangle::upper});
+  CHECK((status == Status::ok && x(0, 0) == near(1)));
+  const auto lu = heddle::lu(a);
+  CHECK((lu.lu(1, 0) == near(0.5) && lu.pivots(0) == 0 && heddle::solve(lu, b).x(1, 0) == near(1)));
+  const auto factor = heddle::cholesky(a, {.triangle = Triangle::lower});
+  CHECK((factor.l(0, 1) == 0 && heddle::solve(factor, b).x(1, 0) == near(1)));
+  CHECK(heddle::inv(a).x(0, 0) == near(2.0 / 3));
+  const auto qr = heddle::qr(a, {.factors = Factors::full});
+  CHECK(qr.q(0, 0) * qr.r(0, 0) == near(2));
+  const auto logarithm = heddle::slogdet(a);
+  CHECK((heddle::det(a).det == near(3) && logarithm.sign == 1 &&
+         logarithm.logabsdet == near(std::log(3))));
+  CHECK((heddle::lstsq(a, b).x(0, 0) == near(1) && heddle::pinv(a, {.rcond = 0.5}).rank == 1));
+  CHECK(heddle::trsm(a, b,
+                     {.side = Side::left,
+                      .triangle = Triangle::lower,
+                      .op = heddle::Op::none,
+                      .unit_diagonal = true}) == Status::ok);
+  CHECK(b(1, 0) == near(0));
+}
+
+TEST_CASE("linear systems as plans") {
+  const Host space;
+  const auto a = example(), f = example(), r = example(), x = example();
+  const View<Status*> status("status", 1);
+  const View<int*> pivots("pivots", 2), rank("rank", 1);
+  const auto det = vector(1), logarithm = vector(1);
+  const auto is_identity = [&] {
+    return std::exchange(x(0, 0), 0) == near(1) && x(0, 1) == near(0);
+  };
+  const Gesv<Host, double, Unblocked> gesv(space, 2, 2, 1);
+  gesv(a, a, x, status);
+  CHECK((is_identity() && gesv.choice().name == "UNBLOCKED" && !gesv.describe().empty()));
+  Posv<Host, double, Blocked>(space, 2, 2, 1, {.triangle = Triangle::upper})(a, a, x, status);
+  CHECK(is_identity());
+  Getrf<Host, double>(space, 2, 2, 1)(a, f, pivots, status);
+  Getrs<Host, double>(space, 2, 2, 1)(f, pivots, a, x, status);
+  CHECK(is_identity());
+  Potrf<Host, double>(space, 2, 1)(a, f, status);
+  Potrs<Host, double>(space, 2, 2, 1)(f, a, x, status);
+  CHECK(is_identity());
+  Lstsq<Host, double>(space, 2, 2, 2, 1)(a, a, x, rank, status);
+  CHECK(is_identity());
+  Qr<Host, double>(space, 2, 2, 1)(a, f, r, status);
+  Qr<Host, double>(space, 2, 2, 1, {.factors = Factors::none})(a, x, status);
+  Trsm<Host, double>(space, 2, 2, 1, {.triangle = Triangle::upper})(r, x, status);
+  CHECK(is_identity());
+  Inverse<Host, double>(space, 2, 1)(a, f, status);
+  Pinv<Host, double>(space, 2, 2, 1)(a, x, rank, status);
+  CHECK(x(0, 1) == near(f(0, 1)));
+  const Det<Host, double> determinant(space, 2, 1);
+  determinant(a, det, status);
+  CHECK(det(0) == near(3));
+  determinant(a, det, logarithm, status);
+  CHECK((det(0) == 1 && logarithm(0) == near(std::log(3))));
+}
+
+TEST_CASE("linear systems inside a kernel") {
+  const heddle::blas::OneThread team;
+  const auto a = example(), f = example(), l = example(), x = example(), r = example();
+  const auto work =
+      vector(TeamLstsq::workspace<double>(2, 2, 2) + SerialGesv::workspace<double>(2, 2, 2));
+  int pivots[2], rank = 0;
+  double det = 0, logarithm = 0;
+  const auto solves = [&](const auto& routine) {
+    const auto b = example();
+    return routine(b) == Status::ok && b(0, 0) == near(1) && b(0, 1) == near(0);
+  };
+  CHECK(solves([&](const auto& b) { return TeamGesv::invoke(team, a, b, work); }));
+  CHECK(solves([&](const auto& b) { return SerialPosv<>::invoke(a, b, work); }));
+  CHECK(SerialGetrf::invoke(f, pivots, work) == Status::ok);
+  CHECK(solves([&](const auto& b) { return SerialGetrs::invoke(f, pivots, b, work); }));
+  CHECK(SerialPotrf<>::invoke(l, work) == Status::ok);
+  CHECK(solves([&](const auto& b) { return SerialPotrs::invoke(l, b, work); }));
+  CHECK(solves([&](const auto& b) { return SerialLstsq::invoke(a, a, b, rank, work); }));
+  CHECK((SerialInverse::invoke(a, f, work) == Status::ok &&
+         SerialPinv::invoke(a, x, rank, work) == Status::ok && x(0, 1) == near(f(0, 1))));
+  CHECK((SerialDet::invoke(a, det, work) == Status::ok && det == near(3)));
+  CHECK((SerialSlogdet::invoke(a, det, logarithm, work) == Status::ok && det == 1));
+  CHECK((SerialQr::invoke(a, x, r, work) == Status::ok && x(0, 0) * r(0, 0) == near(2)));
+  CHECK((SerialTrsm<>::invoke(a, f, work) == Status::ok && f(0, 0) == near(1.0 / 3)));
 }
 
 TEST_CASE("the stages") {

@@ -76,4 +76,16 @@ TEST_CASE("microkernels") {
   CHECK(c[1] == 22);
 }
 
+TEST_CASE("gemv, syrk and herk") {
+  const auto a = matrix(2, 2, {1, 2, 3, 4}), c = matrix(2, 2, {0, 0, 0, 0});
+  const View<double*> x("x", 2), y("y", 2);
+  x(0) = 1;
+  heddle::gemv(a, x, y, {.alpha = 2, .beta = 0, .op = Op::transpose});
+  CHECK(y(1) == 4);
+  heddle::syrk(a, c, {.alpha = 1, .beta = 0, .op = Op::none, .triangle = heddle::Triangle::lower});
+  CHECK((c(1, 0) == 11 && c(0, 1) == 0));
+  heddle::herk(Host(), a, c, {.triangle = heddle::Triangle::upper});
+  CHECK(c(0, 1) == 11);
+}
+
 }  // namespace interface::of_blas

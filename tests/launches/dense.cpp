@@ -23,6 +23,8 @@ std::pair<Index, Index> each_order_and_batch() {
                                                    {5, 100'000},
                                                    {32, 999},
                                                    {33, 70'000},
+                                                   {64, 5},
+                                                   {65, 9000},
                                                    {129, 3},
                                                    {512, 2000},
                                                    {3000, 1}}));
@@ -68,4 +70,23 @@ TEST_CASE("the SVD of tall and wide matrices launches its kernels") {
   const auto status = on_gpu<heddle::Status*>(5);
   const batched::Gesvd<Gpu, double> plan(Gpu(), m, n, 5);
   check_call("Gesvd", "batched::detail", [&] { plan(a, u, s, vh, status); });
+}
+
+TEST_CASE("the linear solvers launch their kernels") {
+  const auto [n, batch] = each_order_and_batch();
+  CAPTURE(n, batch);
+  const Gpu gpu = another_instance();
+  const auto a = on_gpu<double***>(batch, n, n), x = on_gpu<double***>(batch, n, n),
+             r = on_gpu<double***>(batch, n, n);
+  const auto rank = on_gpu<int*>(batch);
+  const auto status = on_gpu<heddle::Status*>(batch);
+  const auto check = [&](const char* name, const auto& plan, const auto&... views) {
+    check_call(name, "batched::detail", [&] { plan(views..., status); });
+  };
+  check("Gesv", batched::Gesv<Gpu, double>(gpu, n, n, batch), a, r, x);
+  check("Posv", batched::Posv<Gpu, double>(gpu, n, n, batch), a, r, x);
+  check("Inverse", batched::Inverse<Gpu, double>(gpu, n, batch), a, x);
+  check("Qr", batched::Qr<Gpu, double>(gpu, n, n, batch), a, x, r);
+  check("Lstsq", batched::Lstsq<Gpu, double>(gpu, n, n, n, batch), a, r, x, rank);
+  check("Trsm", batched::Trsm<Gpu, double>(gpu, n, n, batch), a, x);
 }

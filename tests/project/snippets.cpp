@@ -83,6 +83,10 @@ inline void back_ends_2(const simt::Emulated& space, int blocks, double* data) {
 #include "back-ends-2.inc"
 }
 
+inline void linear_systems_1() {
+#include "linear-systems-1.inc"
+}
+
 inline void meshes_1(int element, std::span<const double> nodes) {
 #include "meshes-1.inc"
 }

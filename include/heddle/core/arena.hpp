@@ -36,6 +36,14 @@ class Arena {
     return reinterpret_cast<U*>(memory_ + start);
   }
 
+  std::int64_t bytes_left() const { return capacity_ - used_; }
+
+  /// One of so many equal parts of what is left.
+  Arena part(int which, int parts) const {
+    const std::int64_t each = bytes_left() / 64 / parts * 64;
+    return {memory_ + used_ + which * each, each};
+  }
+
  private:
   [[noreturn, gnu::cold]] static void overrun() {
     throw std::logic_error("Heddle has misjudged its workspace; please report the sizes");

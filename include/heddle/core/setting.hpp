@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unistd.h>
 #include <charconv>
 #include <concepts>
 #include <cstdint>
@@ -15,6 +14,8 @@
 #include <vector>
 
 #include <heddle/core/error.hpp>
+
+extern "C" char** environ;  // POSIX leaves this declaration to the program
 
 namespace heddle {
 

@@ -1,6 +1,8 @@
 // The CPU's executor, which works on one matrix at a time. Nothing in cpu/ needs Kokkos.
 #pragma once
 
+#include <algorithm>
+
 #include <heddle/batched/lapack/executor.hpp>
 #include <heddle/blas/cpu/routines.hpp>
 
@@ -22,12 +24,21 @@ struct CpuExecutor : Context<T> {
 
   State<T>& state() const { return *states.data; }
 
-  /// For one of its threads, which then needs an arena of its own.
-  CpuExecutor of_worker(int worker) const {
-    CpuExecutor own = *this;
-    own.packing += worker * this->packing_step;
-    own.threads = {};
-    return own;
+  /// Calls f(executor, first, end) with shares of the items, on up to `most` threads, and on no
+  /// more than have memory for what take(executor) takes. Results must not depend on the shares.
+  template <std::invocable<CpuExecutor> Take, std::invocable<CpuExecutor, Index, Index> F>
+  void share_with_memory(Index most, Index items, const Take& take, const F& f) const {
+    Index workers = std::min({most, items, Index{this->threads.size}}), each = 64;
+    if (workers > 1) take(CpuExecutor({Arena(each)}, knobs));
+    workers = std::min(workers, this->arena.bytes_left() / each);
+    if (workers < 2) return f(*this, 0, items);
+    this->threads.share(workers, items, [&](int worker, Index first, Index end) {
+      CpuExecutor own = *this;
+      own.arena = this->arena.part(worker, static_cast<int>(workers));
+      own.packing += worker * this->packing_step;
+      own.threads = {};
+      f(own, first, end);
+    });
   }
 
   /// Calls f(executor, chunk) for each matrix.

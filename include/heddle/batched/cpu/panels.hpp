@@ -154,7 +154,7 @@ template <Scalar S>
                              Strided<int> pivots, Index columns, Strided<S> a) {
   if (exec.is_dry()) return;
   const int step = first < end ? 1 : -1;
-  exec.share(columns, 2 * columns * (end - first) * step, [=](int, Index left, Index right) {
+  exec.share(columns, columns * (end - first) * step / 4, [=](int, Index left, Index right) {
     if (a.column_stride == 1) {
       for (int k = first; k != end; k += step) {
         if (pivots(k, 0) != k) swap(right - left, &a(k, left), &a(pivots(k, 0), left));

@@ -17,6 +17,16 @@ template <Scalar S>
   return h;
 }
 
+/// One step of QR on an m x n matrix. Returns tau.
+template <Scalar S>
+S reflect_column(Index m, Index n, Strided<S> a, S* dots) {
+  const Reflector<S> h = larfg(m, a.data);
+  gemv_h(m, n - 1, a.from(0, 1), a.data, dots);
+  gerc(m, n - 1, a.data, -h.tau, dots, a.from(0, 1));
+  a(0, 0) = S(h.beta);
+  return h.tau;
+}
+
 /// The product of k reflectors in compact WY form, I - V T V^H. V's first `head` rows are a copy,
 /// and its others stay where the factorisation left them.
 template <Scalar S>
@@ -138,21 +148,31 @@ void orm2r(const Reflectors<S>& q, bool adjoint, Index n, Strided<S> c, S* dots)
   }
 }
 
-/// C = Q C or Q^H C, for n columns.
+/// C = Q C or Q^H C, for n columns. Threads that share many columns each form the blocks for
+/// themselves, so that they wait only once and C stays in their caches. Every share is wide enough
+/// to take the same kernels as the whole.
 template <Scalar S>
-void ormqr(CpuExecutor<RealOf<S>> exec, const Reflectors<S>& q, Apply how, Index n, Strided<S> c) {
+void ormqr(const CpuExecutor<RealOf<S>>& exec, const Reflectors<S>& q, Apply how, Index n,
+           Strided<S> c) {
   if (q.k <= 0 || n == 0) return;
   const Index width = std::min(q.width, q.k), blocks = ceil_div(q.k, width);
-  auto block = BlockReflector<S>::allocate(exec, q.m, width, n);
-  if (exec.is_dry()) return;
-  if (4 * n <= width + 4 && q.a.row_stride == 1 && c.row_stride == 1 && !q.conjugate)
-    return orm2r(q, how == Apply::adjoint, n, c, block.work.data);
-  for (Index b = 0; b < blocks; ++b) {
-    const Index j = (how == Apply::adjoint ? b : blocks - 1 - b) * width;
-    const Index left = how == Apply::form ? j : 0;
-    block.assign(exec, q, j, std::min(width, q.k - j));
-    block.apply(exec, how == Apply::adjoint, n - left, c.from(j, left));
-  }
+  const auto on_columns = [&](CpuExecutor<RealOf<S>> own, Index first, Index end) {
+    auto block = BlockReflector<S>::allocate(own, q.m, width, end - first);
+    if (own.is_dry()) return;
+    if (4 * n <= width + 4 && q.a.row_stride == 1 && c.row_stride == 1 && !q.conjugate)
+      return orm2r(q, how == Apply::adjoint, n, c, block.work.data);
+    for (Index b = 0; b < blocks; ++b) {
+      const Index j = (how == Apply::adjoint ? b : blocks - 1 - b) * width;
+      const Index left = how == Apply::form ? j : first;
+      block.assign(own, q, j, std::min(width, q.k - j));
+      block.apply(own, how == Apply::adjoint, end - left, c.from(j, left));
+    }
+  };
+  const Index unit = std::max<Index>(64, 2 * width), shares = n / unit;
+  if (exec.is_dry() || how == Apply::form || shares < 2 || blocks < 2)
+    return on_columns(exec, 0, n);
+  exec.share_with_memory(
+      shares, n, [&](const auto& dry) { on_columns(dry, 0, n / 2 + 1); }, on_columns);
 }
 
 /// The QR factorisation of m x n entries, with m >= n: column by column once they fit the first
@@ -168,13 +188,8 @@ void geqr2(CpuExecutor<RealOf<S>> exec, Index m, Index n, Strided<S> a, Strided<
       return geqr2(exec, m - half, n - half, a.from(half, half), tau.from(half, 0));
   }
   S* const dots = exec.arena.template take<S>(n);
-  for (Index j = 0; j < n && !exec.is_dry(); ++j) {
-    const Reflector<S> h = larfg(m - j, &a(j, j));
-    gemv_h(m - j, n - j - 1, a.from(j, j + 1), &a(j, j), dots);
-    gerc(m - j, n - j - 1, &a(j, j), -h.tau, dots, a.from(j, j + 1));
-    a(j, j) = S(h.beta);
-    tau(j, 0) = h.tau;
-  }
+  for (Index j = 0; j < n && !exec.is_dry(); ++j)
+    tau(j, 0) = reflect_column(m - j, n - j, a.from(j, j), dots);
 }
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD::cpu

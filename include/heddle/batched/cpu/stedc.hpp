@@ -24,7 +24,7 @@ class Stedc {
         order(exec.arena.template take<int>(n)),
         v(exec.template zeros<T>(vectors ? n : 2, n)),
         u(exec.template zeros<T>(n, Svd && vectors ? n : 0)),
-        tearing_{n, count_leaves(n, exec.knobs.stedc_recursion_threshold), diagonal, beside},
+        tearing_{n, count_leaves(n, largest_leaf(n, exec.knobs)), diagonal, beside},
         vectors_(vectors) {}
 
   /// Takes the most that `solve` and `refine_large_values` do, at this order or a lower one.
@@ -45,7 +45,7 @@ class Stedc {
   /// QR alone is slower, but loses no small value.
   void solve(const CpuExecutor<T>& exec, bool by_qr) {
     Faults<T>& faults = exec.state().faults;
-    by_qr ? solve_whole(exec, faults) : solve_in_parts(exec, faults);
+    by_qr || tearing_.leaves == 1 ? solve_whole(exec, faults) : solve_in_parts(exec, faults);
     MaxAbs<T> size;
     for (int j = 0; j < tearing_.n; ++j) {
       size.update(values[j]);
@@ -74,6 +74,11 @@ class Stedc {
   Strided<T> v, u;
 
  private:
+  /// A small matrix has smaller leaves, which fill more of the lanes.
+  static int largest_leaf(int n, const Knobs& knobs) {
+    return std::min(knobs.stedc_recursion_threshold, n < 12 ? n : std::max(6, (n + 7) / 8));
+  }
+
   int border(int leaf) const { return tearing_.border(leaf); }
 
   void sort() {
@@ -117,9 +122,20 @@ class Stedc {
     for (int leaf = 0; leaf < tearing_.leaves; leaf += most_interleaved * P::size)
       solve_leaves(exec, leaf, faults);
     for (int span = 1; span < tearing_.leaves; span *= 2) {
-      for (int leaf = 0; leaf < tearing_.leaves; leaf += 2 * span) {
-        merge(exec, border(leaf), border(leaf + span), border(leaf + 2 * span));
-      }
+      // Threads take whole merges while there are enough, and then share each.
+      const int merges = tearing_.leaves / (2 * span),
+                size = static_cast<int>(ceil_div(tearing_.n, merges));
+      const auto take = [&](CpuExecutor<T> dry) {
+        dry.arena.template take<double>(size);
+        Merge<T, Svd>::take_workspace(dry, size, vectors_);
+      };
+      exec.share_with_memory(merges < exec.threads.size ? 1 : tearing_.n / 64, merges, take,
+                             [&](const CpuExecutor<T>& own, Index first, Index end) {
+                               for (int leaf = static_cast<int>(first) * 2 * span;
+                                    leaf < end * 2 * span; leaf += 2 * span)
+                                 merge(own, border(leaf), border(leaf + span),
+                                       border(leaf + 2 * span));
+                             });
     }
   }
 
@@ -217,10 +233,8 @@ class Stedc {
 /// `de` is a scaled matrix of order n >= 1.
 template <bool Svd, Real T>
 Solution<T> stedc(CpuExecutor<T>& exec, int n, Strided<T> de, const StedcOptions& options) {
-  if constexpr (!Svd) {
-    if (!options.graded || exec.is_dry()) {
-      if (const auto few = stein(exec, n, de, options)) return *few;
-    }
+  if (exec.is_dry() || !(options.graded || options.careful || options.by_qr || options.unsorted)) {
+    if (const auto found = stein<Svd>(exec, n, de, options)) return *found;
   }
   const StridedBatch<T> values = exec.template take<T>(n);
   T* const d = de.data;
@@ -241,7 +255,7 @@ Solution<T> stedc(CpuExecutor<T>& exec, int n, Strided<T> de, const StedcOptions
   const bool delicate =
       options.careful || (options.graded && solver.merges_lose_digits(Band<T>{d, e, n}));
   solver.solve(exec, options.by_qr || delicate);
-  if (delicate) solver.refine_large_values(exec);
+  if (delicate && n > 32) solver.refine_large_values(exec);
   for (int j = 0; j < n; ++j)
     values(j, 0) = exec.state().unscaled(solver.values[solver.order[j]], options.general);
   return solution;

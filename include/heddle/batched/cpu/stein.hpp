@@ -1,5 +1,5 @@
-// A few eigenpairs of a tridiagonal matrix, in double: the values by multisection on Sturm's count,
-// and the vectors by inverse iteration, one in each lane (LAPACK's stebz and stein).
+// What is faster than divide and conquer: values alone of a small matrix by bisection, and a few
+// vectors by inverse iteration, one in each lane (LAPACK's stebz and stein).
 #pragma once
 
 #include <algorithm>
@@ -7,80 +7,23 @@
 #include <limits>
 #include <optional>
 
-#include <heddle/batched/cpu/executor.hpp>
+#include <heddle/batched/cpu/sturm.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::cpu {
 
 template <Real T>
 class Stein {
   using P = simd::Pack<double>;
-  static constexpr int chains = 4, points = chains * P::size;
 
  public:
-  /// Divide and conquer is faster for more of the n pairs.
-  static int most_pairs(int n) { return n < 32 ? 0 : n / 6; }
-
-  Stein(CpuExecutor<T>& exec, int n)
-      : n_(n),
-        d_(exec.arena.template take<double>(n)),
-        e_(exec.arena.template take<double>(n + 1)),
-        low_(exec.arena.template take<double>(most_pairs(n))),
-        high_(exec.arena.template take<double>(most_pairs(n))),
-        packs_(exec.arena.template take<P>(Index{4} * n + 2)) {}
-
-  /// Takes a copy with norm 1. False for a matrix that is zero or not finite.
-  bool load(Strided<T> de) {
-    const auto beside = [&](int i) { return i > 0 && i < n_ ? double{de(i - 1, 1)} : 0; };
-    double sum = 0;
-    for (int i = 0; i < n_; ++i) {
-      const double row = abs(de(i, 0)) + abs(beside(i)) + abs(beside(i + 1));
-      norm_ = std::max(norm_, row);
-      sum += row;
-    }
-    if (!std::isnormal(sum)) return false;
-    norm_ = std::exp2(std::ceil(std::log2(norm_)));
-    for (int i = 0; i < n_; ++i) d_[i] = de(i, 0) / norm_;
-    for (int i = 0; i <= n_; ++i) e_[i] = beside(i) / norm_;
-    return true;
-  }
-
-  /// The numbers of the first value and of the one after the last that may lie between the bounds.
-  std::pair<int, int> numbers_between(double lower, double upper) const {
-    double x[points] = {std::clamp(lower / norm_, -2.0, 2.0) - 8 * ulp<T>,
-                        std::clamp(upper / norm_, -2.0, 2.0) + 8 * ulp<T>};
-    double below[points];
-    count_below(x, below);
-    return {static_cast<int>(below[0]), static_cast<int>(std::max(below[0], below[1]))};
-  }
-
-  /// Each pass cuts some of the intervals into equal parts.
-  void find_values(int first, int count) {
-    for (int start = 0; start < count; start += points) {
-      const int some = std::min(points, count - start), cuts = points / some;
-      double* const low = low_ + start;
-      double* const high = high_ + start;
-      std::fill_n(low, some, -1.01);
-      std::fill_n(high, some, 1.01);
-      for (double width = 2.02; width > double{ulp<T>} / (sizeof(T) == 4 ? 256 : 8);) {
-        width /= cuts + 1;
-        double x[points] = {}, below[points];
-        for (int at = 0; at < some * cuts; ++at) {
-          const int j = at / cuts;
-          x[at] = mul_add(high[j] - low[j], (at % cuts + 1.0) / (cuts + 1), low[j]);
-        }
-        count_below(x, below);
-        for (int j = 0; j < some; ++j) {
-          int at = j * cuts;
-          for (; at < (j + 1) * cuts && below[at] <= first + start + j; ++at) low[j] = x[at];
-          if (at < (j + 1) * cuts) high[j] = x[at];
-        }
-      }
-    }
-    for (int j = 0; j < count; ++j) low_[j] = (low_[j] + high_[j]) / 2;
-    std::sort(low_, low_ + count);
-  }
-
-  T value(int j) const { return static_cast<T>(low_[j] * norm_); }
+  /// For up to `most` of the matrix's rising values, over its norm.
+  Stein(CpuExecutor<T>& exec, const Sturm<T>& matrix, const double* values, int most)
+      : n_(matrix.n),
+        d_(matrix.d),
+        e_(matrix.e),
+        values_(values),
+        dots_(exec.arena.template take<double>(most)),
+        packs_(exec.arena.template take<P>(most > 0 ? Index{3} * n_ + 2 : 0)) {}
 
   /// False unless every residual is small, which a tight cluster may prevent.
   bool find_vectors(int count, Strided<double> z) {
@@ -91,43 +34,21 @@ class Stein {
       for (int j = 0; j < count; j += P::size) iterate(std::min(P::size, count - j), j, z);
       for (int j = 0; j < count; ++j) orthonormalise(j, z);
       bool small = step > 0;
-      for (int j = 0; j < count && small; ++j) small = residual(low_[j], &z(0, j)) <= 8 * ulp<T>;
+      for (int j = 0; j < count && small; ++j) small = residual(values_[j], &z(0, j)) <= 8 * ulp<T>;
       if (small) return true;
     }
     return false;
   }
 
  private:
-  /// A pivot stays this far from zero.
-  static constexpr double tiny = 0x1p-200;
-
-  [[gnu::noinline]] void count_below(const double* x, double* below) const {
-    P shift[chains], pivot[chains], count[chains];
-    repeat<chains>(0, chains, [&](int c) HEDDLE_LAMBDA_INLINE {
-      shift[c] = P::load(x + c * P::size);
-      pivot[c] = 1;
-      count[c] = 0;
-    });
-    for (int i = 0; i < n_; ++i) {
-      const P diagonal(d_[i]), coupling(e_[i] * e_[i]);
-      repeat<chains>(0, chains, [&](int c) HEDDLE_LAMBDA_INLINE {
-        const P next = diagonal - shift[c] - coupling / pivot[c];
-        pivot[c] = select(abs(next) < P(tiny), P(-tiny), next);
-        count[c] += select(pivot[c] < P(0), P(1), P(0));
-      });
-    }
-    repeat<chains>(0, chains,
-                   [&](int c) HEDDLE_LAMBDA_INLINE { count[c].store(below + c * P::size); });
-  }
-
   /// Solves for some vectors from number `first` on, by elimination with row exchanges. The shifts
   /// miss the values a little, so that all the vectors of a cluster grow alike.
   [[gnu::noinline]] void iterate(int some, int first, Strided<double> z) const {
-    constexpr double epsilon = ulp<double>;
+    constexpr double least = ulp<double> / 8;
     const P shift = simd::from_lanes<P>(
-        [&](int at) { return low_[first + std::min(at, some - 1)] - 2 * double{ulp<T>}; });
+        [&](int at) { return values_[first + std::min(at, some - 1)] - 2 * double{ulp<T>}; });
     P* const upper = packs_;
-    P* const x = packs_ + 3 * Index{n_};
+    P* const x = packs_ + 2 * Index{n_};
     const StridedBatch<double> columns(&z(0, first), z.column_stride, 1, 0);
     interleave(some, n_, 1, columns, StridedBatch<P>(x, 0, 1, 0));
     P head = P(d_[0]) - shift, next(e_[1]), right = x[0];
@@ -137,7 +58,7 @@ class Stein {
       const P beyond(last ? 0 : e_[i + 2]), other = last ? P(0) : x[i + 1];
       const auto swaps = abs(below) > abs(head);
       const P pivot = select(swaps, below, head);
-      const P inverse = P(1) / select(abs(pivot) < P(epsilon / 8), P(epsilon / 8), pivot);
+      const P inverse = P(1) / select(abs(pivot) < P(least), P(least), pivot);
       const P first_upper = upper[2 * i] = select(swaps, diagonal, next) * inverse;
       const P second_upper = upper[2 * i + 1] = select(swaps, beyond, P(0)) * inverse;
       const P factor = -select(swaps, head, below);
@@ -154,13 +75,14 @@ class Stein {
 
   /// Against the earlier vectors whose values are near, and twice if that cancels much.
   void orthonormalise(int j, Strided<double> z) const {
-    const int first = static_cast<int>(std::lower_bound(low_, low_ + j, low_[j] - 8.0 / n_) - low_);
+    const int first =
+        static_cast<int>(std::lower_bound(values_, values_ + j, values_[j] - 8.0 / n_) - values_);
     double* const x = &z(0, j);
     double size = dotc(n_, x, x);
     for (int pass = 0; pass < 3 && first < j; ++pass) {
-      gemv_h(n_, j - first, z.from(0, first), x, high_);
-      for (int c = 0; c < j - first; ++c) high_[c] = -high_[c];
-      gemv(n_, j - first, z.from(0, first), high_, x);
+      gemv_h(n_, j - first, z.from(0, first), x, dots_);
+      for (int c = 0; c < j - first; ++c) dots_[c] = -dots_[c];
+      gemv(n_, j - first, z.from(0, first), dots_, x);
       const double before = std::exchange(size, dotc(n_, x, x));
       if (2 * size > before) break;
     }
@@ -179,46 +101,52 @@ class Stein {
   }
 
   int n_;
-  double norm_ = 0;
-  double *d_, *e_;  ///< e(i) joins rows i - 1 and i, and is zero at both ends
-  double *low_, *high_;
+  const double *d_, *e_, *values_;
+  double* dots_;
   P* packs_;
 };
 
-/// The wanted pairs, if they are few and all is well. The values before them are -infinity, and
-/// those after them infinity. A dry run leaves the memory to the method that follows it.
-template <Real T>
+/// The wanted values and vectors, if this is the faster way and all is well. The values before them
+/// are -infinity, and those after them infinity. A dry run leaves its memory to the next method.
+template <bool Svd, Real T>
 std::optional<Solution<T>> stein(CpuExecutor<T>& kept, int n, Strided<T> de,
                                  const StedcOptions& options) {
-  const int most = Stein<T>::most_pairs(n);
+  constexpr int lanes = simd::width<double>, all_up_to = 24 * simd::width<T> / (1 + Svd);
+  const int most_vectors = Svd || !options.vectors ? 0 : (n + 4) / 6;
+  const int most = options.vectors ? most_vectors : n <= all_up_to ? n : Svd ? 0 : all_up_to;
   const Selection& wanted = options.wanted;
   CpuExecutor<T> exec = kept;
-  if (!exec.is_dry() && (most == 0 || (!wanted.by_value && wanted.count > most))) return {};
+  if (!exec.is_dry() &&
+      (n < 6 || most == 0 || (!wanted.by_value && std::min(wanted.count, n) > most)))
+    return {};
   const StridedBatch<T> values = exec.template take<T>(n);
   const StridedBatch<int> order = exec.template take<int>(n);
-  const StridedBatch<T> v = exec.template take<T>(n, options.vectors ? most : 0);
+  const StridedBatch<T> v = exec.template take<T>(n, most_vectors);
   const CpuExecutor<T> with_results = exec;
-  const Strided<double> z = exec.template take<double>(n, options.vectors ? most : 0);
-  Stein<T> solver(exec, n);
-  if (exec.is_dry() || !solver.load(de)) return {};
+  const Strided<double> z = exec.template take<double>(n, most_vectors);
+  double* const found = exec.arena.template take<double>(n + 4 * lanes);
+  Sturm<T> matrix(exec, Svd ? 2 * n : n);
+  Stein<T> iteration(exec, matrix, found, most_vectors);
+  if (exec.is_dry() || !matrix.template load<Svd>(de)) return {};
 
-  std::pair numbers{wanted.first, wanted.first + wanted.count};
+  std::pair numbers{wanted.first, wanted.first + std::min(wanted.count, n)};
   if (wanted.by_value) {
     const double unit = exec.state().unit(options.general);
     if (!std::isnormal(unit)) return {};
-    numbers = solver.numbers_between(wanted.lower / unit, wanted.upper / unit);
+    numbers = matrix.numbers_between(wanted.lower / unit, wanted.upper / unit);
   }
   const auto [first, end] = numbers;
   if (end - first > most) return {};
-  solver.find_values(first, end - first);
-  if (options.vectors && !solver.find_vectors(end - first, z)) return {};
+  matrix.find_values(Svd ? n : first, end - first, found);
+  if (options.vectors && !iteration.find_vectors(end - first, z)) return {};
 
   constexpr T infinity = std::numeric_limits<T>::infinity();
   for (int j = 0; j < n; ++j) {
     order(j, 0) = j - first;
-    values(j, 0) = j < first  ? -infinity
-                   : j >= end ? infinity
-                              : exec.state().unscaled(solver.value(j - first), options.general);
+    values(j, 0) = j < first ? -infinity : infinity;
+    if (j < first || j >= end) continue;
+    const double value = Svd ? std::max(found[n - 1 - j], 0.0) : found[j - first];
+    values(j, 0) = exec.state().unscaled(static_cast<T>(value * matrix.norm), options.general);
   }
   for (int j = 0; j < end - first && options.vectors; ++j)
     std::transform(&z(0, j), &z(n, j), &v(0, j), [](double x) { return static_cast<T>(x); });

@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include <heddle/batched/cpu/copies.hpp>
+#include <heddle/batched/cpu/rank.hpp>
 #include <heddle/batched/cpu/reflectors.hpp>
 #include <heddle/batched/lapack/gels.hpp>
 
@@ -84,23 +85,17 @@ class RowBlocks {
             exec.template take<S>(most, columns)};
   }
 
-  /// Calls f(executor, first, end) on as many threads as get memory from a third of A's size.
+  /// Calls f(executor, first, end) with shares of the blocks.
   template <std::invocable<CpuExecutor<T>, int, int> F>
-  void share(CpuExecutor<T> exec, int columns, const F& f) const {
-    Index each = 0;
-    CpuExecutor<T> dry({Arena(each)}, exec.knobs);
-    start(dry);
-    allocate_expansion(dry, std::max({columns, n_, extra_}));
-    each = round_up(each, 256);
-    const Index size = Index{m_} * n_ * Index{sizeof(S)};
-    const Index workers =
-        std::min({Index{exec.threads.size}, 1 + size / 3 / each, 1 + (size >> 17)});
-    auto* const memory = exec.arena.template take<char>((workers - 1) * each);
-    exec.threads.share(workers, count_, [&](int worker, Index first, Index end) {
-      CpuExecutor<T> own = exec.of_worker(worker);
-      if (worker > 0) own.arena = Arena(memory + (worker - 1) * each, each);
-      f(own, static_cast<int>(first), static_cast<int>(end));
-    });
+  void share(const CpuExecutor<T>& exec, int columns, const F& f) const {
+    const auto take = [&](CpuExecutor<T> dry) {
+      start(dry);
+      allocate_expansion(dry, std::max({columns, n_, extra_}));
+    };
+    exec.share_with_memory(Index{m_} * (n_ + extra_) * Index{sizeof(S)} >> 16, count_, take,
+                           [&](const CpuExecutor<T>& own, Index first, Index end) {
+                             f(own, static_cast<int>(first), static_cast<int>(end));
+                           });
   }
 
   static bool is_moderate(const MaxAbs<T>& size) {

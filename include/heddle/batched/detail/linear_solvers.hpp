@@ -24,10 +24,24 @@ bool lanes_pay(const LinearJob& job, Index batch) {
                                                   : k);
   const double products = (factor + solve) * parts<S> * parts<S>;
   const double numbers = rows * (k + columns) * parts<S>;
-  const double crowded = numbers * simd::Native::vector_bytes > 48 << 10 ? 1.3 : 0.9;
-  const double each_pack = crowded * products + (M == Method::lu ? 10 : 6) * numbers + 50 * k;
-  const double each_matrix =
-      600 + (job.factored ? 60 : 200) * k + (0.9 * products + 10 * numbers) / lanes;
+  const double bytes = numbers * simd::Native::vector_bytes;
+  const double crowded = bytes > 512 << 10 ? 3 : bytes > 48 << 10 ? 1.4 : 1;
+  const double steps = job.factored ? 0.4 * k : k;
+  const bool light = M == Method::cholesky || M == Method::triangular;
+  const double each_pack = (reflects && job.identity ? 0.5 : 1) * crowded * products +
+                           (light ? 5 : 15) * numbers +
+                           (reflects ? 380
+                            : light  ? 150
+                                     : 280) *
+                               steps;
+  const double copied = job.factored && !reflects ? rows * (0.1 * k + columns) * parts<S> : numbers;
+  const double each_matrix = 800 +
+                             (reflects ? (job.factored || columns == 0 ? 170 : 350)
+                              : light  ? 45
+                                       : 100) *
+                                 parts<S> * steps +
+                             (M == Method::lu ? 6 : 2) * copied +
+                             (0.8 * products + 14 * copied) / lanes;
   return static_cast<double>(ceil_div(batch, simd::width<RealOf<S>>)) * each_pack <=
          static_cast<double>(batch) * each_matrix;
 }

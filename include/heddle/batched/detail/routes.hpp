@@ -61,16 +61,18 @@ inline int lanes_border(int full, int alone, float share) {
 template <Scalar S, std::copy_constructible F>
 Borders tuned_borders(const EigenTask<S, F>& task, bool gpu, const Knobs& k) {
   if (gpu) return {k.thread_up_to, std::max(k.eigh_warp_up_to, k.thread_up_to)};
-  const int lanes = lanes_border(task.v.data ? k.eigh_lanes_up_to : k.eigh_values_lanes_up_to, 16,
-                                 task.lanes_share);
+  const int alone = !task.v.data || 4 * task.count < task.n ? 7 : Real<S> ? 12 : 9;
+  const int lanes = lanes_border(task.v.data ? k.eigh_lanes_up_to : k.eigh_values_lanes_up_to,
+                                 alone, task.lanes_share);
   return {task.b.data ? 0 : lanes, lanes};
 }
 
 template <Scalar S>
 Borders tuned_borders(const SvdTask<S>& task, bool gpu, const Knobs& k) {
   if (gpu) return {k.thread_up_to, std::max(k.svd_warp_up_to, k.thread_up_to)};
-  const int lanes = lanes_border(
-      task.shape.columns > 0 ? k.svd_lanes_up_to : k.svd_values_lanes_up_to, 16, task.lanes_share);
+  const int lanes =
+      lanes_border(task.shape.columns > 0 ? k.svd_lanes_up_to : k.svd_values_lanes_up_to,
+                   Real<S> ? 12 : 9, task.lanes_share);
   return {lanes, lanes};
 }
 

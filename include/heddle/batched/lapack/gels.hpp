@@ -164,9 +164,15 @@ void gels(X exec, const LinearTask<S>& task) {
   trsm(exec, k, probes, r, z);
   exec.each(k, 1, FindCondition<S>{k, a, z, parts});
   exec.each(1, 1, JudgeRank<T>{job, parts, exec.states, rank});
-  if (k > 0 && (X::on_gpu || exec.is_dry() || rank(0, 0) < 0)) solve_by_svd(exec, job, t, rank, x);
-
-  trsm(exec, k, columns, t, x);
+  const bool doubtful = k > 0 && (X::on_gpu || exec.is_dry() || rank(0, 0) < 0);
+  bool solved = false;
+  if constexpr (!X::on_gpu) {
+    const int found = doubtful ? solve_if_rank_is_clear(exec, job, t, x) : -1;
+    solved = found >= 0 && !exec.is_dry();
+    if (solved) rank(0, 0) = found;
+  }
+  if (doubtful && !solved) solve_by_svd(exec, job, t, rank, x);
+  if (!solved) trsm(exec, k, columns, t, x);
   if (wide) ormqr(exec, q, Apply::plain, columns, x);
   exec.each(job.n, columns, UnscaleSolution<S>{x, exec.states});
   check_finite(exec, job.n, columns, x, {}, Status::overflow);

@@ -46,13 +46,16 @@ struct LinearJob {
     return method == Method::cholesky && !clears ? Diagonals{0} : Diagonals{};
   }
 
-  /// Singular values up to this times the largest count as zero. The default is above what
-  /// reflectors of this length leave of an exact zero.
+  /// Above what reflectors of this length leave of an exact zero, over the largest singular value.
+  template <Real T>
+  HEDDLE_INLINE T noise() const {
+    return (8 + 2 * sqrt(static_cast<T>(shrunk_from > 0 ? shrunk_from : longer()))) * ulp<T>;
+  }
+
+  /// Singular values up to this times the largest count as zero.
   template <Real T>
   HEDDLE_INLINE T cutoff() const {
-    return rcond < 0
-               ? (8 + 2 * sqrt(static_cast<T>(shrunk_from > 0 ? shrunk_from : longer()))) * ulp<T>
-               : static_cast<T>(min(rcond, 1.0));
+    return rcond < 0 ? noise<T>() : static_cast<T>(min(rcond, 1.0));
   }
 };
 

@@ -54,6 +54,8 @@ class InLanes {
   static bool pays(const Batch<S>& batch) {
     const Product<S>& p = batch.first;
     if (2 * batch.count < lanes || !fits(p)) return false;
+    const bool dots = p.a.column_stride == 1 && p.b.row_stride == 1 && p.k * parts<S> >= 4 * lanes;
+    if (dots) return false;
     const bool direct = p.a.row_stride == 1 && p.c.row_stride == 1;
     const Index most = has_interleaved(batch) ? 768 : ComplexEntry<S> ? 300 : direct ? 50 : 250;
     return entries_of(p) * round_up(batch.count, lanes) <= most * batch.count;
@@ -131,10 +133,37 @@ class InLanes {
   }
 };
 
+/// lacpy, but faster where one side is a few columns and the other has the same entries row after
+/// row.
+template <Scalar S, int K = 5>
+void transpose_few(Index m, Index n, Strided<S> from, Strided<S> to) {
+  if constexpr (K > 1 && sizeof(S) <= 8) {
+    if (n != K) return transpose_few<S, K - 1>(m, n, from, to);
+    using Word = std::conditional_t<sizeof(S) == 4, float, double>;
+    using P = simd::Pack<Word>;
+    const auto pass = [&]<bool Splits>(std::bool_constant<Splits>, Strided<S> rows,
+                                       Strided<S> columns) {
+      if (rows.row_stride != K || rows.column_stride != 1 || columns.row_stride != 1) return;
+      for (; m >= P::size; m -= P::size) {
+        const auto at = [&](bool in_rows, int k) HEDDLE_LAMBDA_INLINE {
+          return reinterpret_cast<Word*>(in_rows ? &rows(m - P::size, 0) + k * P::size
+                                                 : &columns(m - P::size, k));
+        };
+        P x[K];
+        repeat<K>(0, K, [&](int k) HEDDLE_LAMBDA_INLINE { x[k] = P::load(at(Splits, k)); });
+        simd::detail::deal<Splits>(x);
+        repeat<K>(0, K, [&](int k) HEDDLE_LAMBDA_INLINE { x[k].store(at(!Splits, k)); });
+      }
+    };
+    pass(std::true_type{}, from, to);
+    pass(std::false_type{}, to, from);
+  }
+  lacpy(m, n, from, to);
+}
+
 template <Scalar S>
 class Regrouped {
   using T = RealOf<S>;
-  static constexpr Index together = std::max<Index>(64 / sizeof(S), simd::width<T>);
 
  public:
   static bool pays(const Batch<S>& batch) {
@@ -144,7 +173,7 @@ class Regrouped {
   /// In numbers, beside what the product of the copies needs. 0 for matrices that are too large.
   static Index workspace(const Product<S>& p) {
     if (std::max({p.m, p.n, p.k}) > 1 << 20 || entries_of(p) > 1 << 19) return 0;
-    return round_up(together * (entries_of(p) + 48) * parts<S>, 16);
+    return round_up(together(p) * (entries_of(p) + 48) * parts<S>, 16);
   }
 
   /// The product of the copies, which are by columns.
@@ -156,7 +185,7 @@ class Regrouped {
       if (!is_interleaved(x, m, n, step)) return;
       x = {next, 1, m};
       step = m * n + (m * n % 32 == 0 ? 16 : 0);
-      if (next) next += together * step;
+      if (next) next += together(p) * step;
     };
     place(p.a, p.m, p.k, dense.a_step);
     place(p.b, p.k, p.n, dense.b_step);
@@ -169,8 +198,8 @@ class Regrouped {
   static void run(const Batch<S>& batch, Index first, Index end, T* work,
                   const Multiply& multiply) {
     const Product<S>& p = batch.first;
-    for (; first < end; first += together) {
-      const Index count = std::min(together, end - first);
+    for (; first < end; first += together(p)) {
+      const Index count = std::min(together(p), end - first);
       const Batch<S> part{batch.at(first), count, batch.a_step, batch.b_step, batch.c_step};
       const Batch<S> dense = copies(part, work);
       const Operands<S> given(part, 0), own(dense, 0);
@@ -183,14 +212,21 @@ class Regrouped {
   }
 
  private:
+  /// Whole cache lines and packs, and several of them if the copies stay in the second cache.
+  static Index together(const Product<S>& p) {
+    constexpr Index least = std::max<Index>(64 / sizeof(S), simd::width<T>);
+    return least *
+           std::clamp<Index>((256 << 10) / (least * (entries_of(p) + 1) * Index{sizeof(S)}), 1, 4);
+  }
+
   /// A column of all the matrices is a matrix to transpose.
   static void copy(Index count, Index m, Index n, StridedBatch<S> from, StridedBatch<S> to) {
     if (from.data == to.data) return;
     if (from.column_stride == m * from.row_stride && to.column_stride == m * to.row_stride)
       m *= std::exchange(n, 1);
     for (Index j = 0; j < n; ++j) {
-      lacpy<S>(m, count, {&from(0, j), from.row_stride, from.step},
-               {&to(0, j), to.row_stride, to.step});
+      transpose_few<S>(m, count, {&from(0, j), from.row_stride, from.step},
+                       {&to(0, j), to.row_stride, to.step});
     }
   }
 };

@@ -83,8 +83,10 @@ class Blocked {
     const Index kc = std::min(p.k, blocking_.kc);
     const bool small = p.m * kc * Index{sizeof(S)} <= 64 << 10;
     if (always_packs || (outer_ && !small)) return {};
-    return {.pack_a = p.a.row_stride != 1 || (!small && p.n > 2 * tile_columns()),
-            .pack_b = p.m > (p.b.row_stride == 1 ? 10 : 2) * tile_rows()};
+    // A strip of A and the whole of B may share the first cache.
+    const bool narrow = Real<S> && kc <= 128 && p.n <= 6 * tile_columns();
+    return {.pack_a = p.a.row_stride != 1 || (!small && !narrow && p.n > 2 * tile_columns()),
+            .pack_b = !narrow && p.m > (p.b.row_stride == 1 ? 10 : 2) * tile_rows()};
   }
 
   /// The numbers of workspace that a product needs, and any part of it.

@@ -16,17 +16,16 @@ template <Scalar S>
 class Interleaved {
   using T = RealOf<S>;
   using P = simd::Pack<T>;
-  static constexpr Index most = (32 << 10) / sizeof(S);
+  static constexpr Index most = (32 << 10) / sizeof(S), entries = P::size / parts<S>;
 
  public:
-  static constexpr Index entries = P::size / parts<S>;
-
   explicit Interleaved(const Batch<S>& batch) : p_(batch.first), count_(batch.count) {
     const Product<S>& p = p_;
     const bool rows = p.a.row_stride == count_ && p.c.row_stride == count_ && p.m > 1;
     const bool steps = p.a.column_stride == count_ && p.b.row_stride == count_;
-    const Index limit = rows ? std::min(p.m / 4, most / 2 / count_ / p.k) : steps ? p.k / 32 : 1;
-    for (Index fold = 2; fold <= limit && fold * count_ <= 4 * entries && fill(fold_) < 0.85;
+    const Index limit = rows ? p.m / 4 : steps ? p.k / 32 : 1;
+    const double enough = p.k <= 2 || p.m * p.n == 1 ? 1 : 0.85;
+    for (Index fold = 2; fold <= limit && fold * count_ <= 8 * entries && fill(fold_) < enough;
          ++fold) {
       if (fill(fold) > fill(fold_)) fold_ = fold;
     }
@@ -41,25 +40,31 @@ class Interleaved {
   bool pays() const {
     const auto size = [](Index extent) { return static_cast<double>(extent); };
     const double m = size(p_.m), n = size(p_.n), k = size(p_.k);
-    const double products = m * n * k * parts<S> / entries;
-    return products / fill(fold_) <
-           0.55 * products + 0.25 * sizeof(S) / 4 * (m * n + (m + n) * k) + 50;
+    const double packs = m * n / entries, products = packs * k * parts<S>;
+    const double repeats = is_folded() && folds_rows_ ? 12 * k * n / size(count_) : 0;
+    const double copies =
+        (count_ < entries ? 0.2 : 0.1) * sizeof(S) * (m * n + (m + n) * k) / parts<S>;
+    return (1.1 * products + 4 * packs) / fill(fold_) + repeats < 0.55 * products + copies + 50;
   }
 
-  bool is_folded() const { return fold_ > 1; }
-
-  /// Matrices `first` to `end`, unless it is folded.
-  void run_matrices(Index first, Index end) const {
-    multiply(Batch<S>{p_, count_, 1, 1, 1}.at(first), end - first);
+  /// The most parts that threads can share. Each gets long runs of C's memory, if it can.
+  Index items() const {
+    return by_matrices() ? ceil_div(count_, entries) : p_.n >= 8 || p_.n > p_.m ? p_.n : p_.m;
   }
 
-  /// Rows `first` to `end` of all the matrices.
-  void run_rows(Index first, Index end) const {
-    const Product<S> p = p_.part(first, 0, end - first, p_.n);
+  void run(Index first, Index end) const {
+    if (by_matrices())
+      return multiply(Batch<S>{p_, count_, 1, 1, 1}.at(first * entries),
+                      std::min(count_, end * entries) - first * entries);
+    const Product<S> p = items() == p_.n ? p_.part(0, first, p_.m, end - first)
+                                         : p_.part(first, 0, end - first, p_.n);
     !is_folded() ? multiply(p, count_) : folds_rows_ ? fold_rows(p) : fold_steps(p);
   }
 
  private:
+  bool is_folded() const { return fold_ > 1; }
+  bool by_matrices() const { return count_ >= 32 * entries; }
+
   double fill(Index fold) const {
     return static_cast<double>(fold * count_) /
            static_cast<double>(round_up(fold * count_, entries));
@@ -68,28 +73,33 @@ class Interleaved {
   /// B's entries are repeated for each row of a fold.
   [[gnu::noinline]] void fold_rows(const Product<S>& p) const {
     alignas(64) S repeated[most + 2 * entries];
-    const Index length = round_up(fold_ * count_, entries),
-                width = std::max<Index>(1, most / (length * p.k));
+    const Index length = round_up(fold_ * count_, entries), depth = even_block(p.k, 48),
+                width = most / (length * depth);
     const int numbers = static_cast<int>(parts<S> * count_);
     for (Index left = 0; left < p.n; left += width) {
-      Product<S> q = p.part(0, left, p.m / fold_, std::min(width, p.n - left));
-      for (Index j = 0; j < q.n; ++j) {
-        for (Index l = 0; l < p.k; ++l) {
-          const T* const from = reinterpret_cast<const T*>(&q.b(l, j));
-          T* const to = reinterpret_cast<T*>(repeated + (l + j * p.k) * length);
-          for (int at = (numbers - 1) / P::size * P::size; at >= 0; at -= P::size) {
-            const int lanes = std::min<int>(P::size, numbers - at);
-            const P x = P::load_first(from + at, lanes);
-            for (Index f = 0; f < fold_; ++f)
-              numbers > P::size ? x.store_first(to + f * numbers + at, lanes)
-                                : x.store(to + f * numbers);
+      for (Index front = 0; front < p.k; front += depth) {
+        Product<S> q = p.part(0, left, p.m / fold_, std::min(width, p.n - left));
+        q.k = std::min(depth, p.k - front);
+        q.a = q.a.from(0, front);
+        if (front > 0) q.beta = S(1);
+        for (Index j = 0; j < q.n; ++j) {
+          for (Index l = 0; l < q.k; ++l) {
+            const T* const from = reinterpret_cast<const T*>(&q.b(front + l, j));
+            T* const to = reinterpret_cast<T*>(repeated + (l + j * depth) * length);
+            for (int at = (numbers - 1) / P::size * P::size; at >= 0; at -= P::size) {
+              const int lanes = std::min<int>(P::size, numbers - at);
+              const P x = P::load_first(from + at, lanes);
+              for (Index f = 0; f < fold_; ++f)
+                numbers > P::size ? x.store_first(to + f * numbers + at, lanes)
+                                  : x.store(to + f * numbers);
+            }
           }
         }
+        q.b = {repeated, length, length * depth};
+        q.a.row_stride = q.c.row_stride = fold_ * count_;
+        multiply(q, fold_ * count_);
+        multiply(q.part(q.m, 0, 1, q.n), p.m % fold_ * count_);
       }
-      q.b = {repeated, length, length * p.k};
-      q.a.row_stride = q.c.row_stride = fold_ * count_;
-      multiply(q, fold_ * count_);
-      multiply(q.part(q.m, 0, 1, q.n), p.m % fold_ * count_);
     }
   }
 
@@ -124,7 +134,7 @@ class Interleaved {
   [[gnu::noinline]] void multiply(const Product<S>& p, Index count) const {
     constexpr int rows = simd::Native::registers >= 32 || Real<S> ? 4 : 2;
     constexpr int columns = simd::Native::registers >= 32 && Real<S> ? 4 : 2;
-    const Index depth = even_block(p.k, p_.n == 1 && !is_folded() ? 8 : 48);
+    const Index depth = even_block(p.k, p_.n == 1 && p_.m > 2 && !is_folded() ? 8 : 48);
     const Index together =
         entries * std::max<Index>(4, (256 << 10) / ((p.m + p.n) * depth * Index{sizeof(P)}));
     for (Index first = 0; first < count; first += together) {
@@ -133,57 +143,67 @@ class Interleaved {
       for (Index l = 0; l < p.k; l += depth) {
         q.k = std::min(depth, p.k - l);
         in_blocks<columns>(0, p.n, [&]<int N>(Count<N>, Index j) HEDDLE_LAMBDA_INLINE {
-          in_blocks<rows>(0, p.m, [&]<int M>(Count<M>, Index i) HEDDLE_LAMBDA_INLINE {
-            tiles<M, N>(q, length, q.a.from(i, l), q.b.from(l, j), q.c.from(i, j));
-          });
+          tiles<rows, N>(q, p.m, length, q.a.from(0, l), q.b.from(l, j), q.c.from(0, j));
         });
         q.beta = S(1);
       }
     }
   }
 
-  /// The same tile in each pack of `length` numbers.
+  /// N columns of m rows, in each pack of `length` numbers.
   template <int M, int N>
-  [[gnu::noinline]] static void tiles(const Product<S>& p, Index length, Strided<const S> a,
-                                      Strided<const S> b, Strided<S> c) {
+  [[gnu::noinline]] static void tiles(const Product<S>& p, Index m, Index length,
+                                      Strided<const S> a, Strided<const S> b, Strided<S> c) {
     const Index k = p.k;
     const S alpha = p.alpha, beta = p.beta;
     const Conjugates conjugates = p.conjugates;
-    for (Index first = 0; first < length; first += P::size) {
-      const int lanes = static_cast<int>(std::min<Index>(P::size, length - first));
-      const auto load = [&](const S& x) HEDDLE_LAMBDA_INLINE {
-        return P::load_first(reinterpret_cast<const T*>(&x) + first, lanes);
-      };
-      P sums[M * N][parts<S>];
-      HEDDLE_UNROLL
-      for (int at = 0; at < M * N * parts<S>; ++at) sums[at / parts<S>][at % parts<S>] = 0;
-      for (Index l = 0; l < k; ++l) {
-        P x[M];
+    for (; m >= M; m -= M, a = a.from(M, 0), c = c.from(M, 0)) {
+      for (Index first = 0; first < length; first += P::size) {
+        const int lanes = static_cast<int>(std::min<Index>(P::size, length - first));
+        const auto load = [&](const S& x) HEDDLE_LAMBDA_INLINE {
+          return P::load_first(reinterpret_cast<const T*>(&x) + first, lanes);
+        };
+        P sums[M * N][parts<S>];
         HEDDLE_UNROLL
-        for (int i = 0; i < M; ++i) x[i] = load(a(i, l));
-        HEDDLE_UNROLL
-        for (int j = 0; j < N; ++j) {
-          const P y = load(b(l, j));
+        for (int at = 0; at < M * N * parts<S>; ++at) sums[at / parts<S>][at % parts<S>] = 0;
+        for (Index l = 0; l < k; ++l) {
+          P x[M];
           HEDDLE_UNROLL
-          for (int i = 0; i < M; ++i) {
-            P* const own = sums[i + j * M];
-            own[0] = mul_add(x[i], y, own[0]);
-            if constexpr (ComplexEntry<S>)
-              own[1] = mul_add(x[i], simd::detail::swap_pairs(y), own[1]);
+          for (int i = 0; i < M; ++i) x[i] = load(a(i, l));
+          HEDDLE_UNROLL
+          for (int j = 0; j < N; ++j) {
+            const P y = load(b(l, j));
+            HEDDLE_UNROLL
+            for (int i = 0; i < M; ++i) {
+              P* const own = sums[i + j * M];
+              own[0] = mul_add(x[i], y, own[0]);
+              if constexpr (ComplexEntry<S>)
+                own[1] = mul_add(x[i], simd::detail::swap_pairs(y), own[1]);
+            }
           }
         }
+        HEDDLE_UNROLL
+        for (int at = 0; at < M * N; ++at) sums[at][0] = join(sums[at], conjugates);
+        // All of C is read first, since a masked store may reach over what is read next.
+        if (alpha != S(1) || beta != S(0)) {
+          HEDDLE_UNROLL
+          for (int at = 0; at < M * N; ++at) {
+            const P old = beta == S(0) ? P(0) : add_multiple(P(0), load(c(at % M, at / M)), beta);
+            sums[at][0] = add_multiple(old, sums[at][0], alpha);
+          }
+        }
+        const auto store = [&](const auto& put) HEDDLE_LAMBDA_INLINE {
+          HEDDLE_UNROLL
+          for (int at = 0; at < M * N; ++at)
+            put(sums[at][0], reinterpret_cast<T*>(&c(at % M, at / M)) + first);
+        };
+        lanes == P::size
+            ? store([](const P& x, T* to) HEDDLE_LAMBDA_INLINE { x.store(to); })
+            : store([&](const P& x, T* to) HEDDLE_LAMBDA_INLINE { x.store_first(to, lanes); });
       }
-      // All of C is read first, since a masked store may reach over what is read next.
-      HEDDLE_UNROLL
-      for (int at = 0; at < M * N; ++at) {
-        const P old = beta == S(0) ? P(0) : add_multiple(P(0), load(c(at % M, at / M)), beta);
-        sums[at][0] = add_multiple(old, join(sums[at], conjugates), alpha);
-      }
-      HEDDLE_UNROLL
-      for (int at = 0; at < M * N; ++at) {
-        T* const to = reinterpret_cast<T*>(&c(at % M, at / M)) + first;
-        lanes == P::size ? sums[at][0].store(to) : sums[at][0].store_first(to, lanes);
-      }
+    }
+    if constexpr (M > 1) {
+      if (m > 0) tiles<M / 2, N>(p, m, length, a, b, c);
     }
   }
 

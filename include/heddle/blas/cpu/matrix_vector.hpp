@@ -60,14 +60,28 @@ class ColumnPass {
       step<Adds, Dots, false>(first, static_cast<int>(end - first) * parts<S>, y, u);
   }
 
-  /// Entry c of A^H U by columns, or of A^T U.
-  HEDDLE_CPU_INLINE S dot(int c, [[maybe_unused]] bool conjugate = true) const {
-    if constexpr (ComplexEntry<S>) {
-      const T sign = conjugate ? -1 : 1;
-      return S(fold(sums_[c][0] * simd::detail::pairs<P>(1, -sign)),
-               fold(sums_[c][1] * simd::detail::pairs<P>(1, sign)));
-    } else {
-      return fold(sums_[c][0]);
+  /// A^H U by columns, or A^T U.
+  HEDDLE_CPU_INLINE void dots(S* to, [[maybe_unused]] bool conjugate = true) const {
+    constexpr int count = C * N * parts<S>, some = std::min<int>(count, P::size);
+    const T sign = conjugate ? -1 : 1;
+    HEDDLE_UNROLL
+    for (int first = 0; first < count; first += some) {
+      P x[some];
+      HEDDLE_UNROLL
+      for (int k = 0; k < some; ++k) {
+        x[k] = sums_[(first + k) / parts<S>][k % parts<S>];
+        if constexpr (ComplexEntry<S>) x[k] *= simd::detail::pairs<P>(1, k % 2 == 0 ? -sign : sign);
+      }
+      T* const numbers = reinterpret_cast<T*>(to) + first;
+      if constexpr (some == 1) {
+        *numbers = fold(x[0]);
+      } else if constexpr (some == P::size) {
+        simd::detail::sum_each<some>(x).store(numbers);
+      } else {
+        const P sums = simd::detail::sum_each<some>(x);
+        HEDDLE_UNROLL
+        for (int k = 0; k < some; ++k) numbers[k] = sums[k * (P::size / some)];
+      }
     }
   }
 
@@ -135,8 +149,7 @@ template <Scalar S>
   in_blocks<8 / parts<S>>(0, n, [&]<int C>(Count<C>, Index j) HEDDLE_LAMBDA_INLINE {
     ColumnPass<S, C> pass(&a(0, j), a.column_stride, nullptr);
     pass.template run<false, true>(0, m, nullptr, u);
-    HEDDLE_UNROLL
-    for (int c = 0; c < C; ++c) dots[j + c] = pass.dot(c);
+    pass.dots(dots + j);
   });
 }
 
@@ -156,7 +169,9 @@ template <Scalar S>
     repeat<4>(1, 4, [&](int c) HEDDLE_LAMBDA_INLINE { all[0].add(all[c]); });
   }
   all[0].template run<false, true>(first, m, nullptr, u);
-  return all[0].dot(0, conjugate);
+  S sum;
+  all[0].dots(&sum, conjugate);
+  return sum;
 }
 
 /// y += factor x
@@ -236,8 +251,10 @@ template <Scalar S>
     const Index top = granule_below<S>(j);
     pass.template run<false, true, true>(top, top + granule<S>, nullptr, x);
     pass.template run<true, true, true>(top + granule<S>, m, y, x);
+    S dots[columns];
+    pass.dots(dots);
     HEDDLE_UNROLL
-    for (int c = 0; c < columns; ++c) y[j + c] = y[j + c] + pass.dot(c);
+    for (int c = 0; c < columns; ++c) y[j + c] = y[j + c] + dots[c];
   }
 }
 

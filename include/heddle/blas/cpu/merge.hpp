@@ -23,16 +23,6 @@ HEDDLE_CPU_INLINE void for_each_pack(int m, int n, bool contiguous, const Update
   }
 }
 
-/// It rounds as TileLoop does, so a result does not depend on where its tile ends.
-template <simd::InstructionSet Build, Real T>
-void merge(int m, int n, T alpha, const T* sums, int ld, T beta, Strided<T> c) {
-  for_each_pack<T, Build, 1>(m, n, c.row_stride == 1, [=]<class V>(V, int i, int j) {
-    const V sum = V::load(sums + i + j * ld);
-    T* const at = &c(i, j);
-    (beta == 0 ? sum * alpha : simd::mul_add(V(alpha), sum, V::load(at) * beta)).store(at);
-  });
-}
-
 /// total + factor x, for a pack of real numbers or of interleaved complex ones. An imaginary part
 /// that is zero is left out, so that an infinity times it makes no NaN.
 template <Lanes V, Scalar S>
@@ -44,6 +34,24 @@ HEDDLE_CPU_INLINE V add_multiple(V total, V x, S factor) {
                            simd::detail::pairs<V>(-factor.im, factor.im), total);
   }
   return total;
+}
+
+/// Real numbers round as in TileLoop, so a result does not depend on where its tile ends.
+template <simd::InstructionSet Build, Scalar S>
+void merge(int m, int n, S alpha, const S* sums, int ld, S beta, Strided<S> c,
+           bool conjugate = false) {
+  using T = RealOf<S>;
+  for_each_pack<T, Build, parts<S>>(m, n, c.row_stride == 1, [=]<class V>(V zero, int i, int j) {
+    V sum = V::load(reinterpret_cast<const T*>(sums + i + j * ld));
+    T* const at = reinterpret_cast<T*>(&c(i, j));
+    if constexpr (Real<S>) {
+      (beta == 0 ? sum * alpha : simd::mul_add(V(alpha), sum, V::load(at) * beta)).store(at);
+    } else {
+      sum *= simd::detail::pairs<V>(1, conjugate ? -1 : 1);
+      add_multiple(beta == S(0) ? zero : add_multiple(zero, V::load(at), beta), sum, alpha)
+          .store(at);
+    }
+  });
 }
 
 /// Columns 2j and 2j + 1 of the sums are the complex vectors A Re(B) and A Im(B).

@@ -91,7 +91,20 @@ template <Scalar S>
   for (int i = 0; i < n && !t.unit; ++i) divisors[i] = t.divisor(0, i);
   const auto divide = [&](int i, const auto& sum)
                           HEDDLE_LAMBDA_INLINE { return t.unit ? sum : divisors[i](sum); };
-  if (columns <= 2) return t.substitute(0, n, static_cast<int>(columns), x, divide);
+  if (columns <= 2) {  // by columns of A, so that no sum waits for its last term
+    const Strided<S> a = t.upper ? reversed(n, n, t.a) : t.a;
+    for (Index j = 0; j < columns; ++j) {
+      S own[most];
+      const auto row = [&](int i) HEDDLE_LAMBDA_INLINE { return t.upper ? n - 1 - i : i; };
+      for (int i = 0; i < n; ++i) own[i] = x(row(i), j);
+      for (int k = 0; k < n; ++k) {
+        const S found = x(row(k), j) = divide(row(k), own[k]);
+        for (int i = k + 1; i < n; ++i)
+          own[i] = mul_add(-conj_if(t.conjugate, a(i, k)), found, own[i]);
+      }
+    }
+    return;
+  }
   constexpr Index groups = 8;
   E work[groups * most];
   const StridedBatch<E> packs(work, 1, groups, 0);

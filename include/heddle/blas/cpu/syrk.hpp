@@ -54,7 +54,9 @@ void syrk(const ThreadTeam& threads, const Batch<S>& batch, bool hermitian) {
       return work.data();
     };
     alignas(64) S buffer[side * side];
-    const Index step = std::max<Index>(1, side * side / (n * n));
+    // Interleaved matrices share their cache lines, so they go together.
+    const Index few = std::max<Index>(1, side * side / (n * n)),
+                step = batch.c_step == 1 ? std::max<Index>(few, 32) : few;
     for (; first < end; first += step) {
       const Batch<S> part{batch.at(first), std::min(step, end - first), batch.a_step, batch.b_step,
                           batch.c_step};
@@ -68,7 +70,11 @@ void syrk(const ThreadTeam& threads, const Batch<S>& batch, bool hermitian) {
       by_halves<side>(
           0, n,
           [&](Index j, Index width) {
-            through_buffer(block(j, j, width, width), buffer, get_work);
+            const Batch<S> all = block(j, j, width, width);
+            for (Index at = 0; at < all.count; at += few)
+              through_buffer<S>(
+                  {all.at(at), std::min(few, all.count - at), all.a_step, all.b_step, all.c_step},
+                  buffer, get_work);
           },
           [&](Index i, Index j, Index rows, Index columns) {
             run_blocked(together ? threads : ThreadTeam{}, Blocked<S>::usual(),

@@ -51,6 +51,16 @@ inline Cut cut_for(Index m, Index n, Index count, Index workers, int mr, int nr)
   return best;
 }
 
+/// Vectors run along C's memory, unless that side leaves most of their lanes empty for a long sum.
+template <Scalar S>
+Batch<S> for_tiles(const Batch<S>& given) {
+  const Batch<S> batch = given.oriented();
+  const Product<S>& p = batch.first;
+  const bool turns = 2 * parts<S> * p.m <= simd::width<RealOf<S>> && p.n >= 4 * p.m && p.k >= 16 &&
+                     p.b.column_stride == 1;
+  return turns ? batch.transposed() : batch;
+}
+
 /// Each thread's numbers for any batch of products of this size.
 template <Scalar S, Available Isa>
 Index workspace_for_batches(const Blocked<S, Isa>& blocked, const Product<S>& p) {
@@ -77,13 +87,8 @@ bool run_untiled(const ThreadTeam& threads, Index workers, const Blocked<S, Isa>
   if (cpu::Interleaved<S>::suits(batch)) {
     const cpu::Interleaved<S> product(batch);
     if (product.pays()) {
-      const bool by_rows = product.is_folded() || batch.count < 2 * workers * product.entries;
-      threads.share(
-          workers, by_rows ? batch.first.m : batch.count,
-          [&](Index, Index first, Index end) {
-            by_rows ? product.run_rows(first, end) : product.run_matrices(first, end);
-          },
-          by_rows ? 1 : product.entries);
+      threads.share(workers, product.items(),
+                    [&](Index, Index first, Index end) { product.run(first, end); });
       return true;
     }
   }
@@ -126,7 +131,7 @@ bool run_untiled(const ThreadTeam& threads, Index workers, const Blocked<S, Isa>
 template <Scalar S, Available Isa, std::invocable<Index, Index> GetWork>
 void run_blocked(const ThreadTeam& threads, const Blocked<S, Isa>& blocked, const Batch<S>& given,
                  const GetWork& get_work) {
-  const Batch<S> batch = given.oriented();
+  const Batch<S> batch = blocked.always_packs ? given.oriented() : for_tiles(given);
   const Index m = batch.first.m, n = batch.first.n, workers = workers_for(threads, batch);
   if (m == 0 || n == 0) return;
   const bool free = !blocked.always_packs && !batch.first.only_scales();

@@ -131,6 +131,22 @@ void trsm(const Context& context, int n, int columns, const Triangular<S>& t, St
     if (context.is_dry()) gemm(context, 0, 0, 0, x, x, x, form);
     return trsm_block(context, n, columns, t, x);
   }
+  if (columns <= 2) {  // in steps whose products run along A's memory
+    for (int done = 0; done < n; done += Context::triangle_block) {
+      const int size = lesser(Context::triangle_block, n - done), rest = n - done - size;
+      const int at = t.upper ? rest : done, before = t.upper ? at + size : 0,
+                after = t.upper ? 0 : at + size;
+      const bool by_rows = t.a.column_stride == 1;
+      if (by_rows && done > 0)
+        gemm(context, size, columns, done, t.a.from(at, before), x.from(before, 0), x.from(at, 0),
+             form);
+      trsm_block(context, size, columns, t.from(at), x.from(at, 0));
+      if (!by_rows)
+        gemm(context, rest, columns, size, t.a.from(after, at), x.from(at, 0), x.from(after, 0),
+             form);
+    }
+    return;
+  }
   const int half = first_half(n, Context::triangle_block);
   const int first = t.upper ? half : 0, second = half - first;
   const int solved = t.upper ? n - half : half;

@@ -140,6 +140,51 @@ HEDDLE_INLINE Pack<T, N, Isa> swap_pairs(const Pack<T, N, Isa>& a) {
   return shuffle<SwapPairs, 0>(a, a, std::make_integer_sequence<int, N>{});
 }
 
+/// Replaces those lanes of pack `Out` of `deal` that come from its pack `second`.
+template <bool Splits, int K, int Out>
+struct Deal {
+  HEDDLE_INLINE static constexpr int source(int lane, int lanes, int second) {
+    const int place = Out * lanes + lane;
+    const int from = Splits ? lane * K + Out : place % K * lanes + place / K;
+    return from / lanes == second        ? lanes + from % lanes
+           : second == 1 && from < lanes ? from
+                                         : lane;
+  }
+};
+
+/// With `Splits`, x[k] gets numbers k, k + K, k + 2 K and so on of them all. Else it undoes that.
+template <bool Splits, int K, Real T, int N, InstructionSet Isa>
+HEDDLE_CPU_INLINE void deal(Pack<T, N, Isa> (&x)[K]) {
+  [&]<int... Out>(std::integer_sequence<int, Out...>) HEDDLE_LAMBDA_INLINE {
+    const auto one = [&]<class Pattern, int... In>(
+                         Pattern, std::integer_sequence<int, In...>) HEDDLE_LAMBDA_INLINE {
+      Pack<T, N, Isa> y = x[0];
+      ((y = shuffle<Pattern, In + 1>(y, x[In + 1], std::make_integer_sequence<int, N>{})), ...);
+      return y;
+    };
+    const Pack<T, N, Isa> all[] = {
+        one(Deal<Splits, K, Out>{}, std::make_integer_sequence<int, K - 1>{})...};
+    ((x[Out] = all[Out]), ...);
+  }(std::make_integer_sequence<int, K>{});
+}
+
+/// Lane k * N / K of the result is the sum of the lanes of x[k], added by halves. It changes x.
+template <int K, int Block = 0, Real T, int N, InstructionSet Isa>
+HEDDLE_INLINE Pack<T, N, Isa> sum_each(Pack<T, N, Isa>* x) {
+  constexpr int half = Block == 0 ? N / 2 : Block;
+  constexpr std::make_integer_sequence<int, N> lanes{};
+  HEDDLE_UNROLL
+  for (int k = 0; k < (K + 1) / 2; ++k) {
+    x[k] = shuffle<SwapBlocks<half>, 0>(x[k], x[k + K / 2], lanes) +
+           shuffle<SwapBlocks<half>, 1>(x[k], x[k + K / 2], lanes);
+  }
+  if constexpr (half == 1) {
+    return x[0];
+  } else {
+    return sum_each<(K + 1) / 2, half / 2>(x);
+  }
+}
+
 /// `even` and `odd` in turn.
 template <Lanes V>
 HEDDLE_INLINE V pairs(typename V::value_type even, typename V::value_type odd) {
