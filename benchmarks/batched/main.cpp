@@ -166,8 +166,9 @@ Contest one_line(Kind kind, int n) {
 
 /// One tiny matrix. The peer is a plan's call with the allocation of the same results.
 Contest lone_line(Kind kind, int n) {
-  using Matrix = Kokkos::View<double**, Kokkos::HostSpace>;
-  using Vector = Kokkos::View<double*, Kokkos::HostSpace>;
+  using Device = Kokkos::HostSpace::device_type;
+  using Matrix = Kokkos::View<double**, Kokkos::LayoutRight, Device>;
+  using Vector = Kokkos::View<double*, Kokkos::LayoutRight, Device>;
   constexpr int times = 200;
   const auto x = std::make_shared<Operands<double>>(kind, true, n, 1);
   const Matrix a("a", n, n);
@@ -187,7 +188,7 @@ Contest lone_line(Kind kind, int n) {
                   },
                   x->runner(name, keep).check};
   };
-  const auto called = [=] {
+  const auto called = [=]() -> std::tuple<Matrix, Vector, Matrix> {
     if (kind == Kind::svd) {
       auto found = heddle::svd(OneThread(), a);
       return std::tuple(std::move(found.u), std::move(found.s), std::move(found.vh));

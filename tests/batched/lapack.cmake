@@ -49,7 +49,8 @@ function(enlarge name count sizes)
 endfunction()
 # At 65 to 67, reference LAPACK fails these itself.
 enlarge(sep 3 "26 33 70")
-enlarge(sg 3 "26 33 70")
+# LAPACK compares two of its own drivers to a limit that does not grow with n, and alone fails that at 68, 69, 71 and 72.
+enlarge(sg 3 "26 33 40")
 enlarge(svd 4 "33 65 70 20\n33 65 18 66")
 string(REGEX REPLACE "\n[0-9]+ +Number of values of ([MN])\n[0-9 ]+Values of [MN][^\n]*" "\n3\n17 70 132" large_linear "${linear}")
 if(large_linear STREQUAL linear)

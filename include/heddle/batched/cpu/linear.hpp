@@ -16,7 +16,7 @@ inline constexpr Index block_of_slots = (16 << 10) / simd::Native::vector_bytes;
 /// Orders up to this are compiled one by one.
 template <Method M, Scalar S>
 inline constexpr int unrolled_up_to = M == Method::cholesky ? (Real<S> ? 8 : 4)
-                                      : M == Method::lu     ? (Real<S> ? 6 : 3)
+                                      : M == Method::lu     ? (Real<S> ? 8 : 3)
                                                             : 0;
 
 /// The slots of `groups` packs lie `size` apart, and each is followed by its faults.

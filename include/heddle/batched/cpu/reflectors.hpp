@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
 
 #include <heddle/batched/cpu/executor.hpp>
 #include <heddle/batched/small/householder.hpp>
@@ -17,12 +19,27 @@ template <Scalar S>
   return h;
 }
 
-/// One step of QR on an m x n matrix. Returns tau.
+/// dots = A^H v. Long columns that would go alone or in pairs take dotc, whose sums overlap.
+template <Scalar S>
+void project_on(Index m, Index n, Strided<S> a, const S* v, S* dots) {
+  const Index together = m < 16 * granule<S> ? n : n - n % (4 / parts<S>);
+  if (together > 0) gemv_h(m, together, a, v, dots);
+  for (Index j = together; j < n; ++j) dots[j] = dotc(m, &a(0, j), v);
+}
+
+/// One step of QR on m x n entries of a matrix from `take`. Returns tau. The passes start at the
+/// granule above, with zeros in v, so that their packs are aligned.
 template <Scalar S>
 S reflect_column(Index m, Index n, Strided<S> a, S* dots) {
   const Reflector<S> h = larfg(m, a.data);
-  gemv_h(m, n - 1, a.from(0, 1), a.data, dots);
-  gerc(m, n - 1, a.data, -h.tau, dots, a.from(0, 1));
+  const auto above = static_cast<Index>(
+      m < 48 ? 0 : reinterpret_cast<std::uintptr_t>(a.data) / sizeof(S) % granule<S>);
+  S* const v = a.data - above;
+  S held[granule<S>];
+  for (Index i = 0; i < above; ++i) held[i] = std::exchange(v[i], S(0));
+  project_on(m + above, n - 1, a.from(-above, 1), v, dots);
+  gerc(m + above, n - 1, v, -h.tau, dots, a.from(-above, 1));
+  std::copy_n(held, above, v);
   a(0, 0) = S(h.beta);
   return h.tau;
 }
@@ -138,8 +155,7 @@ void orm2r(const Reflectors<S>& q, bool adjoint, Index n, Strided<S> c, S* dots)
     const Index j = adjoint ? step : q.k - 1 - step, below = q.m - j - 1;
     const S* const v = &q.a(j + 1, j);
     const S factor = -conj_if(!adjoint, q.tau(j, 0));
-    if (n == 1) dots[0] = dotc(below, &c(j + 1, 0), v);
-    if (n > 1) gemv_h(below, n, c.from(j + 1, 0), v, dots);
+    project_on(below, n, c.from(j + 1, 0), v, dots);
     for (Index i = 0; i < n; ++i) {
       dots[i] = dots[i] + conj(c(j, i));
       c(j, i) = c(j, i) + conj(factor * dots[i]);
@@ -159,7 +175,7 @@ void ormqr(const CpuExecutor<RealOf<S>>& exec, const Reflectors<S>& q, Apply how
   const auto on_columns = [&](CpuExecutor<RealOf<S>> own, Index first, Index end) {
     auto block = BlockReflector<S>::allocate(own, q.m, width, end - first);
     if (own.is_dry()) return;
-    if (4 * n <= width + 4 && q.a.row_stride == 1 && c.row_stride == 1 && !q.conjugate)
+    if ((n <= 4 || 4 * n <= width + 4) && q.a.row_stride == 1 && c.row_stride == 1 && !q.conjugate)
       return orm2r(q, how == Apply::adjoint, n, c, block.work.data);
     for (Index b = 0; b < blocks; ++b) {
       const Index j = (how == Apply::adjoint ? b : blocks - 1 - b) * width;

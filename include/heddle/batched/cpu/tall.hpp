@@ -56,9 +56,17 @@ class RowBlocks {
       auto [q, result] = allocate_expansion(own, columns);
       for (int at = first; at < end; ++at) {
         const Strided<S> to = x.from(border(at), 0);
-        q.assign(own, reflectors(at, blocks_[at], n_), 0, n_);
-        q.expand(own, columns, top.from(at * n_, 0), x.row_stride == 1 ? to : result);
-        if (x.row_stride != 1) lacpy(q.m, columns, result, to);
+        const Reflectors<S> given = reflectors(at, blocks_[at], n_);
+        const Strided<S> found = x.row_stride == 1 ? to : result;
+        if (n_ <= 4 && columns <= 4) {
+          for (int j = 0; j < columns; ++j) std::fill(&found(n_, j), &found(given.m, j), S(0));
+          lacpy(n_, columns, top.from(at * n_, 0), found);
+          orm2r(given, false, columns, found, q.work.data);
+        } else {
+          q.assign(own, given, 0, n_);
+          q.expand(own, columns, top.from(at * n_, 0), found);
+        }
+        if (x.row_stride != 1) lacpy(given.m, columns, result, to);
       }
     });
   }
@@ -69,7 +77,8 @@ class RowBlocks {
   /// A block has from this many rows to half as many more.
   static int height(int n, int extra) {
     const int row = (n + extra) * static_cast<int>(sizeof(S));
-    return std::max({(24 << 10) / row, std::min(512, (384 << 10) / row), 8 * (n + extra), 128});
+    return std::max(
+        {(24 << 10) / row, std::min(n <= 12 ? 256 : 512, (384 << 10) / row), 8 * (n + extra), 128});
   }
 
   int border(int at) const { return static_cast<int>(Index{m_} * at / count_); }

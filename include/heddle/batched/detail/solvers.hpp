@@ -46,7 +46,10 @@ void solve(const X& exec, const Task& task) {
   } else {
     Task full = task;
     full.lanes_share = 1;
-    const bool careful = route_of(full, R, X::on_gpu, exec.knobs) != route;
+    // So that the first vectors of full factors are those of thin ones.
+    if constexpr (!eigen) full.shape.columns = std::min(full.shape.columns, full.shape.n);
+    const bool careful =
+        route_of(full, R, X::on_gpu, exec.knobs).value_or(route) < divide_and_conquer;
     exec.for_each_chunk([&](const X& part, Chunk chunk) {
       const Task some = task.part(chunk, part.batch);
       if (n == 0) {  // there is nothing but, perhaps, a whole basis of one side

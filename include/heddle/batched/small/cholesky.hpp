@@ -17,8 +17,13 @@ HEDDLE_INLINE simd::detail::Root<V> root_of_pivot(const V& pivot, Faults<V>& fau
                                                   const V& floor = V(0)) {
   const auto positive = pivot > floor;
   faults.note(!positive, Status::not_positive_definite);
-  const V root = sqrt(select(positive, pivot, V(1)));
-  return {select(positive, root, V(0)), select(positive, V(1) / root, V(0))};
+  const V safe = select(positive, pivot, V(1));
+  V inverse = simd::detail::root(safe).inverse;
+  if constexpr (!Real<V>) {
+    const auto subnormal = safe < V(least_normal<V>);
+    if (any(subnormal)) inverse = select(subnormal, V(1) / sqrt(safe), inverse);
+  }
+  return {select(positive, sqrt(safe), V(0)), select(positive, inverse, V(0))};
 }
 
 /// Cholesky, column by column: B = L L^H in the lower triangle, whose diagonal gets the inverses of

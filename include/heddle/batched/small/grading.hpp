@@ -44,6 +44,7 @@ struct Grading {
   /// Where there is nothing further than this from the diagonal.
   HEDDLE_FUNCTION MaskOf<V> is_band(Strided<E> a, int above, int below) const {
     MaxAbs<V> outside;
+    if (m - 1 > below) outside.update(a(m - 1, 0));
     for (int j = 0; j < n && any(outside.most == V(0)); ++j) {
       for (int i = 0; i < j - above; ++i) outside.update(a(i, j));
       for (int i = j + below + 1; i < m; ++i) outside.update(a(i, j));

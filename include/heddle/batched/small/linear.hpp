@@ -166,7 +166,8 @@ HEDDLE_INLINE Faults<RealOf<E>> run(const T& team, const Slots<Method::cholesky,
     share(team, 0, n, [&](int j) { l(j, j) = E(Divisor<V>(real(l(j, j)))(V(1))); });
     team.barrier();
   } else {
-    potf2<N>(team, n, l, faults, s.reals(), s.job.columns > 0 ? pivot_noise<V> : 0);
+    potf2<N>(team, n, l, faults, s.job.factor_rows > 0 ? s.reals() : nullptr,
+             s.job.columns > 0 ? pivot_noise<V> : 0);
   }
   if (s.job.columns > 0) {
     solve_columns(team, s, faults, [&](int columns, Strided<E> x) HEDDLE_LAMBDA_INLINE {

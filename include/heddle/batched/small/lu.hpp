@@ -37,7 +37,7 @@ HEDDLE_INLINE void swap_rows(const T& team, int k, const RowIn<RealOf<E>>& row, 
     const V numbers = simd::from_lanes<V>([](int at) { return static_cast<NumberOf<V>>(at); });
     const V chosen = static_cast<V>(row);
     int rows[lanes];
-    for (int at = 0; at < lanes && N == 0; ++at) rows[at] = static_cast<int>(lane(chosen, at));
+    for (int at = 0; at < lanes && by_lanes; ++at) rows[at] = static_cast<int>(lane(chosen, at));
     share_blocks<E, 4, N>(team, columns, [&]<int C>(Count<C>, int j) HEDDLE_LAMBDA_INLINE {
       E old[C], held[C];
       HEDDLE_UNROLL

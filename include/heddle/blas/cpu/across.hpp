@@ -133,34 +133,6 @@ class InLanes {
   }
 };
 
-/// lacpy, but faster where one side is a few columns and the other has the same entries row after
-/// row.
-template <Scalar S, int K = 5>
-void transpose_few(Index m, Index n, Strided<S> from, Strided<S> to) {
-  if constexpr (K > 1 && sizeof(S) <= 8) {
-    if (n != K) return transpose_few<S, K - 1>(m, n, from, to);
-    using Word = std::conditional_t<sizeof(S) == 4, float, double>;
-    using P = simd::Pack<Word>;
-    const auto pass = [&]<bool Splits>(std::bool_constant<Splits>, Strided<S> rows,
-                                       Strided<S> columns) {
-      if (rows.row_stride != K || rows.column_stride != 1 || columns.row_stride != 1) return;
-      for (; m >= P::size; m -= P::size) {
-        const auto at = [&](bool in_rows, int k) HEDDLE_LAMBDA_INLINE {
-          return reinterpret_cast<Word*>(in_rows ? &rows(m - P::size, 0) + k * P::size
-                                                 : &columns(m - P::size, k));
-        };
-        P x[K];
-        repeat<K>(0, K, [&](int k) HEDDLE_LAMBDA_INLINE { x[k] = P::load(at(Splits, k)); });
-        simd::detail::deal<Splits>(x);
-        repeat<K>(0, K, [&](int k) HEDDLE_LAMBDA_INLINE { x[k].store(at(!Splits, k)); });
-      }
-    };
-    pass(std::true_type{}, from, to);
-    pass(std::false_type{}, to, from);
-  }
-  lacpy(m, n, from, to);
-}
-
 template <Scalar S>
 class Regrouped {
   using T = RealOf<S>;
@@ -225,8 +197,8 @@ class Regrouped {
     if (from.column_stride == m * from.row_stride && to.column_stride == m * to.row_stride)
       m *= std::exchange(n, 1);
     for (Index j = 0; j < n; ++j) {
-      transpose_few<S>(m, count, {&from(0, j), from.row_stride, from.step},
-                       {&to(0, j), to.row_stride, to.step});
+      lacpy<S>(m, count, {&from(0, j), from.row_stride, from.step},
+               {&to(0, j), to.row_stride, to.step});
     }
   }
 };

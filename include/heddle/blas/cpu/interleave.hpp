@@ -24,10 +24,17 @@ struct LineMover {
   const Index* offsets;  ///< of each lane's matrix
   Index groups;          ///< of as many matrices as there are lanes
   Index group_step, pack_step, entry_step;
+  bool prefetches = false;  ///< the same line of as many groups again
 
   [[gnu::noinline]] void operator()(T* line, Index length, T* packs) const {
     const LineMover own = *this;  // which no store can change
     Index at = 0;
+    for (Index g = groups; own.prefetches && g < 2 * groups; ++g) {
+      for (Index next = 0; next < length; next += 64 / sizeof(T))
+        repeat<P::size>(0, P::size, [&](int l) HEDDLE_LAMBDA_INLINE {
+          simd::prefetch(line + g * group_step + offsets[l] + next);
+        });
+    }
     for (; at + widest <= length; at += widest) own.move<widest>(line, at, packs);
     own.finish<widest>(line, at, length, packs);
   }
@@ -105,8 +112,12 @@ template <bool Out, Scalar S>
     Index offsets[P::size];
     for (int l = 0; l < P::size; ++l)
       offsets[l] = std::min<Index>(l, lanes - 1) * matrices.step * parts<S>;
-    const LineMover<T, parts<S>, Out> mover{offsets, groups, P::size * matrices.step * parts<S>,
-                                            packs.step, packs.column_stride};
+    const LineMover<T, parts<S>, Out> mover{offsets,
+                                            groups,
+                                            P::size * matrices.step * parts<S>,
+                                            packs.step,
+                                            packs.column_stride,
+                                            !Out && contiguous && m * n * parts<S> >= 128};
     const bool interleaved = Real<S> && matrices.step == 1 && lanes == P::size;
     for (Index i = 0; i < m; ++i) {
       const Index end = std::min(n, i - part.lowest + 1);

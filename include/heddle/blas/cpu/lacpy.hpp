@@ -9,11 +9,33 @@
 
 namespace heddle::blas::detail::inline HEDDLE_BUILD::cpu {
 
+/// Copies `groups` packs' worth of rows of n <= K entries, which follow each other without gaps, to
+/// contiguous columns or with `Out` from them.
+template <bool Out, Real T, int K = 5>
+void deal_rows(Index groups, Index n, T* rows, Strided<T> columns) {
+  using P = simd::Pack<T>;
+  if constexpr (K > 2) {
+    if (n < K) return deal_rows<Out, T, K - 1>(groups, n, rows, columns);
+  }
+  for (; groups > 0; --groups, rows += K * P::size, columns.data += P::size) {
+    P x[K];
+    repeat<K>(0, K, [&](int k) HEDDLE_LAMBDA_INLINE {
+      x[k] = P::load(Out ? &columns(0, k) : rows + k * P::size);
+    });
+    simd::detail::deal<!Out>(x);
+    repeat<K>(0, K, [&](int k) HEDDLE_LAMBDA_INLINE {
+      x[k].store(Out ? rows + k * P::size : &columns(0, k));
+    });
+  }
+}
+
 /// Copies `groups` packs' worth of contiguous rows, of n entries, to contiguous columns or with
 /// `Out` from them.
 template <bool Out, Real T>
 void transpose_rows(Index groups, Index n, Strided<T> rows, Strided<T> columns) {
   constexpr int lanes = simd::width<T>;
+  if (rows.row_stride == n && n >= 2 && n <= 5)
+    return deal_rows<Out>(groups, n, rows.data, columns);
   Index offsets[lanes];
   for (int l = 0; l < lanes; ++l) offsets[l] = l * rows.row_stride;
   const LineMover<T, 1, Out> mover{offsets, groups, lanes * rows.row_stride, lanes,
