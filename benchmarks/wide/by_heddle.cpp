@@ -171,7 +171,7 @@ Side by_heddle(const Case& c, const Arrays<N>& all) {
   using S = heddle::detail::KokkosScalar<N>;
   const Shapes s(c);
   const auto input = [&](const N* from, Extents e) {
-    const Strided<S> x = allocate<S>(c, e);
+    Strided<S> x = allocate<S>(c, e);
     for (Index at = 0; at < c.batch * e.size(); ++at)
       x(at / e.size(), at % e.m, at / e.m % e.n) = from[at];
     return x;

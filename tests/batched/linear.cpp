@@ -33,8 +33,8 @@ std::vector<Index> orders() {
 
 template <class S, class Layout = Kokkos::LayoutRight, class Make>
 HostView<S***, Layout> several(Index count, const Make& make) {
-  std::vector<Sample> all;
-  for (Index b = 0; b < count; ++b) all.push_back({"", make()});
+  std::vector<Sample> all(count);
+  for (Sample& sample : all) sample.a = make();
   return batch_of<S, Layout>(all);
 }
 
@@ -315,8 +315,8 @@ TEMPLATE_TEST_CASE("a matrix that fails has its status, and leaves its neighbour
     const Index count = 7;
     if (emulated && n == 12) continue;
     const Dense good = samples.positive_definite(n), side = samples.random(n, 2);
-    const auto a = several<S>(count, [&] { return good; }),
-               b = several<S>(count, [&] { return side; });
+    const auto a = several<S>(count, [&]() -> const Dense& { return good; }),
+               b = several<S>(count, [&]() -> const Dense& { return side; });
     // The textbook's singular matrix, whose last pivot is not exactly zero; and a plain zero.
     Dense counting = Dense::identity(n);
     for (Index at = 0; at < 9; ++at) counting(at / 3, at % 3) = static_cast<double>(at + 1);

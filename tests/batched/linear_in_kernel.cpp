@@ -97,9 +97,9 @@ TEMPLATE_TEST_CASE("a team solves linear systems with a caller's workspace", "",
 
 TEST_CASE("with fixed sizes, linear systems in lanes need no workspace") {
   auto samples = Samples::of<double>();
-  std::vector<Sample> all;
+  std::vector<Sample> all(Pack::size);
   for (int lane = 0; lane < Pack::size; ++lane)
-    all.push_back({"", lane == 1 ? Dense{3, 3} : samples.positive_definite(3)});
+    all[lane].a = lane == 1 ? Dense{3, 3} : samples.positive_definite(3);
   const auto given = batch_of<double>(all);
   Pack a[3][3], inverse[3][3], root[3][3], x[3] = {1, 2, 3}, y[3] = {1, 2, 3}, z[3], det, rank;
   const Pack b[3] = {1, 2, 3};

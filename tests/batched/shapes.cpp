@@ -75,7 +75,7 @@ TEMPLATE_TEST_CASE("a very tall or wide SVD keeps its small values, at any scale
       [](Index i) { return 1 + static_cast<double>(i % 5); },
       [](Index i) { return i == 1234 ? 1e8 : 1; },
       [](Index i) { return i < 2500 ? 0 : 1; },
-      [](Index i) { return std::pow(0.1, static_cast<double>(i / 1000)); },
+      [](Index i) { return std::pow(0.1, std::floor(static_cast<double>(i) / 1000)); },
       [&](Index) { return most / 1000; },
       [&](Index) { return 1000 / most; }};
   for (const auto& [m, n] : {std::pair<Index, Index>{9001, 3}, {4100, 20}}) {
@@ -115,6 +115,44 @@ TEMPLATE_TEST_CASE("very tall and wide least squares find the shortest solution"
       CHECK((fit.status(0) == Status::ok && fit.rank(0) == rank));
       CHECK((Dense::of(fit.x, 0) - right).norm() < 200 * precision.ulp * right.norm());
     }
+  }
+}
+
+// An intercept beside one column for each group. The sums of its equal terms round alike.
+TEMPLATE_TEST_CASE("a redundant column of a long design matrix is found", "", EACH_REAL) {
+  for (const Index m : {90, 520, 770, 1030, 2000, 2050, 4090, 7000, 130'000}) {
+    for (const Index groups : {2, 3, 5}) {
+      CAPTURE(m, groups);
+      const HostView<TestType***> tall("tall", m < 5000 ? 16 : 1, m, groups + 1);
+      for (Index at = 0; at < static_cast<Index>(tall.extent(0)) * m; ++at)
+        tall(at / m, at % m, 0) = tall(at / m, at % m, 1 + at % m % groups) = 1;
+      const auto one = Kokkos::subview(tall, 0, Kokkos::ALL, Kokkos::ALL);
+      CHECK(heddle::pinv(tall).rank(0) == groups);
+      CHECK(heddle::pinv(one).rank == groups);
+      CHECK(heddle::lstsq(one, Kokkos::subview(one, Kokkos::ALL, 0)).rank == groups);
+    }
+  }
+}
+
+TEST_CASE("a column that is too small for the type does not count towards the rank") {
+  const auto a = batch_of<double>(
+      Samples::of<double>().random(50, 3).times_diagonal(std::vector{1e-80, 1e80, 1e-80}));
+  const auto b = batch_of<double>(Dense::of(a, 0).block(0, 1, 50, 1));
+  const auto [x, rank, status] = heddle::lstsq(a, b);
+  CHECK((rank(0) == 1 && x(0, 1, 0) == Catch::Approx(1) && std::abs(x(0, 0, 0)) < 1e-100));
+}
+
+TEMPLATE_TEST_CASE("intervals that meet inside a cluster share out all its pairs", "", EACH_REAL) {
+  auto samples = Samples::of<TestType>();
+  constexpr Index n = 66;
+  std::vector<double> values(n);
+  for (Index k = 0; k < n; ++k) values[k] = std::floor(static_cast<double>(k) / 5);
+  for (int trial = 0; trial < 10; ++trial) {
+    const Dense q = samples.unitary(n);
+    const auto a = batch_of<TestType>((q.times_diagonal(values) * q.adjoint()).hermitian());
+    CHECK(heddle::eigh(a, heddle::Interval(-HUGE_VAL, 0)).found(0) +
+              heddle::eigh(a, heddle::Interval(0, HUGE_VAL)).found(0) ==
+          n);
   }
 }
 

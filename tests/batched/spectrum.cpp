@@ -59,7 +59,7 @@ TEMPLATE_TEST_CASE("an interval picks each matrix's own pairs", "", EACH_SCALAR)
           Kokkos::subview(batch_of<S>(Dense::identity(n).scaled(1)), 0, Kokkos::ALL, Kokkos::ALL);
       const batched::Sygv<TestSpace, S> plan(
           space, n, 4, {.job = heddle::Job::values, .count = 2, .settings = route.settings});
-      plan(a, b, Interval(-INFINITY, 1.25), two, {}, found, status);
+      plan(a, b, Interval(-HUGE_VAL, 1.25), two, {}, found, status);
       space.fence();
       CHECK((found(0) == 3 && found(1) == 0 && two(1, 0) == 0));
       check_values(values_of(two, 0), {0, 0.5}, n * n, precision);

@@ -11,12 +11,13 @@ using blas::Index;
 
 template <class S, class Space>
 void check_gemv(const Space& space, Index m, Index k, Index batch, int trials) {
-  check_gemm_on<S>(space, {m, 1, k, batch}, trials, [&](auto a, auto b, auto c, auto options) {
-    if (options.op_b != Op::none) return heddle::gemm(space, a, b, c, options);
-    heddle::gemv(space, a, Kokkos::subview(b, Kokkos::ALL, Kokkos::ALL, 0),
-                 Kokkos::subview(c, Kokkos::ALL, Kokkos::ALL, 0),
-                 {options.alpha, options.beta, options.op_a});
-  });
+  check_gemm_on<S>(space, {m, 1, k, batch}, trials,
+                   [&](const auto& a, const auto& b, const auto& c, auto options) {
+                     if (options.op_b != Op::none) return heddle::gemm(space, a, b, c, options);
+                     heddle::gemv(space, a, Kokkos::subview(b, Kokkos::ALL, Kokkos::ALL, 0),
+                                  Kokkos::subview(c, Kokkos::ALL, Kokkos::ALL, 0),
+                                  {options.alpha, options.beta, options.op_a});
+                   });
 }
 
 template <class S, class Space>

@@ -28,7 +28,7 @@ struct OneLine : Results<Space, A> {
     constexpr int fewer = heddle::detail::rank_of<A> - heddle::detail::rank_of<B>;
     static_assert(fewer == 0 || fewer == 1,
                   "Heddle: b must hold a matrix or a vector for each matrix of a");
-    const auto x = [&] {
+    auto x = [&] {
       if constexpr (fewer == 0) {
         return this->matrices("x", call.shape.n, call.columns_of(call.shape, b));
       } else {
@@ -40,7 +40,7 @@ struct OneLine : Results<Space, A> {
   }
 
   auto inverting() {
-    const auto x = this->matrices("x", call.shape.n, call.shape.m);
+    auto x = this->matrices("x", call.shape.n, call.shape.m);
     call.inverting(x);
     return x;
   }

@@ -10,21 +10,38 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD::cpu {
 
+/// dots = A^H v. Long sums go in parts, which bounds their rounding errors. Columns that would go
+/// alone or in pairs take dotc, whose multiply-adds overlap.
+template <Scalar S>
+void project_on(Index m, Index n, Strided<S> a, const S* v, S* dots) {
+  constexpr Index longest = 4096, widest = 8;
+  if (n == 1 && m <= longest) {
+    dots[0] = dotc(m, a.data, v);
+    return;
+  }
+  if (m < 16 * granule<S>) return gemv_h(m, n, a, v, dots);
+  for (Index left = 0; left < n; left += widest) {
+    const Index count = std::min(widest, n - left), together = count - count % (4 / parts<S>);
+    for (Index top = 0; top < m; top += longest) {
+      const Index rows = std::min(longest, m - top);
+      S part[widest];
+      gemv_h(rows, together, a.from(top, left), v + top, part);
+      for (Index j = together; j < count; ++j) part[j] = dotc(rows, &a(top, left + j), v + top);
+      for (Index j = 0; j < count; ++j)
+        dots[left + j] = top == 0 ? part[j] : dots[left + j] + part[j];
+    }
+  }
+}
+
 /// Turns the m entries of x into the v of their reflector, with its leading 1.
 template <Scalar S>
 [[gnu::noinline]] Reflector<S> larfg(Index m, S* x) {
-  const Reflector<S> h(x[0], real(dotc(m - 1, x + 1, x + 1)));
+  S tail;
+  project_on<S>(m - 1, 1, {x + 1, 1, 0}, x + 1, &tail);
+  const Reflector<S> h(x[0], real(tail));
   scal(m - 1, h.scale, x + 1);
   x[0] = S(1);
   return h;
-}
-
-/// dots = A^H v. Long columns that would go alone or in pairs take dotc, whose sums overlap.
-template <Scalar S>
-void project_on(Index m, Index n, Strided<S> a, const S* v, S* dots) {
-  const Index together = m < 16 * granule<S> ? n : n - n % (4 / parts<S>);
-  if (together > 0) gemv_h(m, together, a, v, dots);
-  for (Index j = together; j < n; ++j) dots[j] = dotc(m, &a(0, j), v);
 }
 
 /// One step of QR on m x n entries of a matrix from `take`. Returns tau. The passes start at the

@@ -133,7 +133,9 @@ std::optional<Solution<T>> stein(CpuExecutor<T>& kept, int n, Strided<T> de,
   if (wanted.by_value) {
     const double unit = exec.state().unit(options.general);
     if (!std::isnormal(unit)) return {};
-    numbers = matrix.numbers_between(wanted.lower / unit, wanted.upper / unit);
+    const auto between = matrix.numbers_between(wanted.lower / unit, wanted.upper / unit);
+    if (!between) return {};
+    numbers = *between;
   }
   const auto [first, end] = numbers;
   if (end - first > most) return {};

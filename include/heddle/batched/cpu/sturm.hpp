@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include <heddle/batched/cpu/executor.hpp>
@@ -49,13 +50,17 @@ struct Sturm {
     return std::all_of(e + 1, e + n, [](double x) { return abs(x) > 0x1p-60; });
   }
 
-  /// The numbers of the first value and of the one after the last that may lie between the bounds.
-  std::pair<int, int> numbers_between(double lower, double upper) const {
-    const P bounds[] = {std::clamp(lower / norm, -2.0, 2.0) - 8 * ulp<T>,
-                        std::clamp(upper / norm, -2.0, 2.0) + 8 * ulp<T>};
-    P below[2];
-    count_below<2>(bounds, below);
-    return {static_cast<int>(below[0][0]), static_cast<int>(std::max(below[0][0], below[1][0]))};
+  /// The numbers of the first value between the bounds and of the one after the last. Nothing, if
+  /// rounding decides on which side a value lies: both sides must then take it from one method.
+  std::optional<std::pair<int, int>> numbers_between(double lower, double upper) const {
+    const double margin = (16 + n) * double{ulp<T>};
+    const double low = std::clamp(lower / norm, -2.0, 2.0),
+                 high = std::clamp(upper / norm, -2.0, 2.0);
+    const P bounds[] = {low - margin, low + margin, high - margin, high + margin};
+    P below[4];
+    count_below<4>(bounds, below);
+    if (below[0][0] != below[1][0] || below[2][0] != below[3][0]) return {};
+    return std::pair{static_cast<int>(below[0][0]), static_cast<int>(below[2][0])};
   }
 
   /// Rising values from number `first` on, over the norm. It may write four packs too many.
@@ -110,7 +115,8 @@ struct Sturm {
     for (double width = 2; width > double{ulp<T>} / 8;) {
       width /= parts;
       repeat<C * cuts>(0, C * cuts, [&](int at) HEDDLE_LAMBDA_INLINE {
-        x[at] = middle[at % C] + P(width * (at / C + 1 - parts / 2));
+        const int steps = at / C + 1 - parts / 2;
+        x[at] = middle[at % C] + P(width * steps);
       });
       count_below<C * cuts>(x, below);
       repeat<C>(0, C, [&](int c) HEDDLE_LAMBDA_INLINE {

@@ -19,8 +19,9 @@ class RowBlocks {
   using T = RealOf<S>;
 
  public:
+  /// There are then two blocks or more, so the stack is tall too.
   static bool pays(int m, int n, int extra) {
-    return n > 0 && n <= 96 && extra <= 2 * n + 2 && m >= 2 * height(n, extra);
+    return n > 0 && n <= 96 && m >= 2 * height(n, extra);
   }
 
   /// What a dry run takes for this shape or a smaller one, beside what the whole matrix needs.
@@ -173,7 +174,8 @@ void gels_by_blocks(CpuExecutor<RealOf<S>> exec, const LinearTask<S>& task) {
   const int m = job.longer(), n = job.shorter(), extra = wide ? 0 : job.columns;
   if (exec.is_dry()) {
     RowBlocks<S>::take_workspace(exec, m, n, job.columns);
-  } else if ((wide || !job.identity) && RowBlocks<S>::pays(m, n, job.columns)) {
+  } else if ((wide || !job.identity) && job.columns <= 2 * n + 2 &&
+             RowBlocks<S>::pays(m, n, extra)) {
     CpuExecutor<RealOf<S>> own = exec;
     const RowBlocks<S> blocks(own, m, n, extra, wide);
     if (blocks.shrink(own, wide ? task.a.transposed() : task.a, wide, task.b)) {

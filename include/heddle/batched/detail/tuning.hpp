@@ -71,8 +71,9 @@ class Tuning {
     const int latest = std::max({from.eigh_lanes_up_to, from.eigh_values_lanes_up_to,
                                  from.svd_lanes_up_to, from.svd_values_lanes_up_to});
     if (gpu_ || batch == 0 || latest >= static_cast<int>(Origin::environment)) return 1;
-    const auto packs = static_cast<float>((batch + lanes - 1) / lanes);
-    return (static_cast<float>(batch) / packs - 1) / static_cast<float>(lanes - 1);
+    const std::int64_t packs = (batch + lanes - 1) / lanes;
+    return (static_cast<float>(batch) / static_cast<float>(packs) - 1) /
+           static_cast<float>(lanes - 1);
   }
 
   /// A line for each knob of this kind of space, with its value and origin.

@@ -47,9 +47,13 @@ struct LinearJob {
   }
 
   /// Above what reflectors of this length leave of an exact zero, over the largest singular value.
+  /// Sums of equal terms round the same way each time, so their errors grow with the length. In
+  /// float that term ends where the sums go in parts, since it would swallow real values.
   template <Real T>
   HEDDLE_INLINE T noise() const {
-    return (8 + 2 * sqrt(static_cast<T>(shrunk_from > 0 ? shrunk_from : longer()))) * ulp<T>;
+    const int length = shrunk_from > 0 ? shrunk_from : longer();
+    const int in_a_row = sizeof(T) == 4 ? lesser(length, 8192) : length;
+    return (8 + 2 * sqrt(static_cast<T>(length)) + static_cast<T>(in_a_row) / 16) * ulp<T>;
   }
 
   /// Singular values up to this times the largest count as zero.

@@ -152,7 +152,7 @@ HEDDLE_INLINE Faults<RealOf<E>> run(const T& team, const Slots<Method::least_squ
   team_trsm<false>(team, k, probes, a, true, z, divide);
   Condition<V> condition;
   for (int i = 0; i < k; ++i) condition.add(Condition<V>::of(k, i, a, z));
-  const MaskOf<V> doubtful = condition.is_doubtful(s.job) & !faults.where();
+  const MaskOf<V> sound = !faults.where(), doubtful = condition.is_doubtful(s.job) & sound;
   V rank = as_lanes<V>(k);
   team.barrier();
   if (any(doubtful)) {

@@ -63,7 +63,8 @@ HEDDLE_FUNCTION void find_determinant(const T& team, const Slots<Method::lu, E>&
   MaskOf<V> plain = V(ComplexEntry<E> && logarithm ? 1 : 0) == V(0);
   for (int k = 0; k < s.n(); ++k) {
     product = product * pivot(k);
-    plain = plain & (abs1(product) >= V(least_square<V>)) & (abs1(product) <= V(largest<V>));
+    const V so_far = abs1(product), least(least_square<V>), most(largest<V>);
+    plain = plain & (so_far >= least) & (so_far <= most);
   }
   V size = abs1(product);
   if (logarithm) {
@@ -102,7 +103,8 @@ HEDDLE_INLINE Faults<RealOf<E>> run(const T& team, const Slots<Method::lu, E, N>
   MaskOf<V> singular = V(0) != V(0);
   if (s.job.factored) {
     for (int k = 0; k < order; ++k) {
-      faults.note((rows[k] < as_lanes<V>(k)) | (rows[k] >= as_lanes<V>(m)), Status::out_of_domain);
+      faults.note(rows[k] < as_lanes<V>(k), Status::out_of_domain);
+      faults.note(rows[k] >= as_lanes<V>(m), Status::out_of_domain);
       singular = singular | (abs1(a(k, k)) == V(0));
     }
     team.barrier();

@@ -25,7 +25,8 @@ struct Condition {
     V column(0), row(0);
     for (int at = 0; at <= i; ++at) column = add_square(r(at, i), column);
     for (int j = 0; j < lesser(k, most_probes); ++j) row = add_square(solved(i, j), row);
-    row = select(abs1(r(i, i)) == V(0), V(not_a_number<V>), row);
+    // Reflectors may have passed over digits of a column that is this small.
+    row = select(square(r(i, i) * V(ulp<V>)) <= V(least_square<V>), V(not_a_number<V>), row);
     return {column, row, column * row};
   }
 

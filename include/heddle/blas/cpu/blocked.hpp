@@ -29,7 +29,8 @@ class Workspace {
 
   T* data() const {
     const auto past_line = reinterpret_cast<std::uintptr_t>(owner_.get()) % 64;
-    return owner_.get() + (64 - past_line) % 64 / sizeof(T);
+    const std::size_t skipped = (64 - past_line) % 64 / sizeof(T);
+    return owner_.get() + skipped;
   }
 
  private:
