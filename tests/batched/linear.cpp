@@ -315,8 +315,8 @@ TEMPLATE_TEST_CASE("a matrix that fails has its status, and leaves its neighbour
     const Index count = 7;
     if (emulated && n == 12) continue;
     const Dense good = samples.positive_definite(n), side = samples.random(n, 2);
-    const auto a = several<S>(count, [&]() -> const Dense& { return good; }),
-               b = several<S>(count, [&]() -> const Dense& { return side; });
+    const auto a = batch_of<S>(std::vector<Sample>(count, {"", good})),
+               b = batch_of<S>(std::vector<Sample>(count, {"", side}));
     // The textbook's singular matrix, whose last pivot is not exactly zero; and a plain zero.
     Dense counting = Dense::identity(n);
     for (Index at = 0; at < 9; ++at) counting(at / 3, at % 3) = static_cast<double>(at + 1);

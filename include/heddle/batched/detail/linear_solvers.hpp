@@ -29,7 +29,10 @@ bool lanes_pay(const LinearJob& job, Index batch) {
   const double steps = job.factored ? 0.4 * k : k;
   const bool light = M == Method::cholesky || M == Method::triangular;
   const double each_pack = (reflects && job.identity ? 0.5 : 1) * crowded * products +
-                           (light ? 5 : 15) * numbers +
+                           (light      ? 5
+                            : reflects ? 22 * crowded
+                                       : 15) *
+                               numbers +
                            (reflects ? 380
                             : light  ? 150
                                      : 280) *

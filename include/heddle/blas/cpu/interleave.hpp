@@ -44,7 +44,7 @@ struct LineMover {
     T* first;
     const Index* offsets;
 
-    HEDDLE_CPU_INLINE T* operator[](int lane) const { return first + offsets[lane]; }
+    HEDDLE_INLINE T* operator[](int lane) const { return first + offsets[lane]; }
   };
 
   /// The last piece may overlap the one before it.

@@ -24,7 +24,9 @@ class Shallow {
   static bool pays(const Product<S>& p) {
     if (p.c.row_stride != 1) return false;
     if constexpr (Real<S>) {
-      return sweeps(p) || (p.a.row_stride != 1 && p.k <= deepest && p.m * p.n <= 256 * 256);
+      const bool writes = p.k <= 16 && p.m > 8 * line && p.n >= 24 && p.m * p.k <= most;
+      return sweeps(p) || writes ||
+             (p.a.row_stride != 1 && p.k <= deepest && p.m * p.n <= 256 * 256);
     } else {
       return p.alpha.im == 0 && p.beta.im == 0 &&
              (2 * p.n >= p.k || p.n >= 12 || p.a.row_stride != 1);
@@ -39,7 +41,12 @@ class Shallow {
         fits ? round_up(p.m, line)
              : even_block(p.m, most / (parts<S> * depth) / (4 * line) * 4 * line, line);
     const bool copies = ComplexEntry<S> && p.b.row_stride != 1 && p.k > 1;
-    const Index width = even_block(p.n, copies ? most / depth / 2 * 2 : 256, 2);
+    // Where writing C takes most of the time, a few whole columns are finished at a time.
+    const Index width = even_block(p.n,
+                                   fits && parts<S> * depth <= 16 && p.m > 4 * line ? 12
+                                   : copies ? most / depth / 2 * 2
+                                            : 256,
+                                   2);
     for (Index j = 0; j < p.n; j += width) {
       for (Index l = 0; l < p.k; l += depth) {
         const Index n = std::min(width, p.n - j), k = std::min(depth, p.k - l);
@@ -67,7 +74,7 @@ class Shallow {
  private:
   /// With so little arithmetic, it is best to write C in the order of its memory.
   static bool sweeps(const Product<S>& p) {
-    return p.beta == S(0) && parts<S> * p.k <= 4 && parts<S> * p.m > 4 * P::size && p.n >= 8;
+    return parts<S> * p.k <= (p.beta == S(0) ? 4 : 2) && parts<S> * p.m > 4 * P::size && p.n >= 8;
   }
 
   /// Column by column, for a depth of up to K. It rounds as TileLoop does.
@@ -82,14 +89,16 @@ class Shallow {
         factors[l] = p.b.data[p.b.offset(j) + l * p.b.step];
       });
       T* const c = p.c.data + j * p.c.ld;
-      for (Index next = 0; next < m; next += P::size) {
-        const Index i = std::min(next, m - P::size);  // the last pack may overlap the one before it
+      const auto entries = [&](Index i) HEDDLE_LAMBDA_INLINE {
         P sum(0);
         repeat<K>(0, K, [&](int l) HEDDLE_LAMBDA_INLINE {
           sum = mul_add(P::load(p.a.data + i + l * p.a.ld), factors[l], sum);
         });
-        (sum * p.alpha).store(c + i);
-      }
+        return p.beta == 0 ? sum * p.alpha : mul_add(P(p.alpha), sum, P::load(c + i) * p.beta);
+      };
+      const P last = entries(m - P::size);  // which may overlap the one before it
+      for (Index i = 0; i < m - P::size; i += P::size) entries(i).store(c + i);
+      last.store(c + m - P::size);
     }
   }
 

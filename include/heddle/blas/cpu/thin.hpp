@@ -24,6 +24,8 @@ class Thin {
   static bool pays(const Product<S>& p) {
     if (p.k == 1 || p.n > widest) return false;
     if (p.n == 1) return p.a.column_stride == 1 || p.a.row_stride == 1;
+    // The tiles are faster where they can run along a short side that fills their vectors.
+    if (p.m > 32 && p.c.column_stride == 1 && 2 * p.n > entries && p.n > 2) return false;
     const bool aligned = p.a.row_stride % entries == 0 && p.b.column_stride % entries == 0;
     return p.a.column_stride == 1 && p.k >= 10 * p.n * parts<S> &&
            (p.b.row_stride == 1 || p.m >= 8) && (aligned || 2 * p.n <= widest);
