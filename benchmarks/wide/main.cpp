@@ -29,6 +29,13 @@ Contest contest(const Case& c) {
   };
   for (const Library& library : libraries()) {
     library.set_threads(c.threads / loops);
+    // After a threaded call, MKL keeps a count for each thread, and with it hangs in a threaded
+    // loop.
+    if (auto* set = library.find<int(int)>("MKL_Set_Num_Threads_Local")) {
+      const Kokkos::DefaultHostExecutionSpace space;
+      heddle::detail::launch("peers", space, space.concurrency(),
+                             [&](Index) { set(c.threads / loops); });
+    }
     if (library.name == "openblas" || library.name == "mkl")
       add([&] { return Routines<N>(library, c).ways; });
   }
