@@ -372,7 +372,8 @@ TEMPLATE_TEST_CASE("a matrix that fails has its status, and leaves its neighbour
 TEMPLATE_TEST_CASE("solutions and determinants hold at both ends of the range", "", EACH_SCALAR) {
   using S = TestType;
   using T = RealFor<S>;
-  constexpr Precision precision = precision_of<S>();
+  // Not a constant: behind nvcc, g++ 12 crashes on a constant's members in a generic lambda.
+  Precision precision = precision_of<S>();
   const auto space = EACH_SPACE();
   const int most = std::numeric_limits<T>::max_exponent - 8;
   const int exponents[] = {0, most, -most, -most - 16};
@@ -384,6 +385,7 @@ TEMPLATE_TEST_CASE("solutions and determinants hold at both ends of the range", 
       const Index i = at % n, j = at / n, row = i < 2 ? 1 - i : i;
       given(row, j) = (i == j ? 2.0 : std::abs(i - j) == 1 ? -1.0 : 0.0) * (j == 1 ? turn : 1.0);
     }
+    const std::complex<double> expected = -turn * static_cast<double>(n + 1);
     int next = 0;
     const auto a = several<S>(4, [&] { return given.scaled(exponents[next++]); });
     on_both_routes(n, [&]<class P>() {
@@ -402,7 +404,7 @@ TEMPLATE_TEST_CASE("solutions and determinants hold at both ends of the range", 
       const auto apart = [](S found, std::complex<double> right) {
         return Kokkos::abs(Kokkos::complex<double>(found) - Kokkos::complex<double>(right));
       };
-      CHECK(apart(det(0), -turn * (order + 1)) < 10 * order * order * precision.ulp);
+      CHECK(apart(det(0), expected) < 10 * order * order * precision.ulp);
       CHECK((valued.status(1) == Status::overflow && valued.status(2) == Status::ok &&
              det(2) == S(0)));
       for (int at = 0; at < 4; ++at) {
@@ -410,7 +412,7 @@ TEMPLATE_TEST_CASE("solutions and determinants hold at both ends of the range", 
         const Precision own{precision.ulp * (at == 3 ? 1024 : 1),
                             precision.least_normal};  // subnormal
         check_close(Dense::of(x, at), Dense::identity(n), own);
-        CHECK(apart(sign(at), -turn) < 10 * precision.ulp);
+        CHECK(apart(sign(at), expected / (order + 1)) < 10 * precision.ulp);
         const double right = std::log(order + 1) + order * exponents[at] * std::numbers::ln2;
         CHECK(logarithm(at) == Catch::Approx(right).epsilon(10 * order * own.ulp));
       }
