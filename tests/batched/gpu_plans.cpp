@@ -153,7 +153,7 @@ TEMPLATE_TEST_CASE("a block solves a matrix of up to 64 x 64 in its shared memor
   constexpr Precision precision = precision_of<S>();
   const Gpu gpu = EACH_SPACE();
   auto samples = Samples::of<S>();
-  const Index largest = heddle::Complex<S> ? 40 : 56;  // which fits on every device
+  const Index largest = heddle::Complex<S> ? 36 : 48;  // which fits on every device
   for (const auto& [m, n] : {std::pair<Index, Index>{33, 33}, {largest, largest}, {150, 9}}) {
     CAPTURE(m, n);
     CHECK(batched::Gesvd<Gpu, S>(gpu, m, n, 2).choice().name == "QR_ITERATION");
