@@ -47,7 +47,7 @@ struct JudgeRank {
 /// Of k falling singular values, those above this count.
 template <Real T>
 HEDDLE_INLINE T floor_of(const LinearJob& job, Strided<T> values) {
-  return max(values(0, 0) * job.cutoff<T>(), negligible<T>);
+  return max(values(0, 0) * job.cutoff<T>(), T(negligible<T>));
 }
 
 template <Scalar S>
