@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include <heddle/mesh/point.hpp>
+
 namespace heddle::mesh {
 
 /// A face of an element, with what the mesh's source calls it.
@@ -25,6 +27,13 @@ struct PeriodicPair {
   int map = 0;  ///< the entry of Mesh::periodic_maps() that takes the face to its partner
 
   friend bool operator==(const PeriodicPair&, const PeriodicPair&) = default;
+};
+
+/// A point that a rotation joins to others. `frame` times a vector is the same at all its copies.
+/// On the rotation's axis, it also projects the vector onto that.
+struct PeriodicFrame {
+  std::int64_t point = 0;
+  Matrix frame = {};
 };
 
 }  // namespace heddle::mesh

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <heddle/core/error.hpp>
+#include <heddle/mesh/detail/frames.hpp>
 #include <heddle/mesh/detail/numbering.hpp>
 #include <heddle/mesh/detail/shapes.hpp>
 #include <heddle/mesh/faces.hpp>
@@ -82,6 +83,23 @@ class Mesh {
   /// The distinct motions, inverses left out, that join the periodic pairs of the whole mesh.
   std::span<const RigidMap> periodic_maps() const { return maps_; }
 
+  /// The points at which vectors turn across a periodic pair. Translations give none.
+  std::vector<PeriodicFrame> periodic_frames(int lx) const {
+    check_lx(lx);
+    std::vector<PeriodicFrame> points;
+    for (const auto& [element, part, frame] : frames_) {
+      const auto first = [&](int place) { return place == 2 ? lx - 1 : place; };
+      const auto end = [&](int place) { return place == 2 ? lx : first(place + 1); };
+      for (int k = first(part / 9); k < end(part / 9); ++k) {
+        for (int j = first(part / 3 % 3); j < end(part / 3 % 3); ++j) {
+          for (int i = first(part % 3); i < end(part % 3); ++i)
+            points.push_back({i + lx * (j + lx * (k + lx * element)), frame});
+        }
+      }
+    }
+    return points;
+  }
+
   /// The given elements, each at most once, in the given order. They keep their ids, their labels
   /// and their share of the boundary; the faces that the choice cuts are not boundary.
   Mesh subset(std::span<const std::int64_t> elements) const {
@@ -100,6 +118,7 @@ class Mesh {
     part.interfaces_ = pick(interfaces_, elements);
     part.labels_ = pick(labels_, elements);
     part.maps_ = maps_;
+    part.frames_ = pick(frames_, elements);
     for (PeriodicPair pair : pick(periodic_, elements)) {
       const auto partner = positions.find(pair.partner);
       if (partner == positions.end()) continue;
@@ -157,6 +176,7 @@ class Mesh {
   std::vector<BoundaryFace> boundary_, interfaces_, labels_;
   std::vector<PeriodicPair> periodic_;
   std::vector<RigidMap> maps_;
+  std::vector<detail::FramedPart> frames_;
 };
 
 }  // namespace heddle::mesh

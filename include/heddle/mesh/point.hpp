@@ -26,9 +26,27 @@ struct Point {
   friend Point unit(Point p) { return p / norm(p); }
 };
 
+/// 3 x 3, by rows.
+using Matrix = std::array<Point, 3>;
+
+namespace detail {
+
+inline constexpr Matrix identity{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+constexpr Matrix transposed(const Matrix& m) {
+  return {{{m[0].x, m[1].x, m[2].x}, {m[0].y, m[1].y, m[2].y}, {m[0].z, m[1].z, m[2].z}}};
+}
+
+constexpr Matrix product(const Matrix& a, const Matrix& b) {
+  const auto row = [&](Point p) { return p.x * b[0] + p.y * b[1] + p.z * b[2]; };
+  return {row(a[0]), row(a[1]), row(a[2])};
+}
+
+}  // namespace detail
+
 /// The motion p -> rotation p + translation. A pure translation has exactly the identity matrix.
 struct RigidMap {
-  std::array<Point, 3> rotation{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< by rows
+  Matrix rotation = detail::identity;
   Point translation{};
 
   constexpr Point rotate(Point p) const {

@@ -57,6 +57,8 @@ class Builder {
     }
     mesh_.maps_ = std::move(maps);
     mesh_.joined_ = join_seams(mesh_.apart_, seams);
+    if (!std::ranges::all_of(mesh_.maps_, &RigidMap::is_translation))
+      mesh_.frames_ = FrameFinder(mesh_.apart_, seams, mesh_.maps_).parts();
   }
 
   /// Refuses cracks, hanging nodes and overlaps.
