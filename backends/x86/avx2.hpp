@@ -35,6 +35,11 @@ struct Avx2 {
   static void stream(__m256d from, double* to) { _mm256_stream_pd(to, from); }
   static void stream_fence() { _mm_sfence(); }
 
+  static void forget(const float*& pointer) { asm volatile("" : "+r"(pointer)); }
+
+  static void convert(__m128 from, __m256d& to) { to = _mm256_cvtps_pd(from); }
+  static void convert(__m256d from, __m128& to) { to = _mm256_cvtpd_ps(from); }
+
   static void join(__m128 low, __m128 high, __m256& to) { to = _mm256_set_m128(high, low); }
   static void join(__m128d low, __m128d high, __m256d& to) { to = _mm256_set_m128d(high, low); }
 

@@ -17,6 +17,7 @@ struct Avx512 : Avx2 {
 
   using Avx2::accumulate;
   using Avx2::any;
+  using Avx2::convert;
   using Avx2::join;
   using Avx2::keep;
   using Avx2::load_first;
@@ -46,6 +47,9 @@ struct Avx512 : Avx2 {
   }
 
 #ifdef __AVX512F__  // SIMDe lacks these, or touches the lanes that are masked off
+  static void convert(__m256 from, __m512d& to) { to = _mm512_maskz_cvtps_pd(0xFF, from); }
+  static void convert(__m512d from, __m256& to) { to = _mm512_maskz_cvtpd_ps(0xFF, from); }
+
   static void load_first(const float* from, int n, __m512& to) {
     to = _mm512_maskz_loadu_ps(first(n), from);
   }

@@ -15,14 +15,16 @@ class OneCall {
   };
 
  public:
+  using Call = std::unique_ptr<Flag, Leave>;
+
   /// The call lasts as long as the result does. Throws if another is under way.
-  [[nodiscard]] std::unique_ptr<Flag, Leave> enter(const char* owner) const {
+  [[nodiscard]] Call enter(const char* owner) const {
     if (busy_->exchange(true, std::memory_order_acquire)) {
       fail(owner,
            " or a copy of it is in another call, which uses its workspace; "
            "build one for each thread");
     }
-    return std::unique_ptr<Flag, Leave>(busy_.get());
+    return Call(busy_.get());
   }
 
  private:

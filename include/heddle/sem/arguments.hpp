@@ -16,6 +16,10 @@ namespace heddle::sem {
 template <ExecutionSpace Space, Real T>
 using Field = Kokkos::View<T****, Kokkos::LayoutRight, heddle::detail::DeviceOf<Space>>;
 
+/// A vector as Heddle allocates it: u(component, e, k, j, i).
+template <ExecutionSpace Space, Real T>
+using VectorField = Kokkos::View<T*****, Kokkos::LayoutRight, heddle::detail::DeviceOf<Space>>;
+
 /// Three fields: `{u, v, w}`, one view whose first index is the component, or one flat view that
 /// holds the components one after another.
 template <ExecutionSpace Space, class T>

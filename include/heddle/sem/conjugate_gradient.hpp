@@ -9,17 +9,14 @@
 #include <type_traits>
 
 #include <heddle/core/one_call.hpp>
-#include <heddle/sem/detail/assembly.hpp>
-#include <heddle/sem/detail/cg_passes.hpp>
-#include <heddle/sem/jacobi.hpp>
-#include <heddle/sem/mask.hpp>
+#include <heddle/sem/detail/cg_iteration.hpp>
 
 namespace heddle::sem {
 
 /// Whether the operator maps a constant to zero, as Poisson's does without a mask.
 enum class NullSpace {
   detect,    ///< with one component and no mask, apply the operator to a constant and see
-  constant,  ///< remove the mean from the right-hand side and from the solution
+  constant,  ///< remove the mean from the source and from the solution
   none
 };
 
@@ -56,7 +53,7 @@ constexpr std::string_view to_string(CgResult::Status status) {
   return words[static_cast<int>(status)];
 }
 
-/// Solves mask(gs(A x)) = mask(gs(b)) for a symmetric positive (semi-)definite A.
+/// Solves mask(assemble(A x)) = mask(assemble(b)) for a symmetric positive (semi-)definite A.
 /// With build and kernels fixed, it gives the same bits for any number of threads.
 template <ExecutionSpace Space, Real T, comm::Communicator Comm = comm::SingleProcess,
           simd::InstructionSet Isa = simd::Native>
@@ -65,80 +62,111 @@ class ConjugateGradient {
   /// What the operator and the preconditioner are called with: all components, flat.
   using Vector = detail::Array<Space, T>;
 
-  /// Collective. The mask gives the number of components. The ids must not be negative.
+  /// Collective, as its calls are.
+  explicit ConjugateGradient(const FunctionSpace<Space, T, Comm, Isa>& functions)
+      : ConjugateGradient(functions, false) {}
+
+  /// The mask gives the number of components. The ids must not be negative.
   ConjugateGradient(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
                     const Mask<Space>& mask)
-      : space_(space),
-        gs_(gs),
-        mask_(mask),
-        pass_(comm::together(gs.communicator(), [&] { return Pass(space, mask.size()); })) {
-    comm::together(gs.communicator(), [&] {
-      detail::check_same_queue(space, gs.space(), "gs");
-      detail::check_same_queue(space, mask.space(), "mask");
-      if (mask.size() != mask.components() * gs.points()) {
-        detail::fail("mask must be for ", gs.points(), " points, but is for ",
-                     mask.size() / mask.components());
-      }
-      for (Vector* vector : {&weight_, &r_, &p_, &w_})
-        *vector = Vector("heddle::sem cg", mask.size());
-    });
-    fill(weight_, 1);
-    assemble(weight_);
-    pass_(detail::Invert<T>{weight_.data()});
-    unknowns_ = sum(detail::Moments<T>{weight_.data(), weight_.data()})[2];
+      : ConjugateGradient(FunctionSpace<Space, T, Comm, Isa>(gs, mask)) {
+    comm::together(gs.communicator(), [&] { detail::check_same_queue(space, gs.space(), "gs"); });
   }
 
   ConjugateGradient(ConjugateGradient&&) noexcept = default;
   ConjugateGradient& operator=(ConjugateGradient&&) noexcept = default;
 
+  const FunctionSpace<Space, T, Comm, Isa>& functions() const { return cg_.functions; }
+
   /// a(u, out) applies the elements' matrices, and neither assembles nor masks.
   /// precondition(r, z) gets an assembled residual, and must give a continuous z.
   /// b is the elements' weak right-hand side, such as B f, not assembled.
   /// x holds a continuous first guess, whose masked points keep their values.
-  template <std::invocable<const Vector&, const Vector&> Operator,
-            std::invocable<const Vector&, const Vector&> Preconditioner>
+  template <detail::VectorMap<Space, T> Operator, detail::VectorMap<Space, T> Preconditioner>
   CgResult operator()(Operator&& a, Preconditioner&& precondition, const ViewRef<Space, const T>& b,
                       const ViewRef<Space, T>& x, const CgOptions& options = {}) const {
     const heddle::detail::ProfilingRegion region("sem", "conjugate_gradient");
-    using Status = CgResult::Status;
     const auto call = one_call_.enter("this solver");
     check(b, x, options);
-    if constexpr (is_folded<Preconditioner>) {
-      ViewRef<Space, const T>(precondition.inverse_diagonal())
-          .check_dense("the preconditioner", mask_.size());
+    const Map apply = std::ref(a);
+    return solve({apply, b.data, x.data, options}, cg_.with(apply, precondition));
+  }
+
+  /// Throws what a call with these arguments would.
+  void check(const ViewRef<Space, const T>& b, const ViewRef<Space, T>& x,
+             const CgOptions& options) const {
+    b.check_dense("b", functions().size());
+    x.check_dense("x", functions().size());
+    if (heddle::detail::overlap(x, b)) detail::fail("x must not share memory with b");
+    if (!(options.tolerance >= 0 && options.absolute_tolerance >= 0) ||
+        options.max_iterations < 0) {
+      detail::fail("tolerance, absolute_tolerance and max_iterations must not be negative");
     }
-    const Vector guess(x.data, mask_.size());
+    if (options.null_space == NullSpace::constant && !may_be_singular())
+      detail::fail("null_space = constant needs one component and an empty mask");
+  }
+
+ protected:
+  ConjugateGradient(const FunctionSpace<Space, T, Comm, Isa>& functions, bool flexible)
+      : cg_(functions, flexible) {}
+
+ private:
+  using Iteration = detail::CgIteration<Space, T, Comm, Isa>;
+  using Map = typename Iteration::Map;
+  static constexpr double ulp = std::numeric_limits<T>::epsilon();
+
+  struct Problem {
+    const Map& a;
+    const T* b;
+    T* x;
+    const CgOptions& options;
+    bool singular = false;
+  };
+
+  /// Of a residual that has been divided by `unit`.
+  struct Size {
+    double unit, norm;
+    double removed = 0;  ///< the norm of the source's mean
+  };
+
+  CgResult solve(Problem problem, const typename Iteration::Method& method) const {
+    using Status = CgResult::Status;
+    const CgOptions& options = problem.options;
     CgResult result;
-    result.removed_mean = options.null_space == NullSpace::constant ||
-                          (options.null_space == NullSpace::detect && annihilates_constants(a));
-    const auto residual_of = [&](const Vector& u) {
-      find_residual(a, u, b.data, 1, r_, result.removed_mean);
-      return normalise(r_);
+    result.removed_mean = problem.singular =
+        options.null_space == NullSpace::constant ||
+        (options.null_space == NullSpace::detect && annihilates_constants(problem.a));
+    const auto report = [&](int iteration, double residual) {
+      if (options.monitor && result.reference > 0)
+        options.monitor(iteration, residual / result.reference);
     };
 
-    fill(p_, 0);
-    mask_.copy(guess, p_);
-    Size size = residual_of(p_);
+    T* const p = cg_.p.data();
+    const auto [free, prescribed] = cg_.sum(detail::SplitGuess<T>{problem.x, cg_.role.data(), p});
+    Size size = residual_of(problem, prescribed != 0 ? p : nullptr);
     result.reference = size.norm;
-    if (size.norm == 0) pass_(detail::Scale<T>{x.data, 1, p_.data()});
-    if (result.removed_mean) remove_mean(x.data);
-    pass_(detail::Combine<T>{p_.data(), -1, x.data, 1});
-    if (sum(detail::Moments<T>{p_.data(), weight_.data()})[1] != 0) size = residual_of(guess);
+    const double rounding = 16 * ulp * size.removed;  // all that is left of a constant source
+    if (free != 0 && size.norm <= rounding) {
+      cg_.pass(detail::Scale<T>{problem.x, 1, p});
+    } else if (free != 0) {
+      size = residual_of_solution(problem);
+    }
     result.initial_residual = size.norm;
-    report(options, result, size.norm);
+    report(0, size.norm);
 
     // The iteration's own residual goes on falling where the true one cannot. So each round ends
     // with the true one, and another round starts from that as long as it falls.
     const double asked =
-        std::max((options.tolerance > 0 ? options.tolerance : 100 * ulp) * result.reference,
-                 options.absolute_tolerance);
-    for (double before = std::numeric_limits<double>::infinity();; size = residual_of(guess)) {
+        std::max({(options.tolerance > 0 ? options.tolerance : 100 * ulp) * result.reference,
+                  options.absolute_tolerance, rounding});
+    for (double before = std::numeric_limits<double>::infinity();;
+         size = residual_of_solution(problem)) {
       result.residual = size.norm;
       const bool first = result.iterations == 0;
       double goal = asked;
       if (options.tolerance == 0 && size.norm > goal &&
           (!first || size.norm < std::cbrt(ulp) * result.reference))
-        goal = std::max(goal, 16 * noise(a, x.data, b.data, size.unit, result.removed_mean));
+        goal = std::max(goal, 16 * noise(problem, size.unit));
       if (std::isfinite(size.norm + result.reference) && size.norm <= goal) break;
       result.status = !std::isfinite(size.norm + result.reference)  ? Status::breakdown
                       : result.iterations == options.max_iterations ? Status::iteration_limit
@@ -148,160 +176,107 @@ class ConjugateGradient {
       before = size.norm;
       const double aim =
           std::max(first ? goal : goal / 4, std::min(ulp * result.reference, before) / 4);
-      if (!iterate(a, precondition, x.data, size.unit, aim, options, result)) {
+      const auto end = cg_.iterate(method, problem.x,
+                                   {.unit = size.unit,
+                                    .aim = std::pow(aim / size.unit, 2),
+                                    .singular = problem.singular,
+                                    .iterations = result.iterations,
+                                    .limit = options.max_iterations,
+                                    .squared = std::pow(size.norm / size.unit, 2)},
+                                   options.monitor ? report : typename Iteration::Report());
+      result.iterations = end.iterations;
+      result.residual = size.unit * std::sqrt(end.squared);
+      if (end.stop == detail::CgStop::breakdown) {
         result.status = Status::breakdown;
         break;
       }
-      if (result.removed_mean) remove_mean(x.data);
     }
-    space_.fence();
+    functions().space().fence();
     return result;
   }
 
- private:
-  using Pass = detail::VectorPass<Space, T, Isa>;
-  static constexpr double ulp = std::numeric_limits<T>::epsilon();
+  auto& connectivity() const { return detail::Inside::connectivity_of(functions()); }
 
-  /// Jacobi is folded into the passes.
-  template <std::destructible Preconditioner>
-  static constexpr bool is_folded =
-      std::same_as<std::remove_cvref_t<Preconditioner>, Jacobi<Space, T, Isa>>;
-
-  /// Of a vector that has been divided by `unit`.
-  struct Size {
-    double unit, norm;
-  };
-
-  /// From the residual in r, until that has fallen to `aim` or the iterations run out. Returns
-  /// false if it breaks down.
-  template <std::invocable<const Vector&, const Vector&> Operator,
-            std::invocable<const Vector&, const Vector&> Preconditioner>
-  bool iterate(Operator& a, Preconditioner& precondition, T* x, double unit, double aim,
-               const CgOptions& options, CgResult& result) const {
-    constexpr bool folded = is_folded<Preconditioner>;
-    const T* scale = nullptr;  // on a rank without points, it is null all the same
-    if constexpr (folded) scale = precondition.inverse_diagonal().data();
-    fill(p_, 0);
-    T alpha = 0;
-    double mean = 0;  // what rounding has added to the residual along the null space
-    double previous_rho = 0;
-    for (bool first = true;; first = false, ++result.iterations) {
-      auto [squared, total, rho] = sum(detail::NextResidual<T>{
-          r_.data(), (first ? p_ : w_).data(), weight_.data(), scale, alpha, static_cast<T>(mean)});
-      mean = result.removed_mean ? total / unknowns_ : 0;
-      result.residual = unit * std::sqrt(squared);
-      if (!first) report(options, result, result.residual);
-      if (!std::isfinite(squared)) return false;
-      if (!first && (result.residual <= aim || result.iterations == options.max_iterations)) break;
-
-      if (!folded) {
-        precondition(r_, w_);
-        mask_(w_);
-        rho = sum(detail::Dot<T>{r_.data(), w_.data(), weight_.data()})[0];
-      }
-      const double beta = first ? 0 : rho / previous_rho;
-      pass_(detail::NextDirection<T>{x, p_.data(), (folded ? r_ : w_).data(), scale,
-                                     static_cast<T>(unit * alpha), static_cast<T>(beta)});
-      a(p_, w_);
-      // p is continuous and masked, so this needs neither the assembled w nor weights.
-      const double curvature = sum(detail::Dot<T>{p_.data(), w_.data()})[0];
-      if (!(rho > 0 && curvature > 0 && std::isfinite(curvature))) return false;
-      assemble(w_);
-      mask_(w_);
-      alpha = static_cast<T>(rho / curvature);
-      previous_rho = rho;
+  /// to = factor b - A u, assembled. Returns the norm of the mean that it removes.
+  double find_residual(const Problem& problem, T* u, T factor, const Vector& to) const {
+    if (u) {
+      problem.a(Vector(u, to.size()), to);
+      cg_.pass(detail::Combine<T>{to.data(), -1, problem.b, factor});
+    } else {
+      cg_.pass(detail::Scale<T>{to.data(), factor, problem.b});
     }
-    pass_(detail::Combine<T>{x, 1, p_.data(), static_cast<T>(unit * alpha)});
-    return true;
+    cg_.assemble(to);
+    return problem.singular ? connectivity().remove_source_mean(to.data()) : 0;
   }
 
-  static void report(const CgOptions& options, const CgResult& result, double residual) {
-    if (options.monitor && result.reference > 0)
-      options.monitor(result.iterations, residual / result.reference);
+  /// Into r. No u stands for zero.
+  Size residual_of(const Problem& problem, T* u) const {
+    const double removed = find_residual(problem, u, 1, cg_.r);
+    Size size = normalise(cg_.r);
+    size.removed = removed;
+    return size;
   }
 
-  /// Of factor b - A u.
-  template <std::invocable<const Vector&, const Vector&> Operator>
-  void find_residual(Operator& a, const Vector& u, const T* b, T factor, const Vector& to,
-                     bool without_mean) const {
-    a(u, to);
-    pass_(detail::Combine<T>{to.data(), -1, b, factor});
-    assemble(to);
-    mask_(to);
-    if (without_mean) remove_mean(to.data());
+  Size residual_of_solution(const Problem& problem) const {
+    if (problem.singular) connectivity().remove_mean(problem.x);
+    return residual_of(problem, problem.x);
   }
 
   /// What rounding alone puts into the residual in r: its distance from that of the same problem in
   /// other units.
-  template <std::invocable<const Vector&, const Vector&> Operator>
-  double noise(Operator& a, const T* x, const T* b, double unit, bool without_mean) const {
+  double noise(const Problem& problem, double unit) const {
     constexpr T factor = T(10) / 11;
-    pass_(detail::Scale<T>{p_.data(), factor, x});
-    find_residual(a, p_, b, factor, w_, without_mean);
-    pass_(detail::Combine<T>{w_.data(), 1 / factor, r_.data(), static_cast<T>(-unit)});
-    return normalise(w_).norm;
+    cg_.pass(detail::Scale<T>{cg_.p.data(), factor, problem.x});
+    find_residual(problem, cg_.p.data(), factor, cg_.w);
+    cg_.pass(detail::Combine<T>{cg_.w.data(), 1 / factor, cg_.r.data(), static_cast<T>(-unit)});
+    return normalise(cg_.w).norm;
   }
 
-  void fill(const Vector& u, T value) const { pass_(detail::Fill<T>{u.data(), value}); }
-
-  void check(const ViewRef<Space, const T>& b, const ViewRef<Space, T>& x,
-             const CgOptions& options) const {
-    b.check_dense("b", mask_.size());
-    x.check_dense("x", mask_.size());
-    if (heddle::detail::overlap(x, b)) detail::fail("x must not share memory with b");
-    if (!(options.tolerance >= 0 && options.absolute_tolerance >= 0) ||
-        options.max_iterations < 0) {
-      detail::fail("tolerance, absolute_tolerance and max_iterations must not be negative");
-    }
-    if (options.null_space == NullSpace::constant && (!mask_.empty() || mask_.components() > 1)) {
-      detail::fail("null_space = constant needs one component and an empty mask");
-    }
-  }
-
-  template <detail::PassBody Body>
-  std::array<double, Body::sums> sum(const Body& body) const {
-    auto sums = pass_(body);
-    gs_.communicator().all_reduce(sums, comm::Op::add);
-    return sums;
-  }
-
-  void assemble(const Vector& u) const { detail::assemble(gs_, u.data(), mask_.components()); }
-
-  void remove_mean(T* u) const {
-    const double mean = sum(detail::Dot<T>{u, weight_.data()})[0] / unknowns_;
-    pass_(detail::Combine<T>{u, 1, u, 0, static_cast<T>(-mean)});
-  }
-
-  /// Divides by a power of two near the mean magnitude. Squares then neither underflow nor
-  /// overflow, whatever the problem's units.
+  /// Masks. If the mean magnitude is far from 1, it also divides by a power of two near that.
+  /// Squares then neither underflow nor overflow, whatever the problem's units.
   Size normalise(const Vector& u) const {
-    const double mean = sum(detail::Moments<T>{u.data(), weight_.data()})[1] / unknowns_;
-    const double unit = std::isnormal(static_cast<T>(mean)) ? std::ldexp(1.0, std::ilogb(mean)) : 1;
-    pass_(detail::Scale<T>{u.data(), static_cast<T>(1 / unit), u.data()});
-    return {unit, unit * std::sqrt(sum(detail::Dot<T>{u.data(), u.data(), weight_.data()})[0])};
+    const auto measure = [&](double unit) {
+      return cg_.sum(
+          detail::MeasureResidual<T>{u.data(), cg_.role.data(), static_cast<T>(1 / unit)});
+    };
+    const auto [magnitude, squared] = measure(1);
+    const double mean = magnitude / cg_.unknowns;
+    if (!std::isnormal(static_cast<T>(mean)) ||
+        std::abs(std::ilogb(mean)) < std::numeric_limits<T>::max_exponent / 16)
+      return {1, std::sqrt(squared)};
+    const double unit = std::ldexp(1.0, std::ilogb(mean));
+    return {unit, unit * std::sqrt(measure(unit)[1])};
+  }
+
+  bool may_be_singular() const {
+    return functions().mask().empty() && functions().components() == 1;
   }
 
   /// A 1 is then rounding noise, while a mass term adds up. A matrix-free operator's noise cancels
   /// in its sum. A stored matrix's does not, but is tiny beside what it makes of a rough field.
-  template <std::invocable<const Vector&, const Vector&> Operator>
-  bool annihilates_constants(Operator& a) const {
-    if (!mask_.empty() || mask_.components() > 1 || unknowns_ == 0) return false;
-    fill(p_, 1);
-    a(p_, w_);
-    const auto [total, magnitude, count] = sum(detail::Moments<T>{w_.data(), p_.data()});
+  bool annihilates_constants(const Map& a) const {
+    if (!may_be_singular() || cg_.unknowns == 0) return false;
+    cg_.pass(detail::Fill<T>{cg_.p.data(), 1});
+    a(cg_.p, cg_.w);
+    const auto [total, magnitude] = cg_.sum(detail::Moments<T>{cg_.w.data()});
     if (std::abs(total) <= 0.01 * magnitude) return true;
-    a(weight_, w_);
-    const double rough = sum(detail::Moments<T>{w_.data(), p_.data()})[1];
+    a(connectivity().share(), cg_.w);
+    const double rough = cg_.sum(detail::Moments<T>{cg_.w.data()})[1];
     return std::abs(total) <= 8 * std::numeric_limits<double>::epsilon() * rough;
   }
 
-  Space space_;
-  comm::GatherScatter<Space, Comm, Isa> gs_;
-  Mask<Space> mask_;
-  Pass pass_;
-  Vector weight_, r_, p_, w_;
-  double unknowns_ = 0;
+  Iteration cg_;
   heddle::detail::OneCall one_call_;
+};
+
+/// The same for a preconditioner that is not quite linear or symmetric, such as an inner iteration.
+/// It keeps one more vector.
+template <ExecutionSpace Space, Real T, comm::Communicator Comm = comm::SingleProcess,
+          simd::InstructionSet Isa = simd::Native>
+class FlexibleConjugateGradient : public ConjugateGradient<Space, T, Comm, Isa> {
+ public:
+  explicit FlexibleConjugateGradient(const FunctionSpace<Space, T, Comm, Isa>& functions)
+      : ConjugateGradient<Space, T, Comm, Isa>(functions, true) {}
 };
 
 }  // namespace heddle::sem

@@ -7,8 +7,8 @@
 #include <string>
 
 #include <heddle/sem/detail/assembly.hpp>
+#include <heddle/sem/detail/passes.hpp>
 #include <heddle/sem/detail/plan.hpp>
-#include <heddle/sem/detail/vector_pass.hpp>
 #include <heddle/sem/interpolation.hpp>
 
 namespace heddle::sem {
@@ -177,7 +177,7 @@ class ConvectScalar {
     }
     copy_factor(detail::slot::mass, inverse_mass_);
     assemble_(inverse_mass_);
-    pass_(detail::Invert<T>{inverse_mass_.data()});
+    pass_(detail::Divide<T>{nullptr, inverse_mass_.data(), inverse_mass_.data()});
     version_ = coarse_->version();
     has_velocity_ = false;
     return fine_;

@@ -23,6 +23,11 @@ struct Inside {
   static auto state_of(const G& geometry) -> const decltype(geometry.state_)& {
     return geometry.state_;
   }
+
+  template <std::copyable F>
+  static auto& connectivity_of(const F& function_space) {
+    return *function_space.shared_;
+  }
 };
 
 }  // namespace detail
@@ -133,6 +138,11 @@ class Geometry {
   /// A new field of zeros.
   Field<Space, T> make_field(const std::string& label = "field") const {
     return Field<Space, T>(label, elements(), lx(), lx(), lx());
+  }
+
+  /// Three in one view, as u(component, e, k, j, i).
+  VectorField<Space, T> make_vector(const std::string& label = "vector") const {
+    return VectorField<Space, T>(label, 3, elements(), lx(), lx(), lx());
   }
 
   // Each of these returns a new field.

@@ -42,14 +42,10 @@ class Interpolation {
    public:
     Direction(const Space& space, const std::vector<double>& matrix, detail::Grid from, int to)
         : from_(from), to_{from.elements, to} {
-      const auto table = detail::upload<T>(space, "heddle::sem matrix",
-                                           std::vector<T>(matrix.begin(), matrix.end()));
+      const auto table = detail::upload_matrix<T>(space, matrix);
       general_ = dense_ = detail::reference_tensor_map<T, simd::Native>(space, table, from, to);
-      if constexpr (detail::on_host<Space> && std::same_as<Tag, Auto>) {
-        dense_ = detail::simd_tensor_map<T, simd::Native>(space, table, from, to);
-      } else if constexpr (detail::simt::GpuSpace<Space> && std::same_as<Tag, Auto>) {
-        dense_ = detail::gpu_tensor_map<T>(space, table, from, to, general_);
-      }
+      if constexpr (std::same_as<Tag, Auto>)
+        dense_ = detail::dense_tensor_map<T, simd::Native>(space, table, from, to);
     }
 
     // A copy would share the workspace.

@@ -3,7 +3,8 @@
 #include <cstdint>
 
 #include <heddle/sem/detail/assembly.hpp>
-#include <heddle/sem/detail/vector_pass.hpp>
+#include <heddle/sem/detail/passes.hpp>
+#include <heddle/sem/function_space.hpp>
 
 namespace heddle::sem {
 
@@ -12,6 +13,21 @@ template <ExecutionSpace Space, Real T, simd::InstructionSet Isa = simd::Native>
 class Jacobi {
  public:
   /// From the elements' diagonals, as an operator's `diagonal` gives them. Collective.
+  template <comm::Communicator Comm>
+  Jacobi(const FunctionSpace<Space, T, Comm, Isa>& functions,
+         const ViewRef<Space, const T>& diagonal)
+      : Jacobi(functions.space(), functions.gs(), diagonal) {
+    comm::together(functions.communicator(),
+                   [&] { diagonal.check_dense("diagonal", functions.size()); });
+    if (functions.components() != 3) return;
+    T* const first = inverse_.data();
+    const std::int64_t n = functions.points();
+    detail::Inside::connectivity_of(functions).turn(
+        detail::Triple<T*>{{first, first + n, first + 2 * n}}, detail::Turn::equalise);
+    functions.space().fence();
+  }
+
+  /// The same from a gather-scatter alone, for any number of components.
   template <comm::Communicator Comm>
   Jacobi(const Space& space, const comm::GatherScatter<Space, Comm, Isa>& gs,
          const ViewRef<Space, const T>& diagonal)
@@ -25,7 +41,7 @@ class Jacobi {
     const std::int64_t components = detail::agree_on_components(gs.communicator(), own, "diagonal");
     detail::copy_on(space, inverse_, detail::Array<Space, const T>(diagonal.data, size()));
     detail::assemble(gs, inverse_.data(), components);
-    pass_(detail::Invert<T>{inverse_.data()});
+    pass_(detail::Divide<T>{nullptr, inverse_.data(), inverse_.data()});
     space.fence();
   }
 

@@ -23,6 +23,30 @@ struct SetListed {
   }
 };
 
+/// The points of faces, in so many fields of `points` points.
+inline std::vector<std::int64_t> points_on(std::span<const mesh::BoundaryFace> faces, int lx,
+                                           std::int64_t points, int components) {
+  const std::int64_t n = lx;
+  if (lx < 2 || points % (n * n * n) != 0) {
+    fail("gs must hold whole elements of lx = ", lx, ", but has ", points, " points");
+  }
+  const std::int64_t stride[] = {1, n, n * n};
+  std::vector<std::int64_t> list;
+  for (const mesh::BoundaryFace& face : faces) {
+    if (face.face < 0 || face.face > 5 || face.element < 0 || face.element * n * n * n >= points) {
+      fail("faces must belong to gs's elements, but hold face ", face.face,
+           " of the element at index ", face.element);
+    }
+    const int normal = face.face / 2;
+    const std::int64_t corner = face.element * n * n * n + face.face % 2 * (n - 1) * stride[normal];
+    for (std::int64_t p = 0; p < n * n * components; ++p) {
+      list.push_back(corner + p % n * stride[(normal + 1) % 3] +
+                     p / n % n * stride[(normal + 2) % 3] + p / (n * n) * points);
+    }
+  }
+  return list;
+}
+
 }  // namespace detail
 
 /// The points at which a solution is prescribed, in one field or several that follow one another.
@@ -57,7 +81,7 @@ class Mask {
        std::span<const mesh::BoundaryFace> faces, int components = 1)
       : Mask(space, gs,
              comm::together(gs.communicator(),
-                            [&] { return points_on(faces, lx, gs.points(), components); }),
+                            [&] { return detail::points_on(faces, lx, gs.points(), components); }),
              components) {
     const Marks copies = detail::upload<signed char>(space, "heddle::sem marks",
                                                      std::vector<signed char>(gs.points(), 1));
@@ -135,31 +159,6 @@ class Mask {
     if (!right)
       detail::fail("gs must have been built for lx = ", lx,
                    ", but its shared points do not fit that");
-  }
-
-  static std::vector<std::int64_t> points_on(std::span<const mesh::BoundaryFace> faces, int lx,
-                                             std::int64_t points, int components) {
-    const std::int64_t n = lx;
-    if (lx < 2 || points % (n * n * n) != 0) {
-      detail::fail("gs must hold whole elements of lx = ", lx, ", but has ", points, " points");
-    }
-    const std::int64_t stride[] = {1, n, n * n};
-    std::vector<std::int64_t> list;
-    for (const mesh::BoundaryFace& face : faces) {
-      if (face.face < 0 || face.face > 5 || face.element < 0 ||
-          face.element * n * n * n >= points) {
-        detail::fail("faces must belong to gs's elements, but hold face ", face.face,
-                     " of the element at index ", face.element);
-      }
-      const int normal = face.face / 2;
-      const std::int64_t corner =
-          face.element * n * n * n + face.face % 2 * (n - 1) * stride[normal];
-      for (std::int64_t p = 0; p < n * n * components; ++p) {
-        list.push_back(corner + p % n * stride[(normal + 1) % 3] +
-                       p / n % n * stride[(normal + 2) % 3] + p / (n * n) * points);
-      }
-    }
-    return list;
   }
 
   template <Real T>

@@ -65,6 +65,22 @@ HEDDLE_INLINE V from_lanes(const Value& value) {
 }
 HEDDLE_END_CALLBACKS
 
+/// The same lanes in another precision.
+template <Real To, Real T, int N, InstructionSet Isa>
+HEDDLE_INLINE Pack<To, N, Isa> convert(const Pack<T, N, Isa>& x) {
+  if constexpr (std::same_as<To, T>) {
+    return x;
+  } else {
+    Pack<To, N, Isa> result(To(0));
+    if constexpr (requires { Isa::convert(x.raw, result.raw); }) {
+      Isa::convert(x.raw, result.raw);
+    } else {
+      for (int at = 0; at < N; ++at) result.raw[at] = static_cast<To>(x[at]);
+    }
+    return result;
+  }
+}
+
 namespace detail {
 
 /// The largest power of two that is at most |x|, for a normal x.

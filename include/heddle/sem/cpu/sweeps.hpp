@@ -85,6 +85,31 @@ struct EvenRows {
   HEDDLE_INLINE T* operator[](int row) const { return first + row * Length; }
 };
 
+/// Entry l of rows of N values, a row in each lane. The calls for all l share their transposes.
+/// Loads can insert into half a vector for nothing, so they fetch narrower pieces than stores.
+template <int N, simd::Lanes V, Real T>
+HEDDLE_CPU_INLINE V load_entry_of_rows(const T* rows, int l) {
+  constexpr int loaded = std::min(
+      {V::size, int{std::bit_floor(unsigned{N})}, std::max(simd::detail::granule<T>, V::size / 2)});
+  const int first = std::min(l / loaded * loaded, N - loaded);
+  V columns[loaded];
+  simd::detail::load_columns<loaded>(EvenRows<const T, N>{rows}, first, columns);
+  return columns[l - first];
+}
+
+/// rows[lane][i] = y[i][lane].
+template <int N, simd::Lanes V, Real T>
+HEDDLE_CPU_INLINE void store_rows(const V (&y)[N], T* rows) {
+  constexpr int stored = std::min<int>(V::size, std::bit_floor(unsigned{N}));
+  const EvenRows<T, N> to{rows};
+  HEDDLE_UNROLL
+  for (int i = 0; i + stored <= N; i += stored) simd::detail::store_columns<stored>(y + i, to, i);
+  if constexpr (N % stored != 0) {
+    constexpr int last = std::bit_ceil(unsigned{N % stored});
+    simd::detail::store_columns<last>(y + N - last, to, N - last);
+  }
+}
+
 /// Along the last index of [Rows][N], with a row in each lane: transposed in registers on the way
 /// in and out, for the sake of the even-odd form. It takes no addend.
 template <Real T, simd::InstructionSet Isa, int Rows, int N>
@@ -94,30 +119,12 @@ void sweep_rows_transposed(const SweepMatrix<T>& a, const T* in, const T*, T* ou
   Lookahead::Cursor cursor(ahead, ahead.in_sweeps);
   Cover<T, Isa, Rows>::for_each([&](auto pack, std::ptrdiff_t row) HEDDLE_LAMBDA_INLINE {
     using V = typename decltype(pack)::type;
-    // Loads can insert into half a vector for nothing, so they fetch narrower pieces than stores.
-    constexpr int stored = std::min<int>(V::size, std::bit_floor(unsigned{N}));
-    constexpr int loaded = std::min(stored, std::max(simd::detail::granule<T>, V::size / 2));
     cursor.step<Lookahead::lines(N * sizeof(V))>();
-
-    const EvenRows<const T, N> from{in + row * N};
+    const T* const from = in + row * N;
     V y[N];
     apply_folded(
-        table,
-        [&](int l) HEDDLE_LAMBDA_INLINE {
-          const int first = std::min(l / loaded * loaded, N - loaded);
-          V columns[loaded];
-          simd::detail::load_columns<loaded>(from, first, columns);
-          return columns[l - first];
-        },
-        y);
-
-    const EvenRows<T, N> to{out + row * N};
-    HEDDLE_UNROLL
-    for (int i = 0; i + stored <= N; i += stored) simd::detail::store_columns<stored>(y + i, to, i);
-    if constexpr (N % stored != 0) {
-      constexpr int last = std::bit_ceil(unsigned{N % stored});
-      simd::detail::store_columns<last>(y + N - last, to, N - last);
-    }
+        table, [&](int l) HEDDLE_LAMBDA_INLINE { return load_entry_of_rows<N, V>(from, l); }, y);
+    store_rows(y, out + row * N);
   });
 }
 

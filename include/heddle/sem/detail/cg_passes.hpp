@@ -1,121 +1,192 @@
-// The passes of conjugate gradients. A weight is one over the number of a point's copies, so a
-// weighted sum counts each point once.
+// The passes of conjugate gradients, and what one thread then does with their sums. They keep
+// their scalars in the space's memory. `role` is that of detail/roles.hpp.
 #pragma once
 
-#include <heddle/sem/detail/vector_pass.hpp>
+#include <heddle/sem/detail/passes.hpp>
+#include <heddle/sem/detail/roles.hpp>
 
 namespace heddle::sem::detail {
 
-template <Real T>
-struct Fill {
-  static constexpr int sums = 0;
-  T* u;
-  T value;
+/// Once an iteration has stopped, its kernels change nothing. So the host need not look each time.
+enum class CgStop { not_yet, finished, breakdown };
 
-  template <Item I, Lanes V = typename I::Value>
-  HEDDLE_INLINE void operator()(const I& at, V*) const {
-    at.set(u, V(value));
+template <Real T>
+struct CgScalars {
+  static constexpr double largest = std::numeric_limits<double>::max();
+
+  double unit = 1;  ///< by which the residual was divided
+  double aim = 0;   ///< for `squared`
+  double unknowns = 0;
+  bool singular = false;
+  bool flexible = false;
+  int iterations = 0;
+  int limit = 0;
+
+  CgStop stop = CgStop::not_yet;
+  double squared = 0;    ///< r' r
+  double rho = 0;        ///< r' z
+  double curvature = 0;  ///< p' A p
+  T alpha = 0;
+  T beta = 0;
+  T step = 0;      ///< of x along p, which the next pass over x takes
+  T mean = 0;      ///< what rounding has added to the residual along the null space
+  T to_float = 1;  ///< brings the residual near 1
+
+  KOKKOS_FUNCTION bool runs() const { return stop == CgStop::not_yet; }
+
+  KOKKOS_FUNCTION void set_squared(double value) {
+    squared = value;
+    if (value > 0)
+      to_float = static_cast<T>(simd::detail::power_of_two(simd::sqrt(unknowns / value)));
+  }
+
+  /// The flexible form makes z conjugate to p by z' A p (Notay, 2000).
+  KOKKOS_FUNCTION void set_rho(double value, double z_a_p, bool first) {
+    if (!first) beta = static_cast<T>(flexible ? -z_a_p / curvature : value / rho);
+    rho = value;
   }
 };
 
-/// u = a v
+/// p = the prescribed part of x. Returns the sums of |x| over the free and the prescribed points.
 template <Real T>
-struct Scale {
-  static constexpr int sums = 0;
-  T* u;
-  T a;
-  const T* v;
-
-  template <Item I, Lanes V = typename I::Value>
-  HEDDLE_INLINE void operator()(const I& at, V*) const {
-    at.set(u, V(a) * at(v));
-  }
-};
-
-/// u = a u + b v + c. v may be u.
-template <Real T>
-struct Combine {
-  static constexpr int sums = 0;
-  T* u;
-  T a;
-  const T* v;
-  T b;
-  T c = 0;
-
-  template <Item I, Lanes V = typename I::Value>
-  HEDDLE_INLINE void operator()(const I& at, V*) const {
-    at.set(u, mul_add(V(a), at(u), mul_add(V(b), at(v), V(c))));
-  }
-};
-
-/// The sums of a b, of |a b| and of b.
-template <Real T>
-struct Moments {
-  static constexpr int sums = 3;
-  const T* a;
-  const T* b;
-
-  template <Item I, Lanes V = typename I::Value>
-  HEDDLE_INLINE void operator()(const I& at, V* sum) const {
-    const V product = at(a) * at(b);
-    sum[0] += product;
-    sum[1] += simd::abs(product);
-    sum[2] += at(b);
-  }
-};
-
-/// The sum of a b, times a weight if there is one.
-template <Real T>
-struct Dot {
-  static constexpr int sums = 1;
-  const T* a;
-  const T* b;
-  const T* weight = nullptr;
-
-  template <Item I, Lanes V = typename I::Value>
-  HEDDLE_INLINE void operator()(const I& at, V* sum) const {
-    sum[0] = mul_add(weight ? at(weight) * at(a) : at(a), at(b), sum[0]);
-  }
-};
-
-/// x += alpha p, which is the last iteration's step, then p = z + beta p, with z = scale r if
-/// there is a scale.
-template <Real T>
-struct NextDirection {
-  static constexpr int sums = 0;
-  T* x;
+struct SplitGuess {
+  static constexpr int sums = 2;
+  const T* x;
+  const float* role;
   T* p;
-  const T* z;
-  const T* scale;
-  T alpha, beta;
 
   template <Item I, Lanes V = typename I::Value>
-  HEDDLE_INLINE void operator()(const I& at, V*) const {
-    const V old = at(p);
-    at.set(x, mul_add(V(alpha), old, at(x)));
-    at.set(p, mul_add(V(beta), old, scale ? at(scale) * at(z) : at(z)));
+  HEDDLE_INLINE void operator()(const I& at, V* sum) const {
+    const V prescribed = simd::select(at(role) == V(0), at(x), V(0));
+    at.set(p, prescribed);
+    sum[0] += simd::abs(if_free(at(role), at(x)));
+    sum[1] += simd::abs(prescribed);
   }
 };
 
-/// r -= alpha w + mean. Returns the weighted sums of r r, of r, and of r scale r if there is a
-/// scale.
+/// r = scale r, masked. Returns the sums of |r| and of r r over the distinct points.
+template <Real T>
+struct MeasureResidual {
+  static constexpr int sums = 2;
+  T* r;
+  const float* role;
+  T scale;
+
+  template <Item I, Lanes V = typename I::Value>
+  HEDDLE_INLINE void operator()(const I& at, V* sum) const {
+    const V next = if_free(at(role), V(scale) * at(r));
+    const V owned = if_owned(at(role), next);
+    at.set(r, next);
+    sum[0] += simd::abs(owned);
+    sum[1] = mul_add(owned, owned, sum[1]);
+  }
+};
+
+/// r -= alpha w + mean, masked, with a copy in float if that is wanted. Returns the sums of r r, of
+/// r, and of r r / diagonal if that is given.
 template <Real T>
 struct NextResidual {
   static constexpr int sums = 3;
+  CgScalars<T>* scalars;
   T* r;
   const T* w;
-  const T* weight;
-  const T* scale;
-  T alpha, mean;
+  const float* role;
+  const T* inverse_diagonal;
+  float* copy;
+  bool first;
+  bool jacobi;  // on a rank without points, its diagonal is null all the same
 
   template <Item I, Lanes V = typename I::Value>
   HEDDLE_INLINE void operator()(const I& at, V* sum) const {
-    const V next = mul_add(V(-alpha), at(w), at(r)) - V(mean);
-    const V weighted = at(weight) * next;
-    at.set(r, next);
-    sum[0] = mul_add(weighted, next, sum[0]);
-    sum[1] += weighted;
-    if (scale) sum[2] = mul_add(weighted, at(scale) * next, sum[2]);
+    if (!scalars->runs()) return;
+    V next = at(r);
+    if (!first) {
+      next = if_free(at(role), mul_add(V(-scalars->alpha), at(w), next) - V(scalars->mean));
+      at.set(r, next);
+    }
+    if (copy) at.set(copy, V(scalars->to_float) * next);
+    const V owned = if_owned(at(role), next);
+    sum[0] = mul_add(owned, owned, sum[0]);
+    sum[1] += owned;
+    if (jacobi) sum[2] = mul_add(owned, at(inverse_diagonal) * next, sum[2]);
+  }
+
+  KOKKOS_FUNCTION void operator()(const heddle::detail::Values<double, 3>& sum) const {
+    CgScalars<T>& s = *scalars;
+    if (!s.runs()) return;
+    s.set_squared(sum[0]);
+    s.mean = static_cast<T>(s.singular ? sum[1] / s.unknowns : 0);
+    if (jacobi) s.set_rho(sum[2], 0, first);
+    if (!first && (s.squared <= s.aim || s.iterations == s.limit)) s.stop = CgStop::finished;
+    if (!(s.squared <= s.largest)) s.stop = CgStop::breakdown;
+  }
+};
+
+/// The sums of z r and, if w is given, of z w.
+template <Real T, Real Z>
+struct NextRho {
+  static constexpr int sums = 2;
+  CgScalars<T>* scalars;
+  const Z* z;
+  const T* r;
+  const T* w;
+  const float* role;
+  bool first;
+
+  template <Item I, Lanes V = typename I::Value>
+  HEDDLE_INLINE void operator()(const I& at, V* sum) const {
+    const V owned = if_owned(at(role), at(z));
+    sum[0] = mul_add(owned, at(r), sum[0]);
+    if (w) sum[1] = mul_add(owned, at(w), sum[1]);
+  }
+
+  KOKKOS_FUNCTION void operator()(const heddle::detail::Values<double, 2>& sum) const {
+    if (scalars->runs()) scalars->set_rho(sum[0], sum[1], first);
+  }
+};
+
+/// x += step p, which is left from the last iteration, then p = z + beta p. z is first divided by
+/// the diagonal or masked, where those are given.
+template <Real T, Real Z>
+struct NextDirection {
+  static constexpr int sums = 0;
+  const CgScalars<T>* scalars;
+  T* x;  // none at first
+  T* p;
+  const Z* z;
+  const T* inverse_diagonal;
+  const float* role;
+
+  template <Item I, Lanes V = typename I::Value>
+  HEDDLE_INLINE void operator()(const I& at, V*) const {
+    if (!scalars->runs()) return;
+    V next = inverse_diagonal ? at(inverse_diagonal) * at(z) : at(z);
+    if (role) next = if_free(at(role), next);
+    if (x) {
+      const V old = at(p);
+      at.set(x, mul_add(V(scalars->step), old, at(x)));
+      next = mul_add(V(scalars->beta), old, next);
+    }
+    at.set(p, next);
+  }
+};
+
+/// From p' A p.
+template <Real T>
+struct NextStep {
+  CgScalars<T>* scalars;
+
+  KOKKOS_FUNCTION void operator()(const heddle::detail::Values<double, 1>& sum) const {
+    CgScalars<T>& s = *scalars;
+    if (!s.runs()) return;
+    s.curvature = sum[0];
+    if (s.rho > 0 && s.curvature > 0 && s.curvature <= s.largest) {
+      s.alpha = static_cast<T>(s.rho / s.curvature);
+      s.step = static_cast<T>(s.unit * s.alpha);
+      ++s.iterations;
+    } else {
+      s.stop = CgStop::breakdown;
+    }
   }
 };
 

@@ -19,6 +19,29 @@ HEDDLE_INLINE void for_each_index(std::int64_t e, int lx, const Body& body) {
   }
 }
 
+template <std::invocable<std::int64_t, Index> Body, bool ByElement>
+struct VisitPoints {
+  Body body;
+  int lx;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    if constexpr (ByElement) {
+      const Body own = body;
+      std::int64_t point = n * lx * lx * lx;
+      for_each_index(n, lx, [&](const Index& at) HEDDLE_LAMBDA_INLINE { own(point++, at); });
+    } else {
+      body(n, Index::of(n, lx));
+    }
+  }
+};
+
+/// Queues body(point, index) for each point. A CPU goes by elements, which saves the divisions.
+template <ExecutionSpace Space, std::invocable<std::int64_t, Index> Body>
+void launch_points(const char* label, const Space& space, Grid grid, const Body& body) {
+  launch(label, space, on_host<Space> ? grid.elements : grid.points(),
+         VisitPoints<Body, on_host<Space>>{body, grid.lx});
+}
+
 /// The metric from the derivatives of the coordinates: right for any element.
 template <Real T, simd::InstructionSet Isa = simd::Native>
 KOKKOS_FUNCTION TangentMetric<ScalarPoint<T>> nodal_metric(const ScalarPoint<T>& p) {
@@ -194,8 +217,8 @@ struct CopyFactors {
   Operands<T> all;
   FactorTargets<T> targets;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t point) const {
-    const ScalarPoint<T> p{all, Index::of(point, all.grid.lx)};
+  HEDDLE_INLINE void operator()(std::int64_t point, const Index& at) const {
+    const ScalarPoint<T> p{all, at};
     targets.store(point, Metric<Kind, ScalarPoint<T>>(p));
   }
 };

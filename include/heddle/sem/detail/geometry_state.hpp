@@ -113,12 +113,23 @@ class GeometryState {
     touch();
   }
 
-  /// Describes the same affine or trilinear elements as `other`, on this state's basis.
-  void share_elements(const GeometryState& other) {
+  /// The same with new arrays, which the caller then fills.
+  FactorTargets<T> make_arrays(Slots slots) {
+    base_.kind = GeometryKind::stored;
+    return allocate(slots);
+  }
+
+  /// Uses affine or trilinear elements that were computed elsewhere.
+  void set_element_values(GeometryKind kind, const Array<Space, T>& values) {
     arrays_ = {};
-    element_values_ = other.element_values_;
-    base_.element_values = element_values_.data();
-    base_.kind = other.kind();
+    element_values_ = values;
+    base_.element_values = values.data();
+    base_.kind = kind;
+  }
+
+  /// Describes the same elements as `other`, on this state's basis.
+  void share_elements(const GeometryState& other) {
+    set_element_values(other.kind(), other.element_values_);
   }
 
   /// Keeps these arrays up to date from now on, whenever the geometry is a stored one.
@@ -161,8 +172,8 @@ class GeometryState {
     }
     const Operands<T> all = bind(slot_range(n, 1), "this call");
     with_kind<Kinds>(kind(), [&](auto constant) {
-      launch("heddle::factor", space_, grid().points(),
-             CopyFactors<decltype(constant)::value, T, Isa>{all, targets});
+      launch_points("heddle::factor", space_, grid(),
+                    CopyFactors<decltype(constant)::value, T, Isa>{all, targets});
     });
     space_.fence();
   }
@@ -227,10 +238,7 @@ class GeometryState {
 
   /// Arrays start at different offsets within a page, or they would compete for the same sets of
   /// a cache.
-  template <simd::InstructionSet Isa>
-  void compute(Slots slots) {
-    if (slots.none()) return;
-    check_nodes();
+  FactorTargets<T> allocate(Slots slots) {
     FactorTargets<T> targets;
     for (int n = slot::mass; n < slot::count; ++n) {
       if (!slots[n]) continue;
@@ -242,7 +250,14 @@ class GeometryState {
       }
       targets.array[n] = const_cast<T*>(arrays_[n].field.data);
     }
-    store_nodal<Isa>(targets);
+    return targets;
+  }
+
+  template <simd::InstructionSet Isa>
+  void compute(Slots slots) {
+    if (slots.none()) return;
+    check_nodes();
+    store_nodal<Isa>(allocate(slots));
   }
 
   tune::detail::Guard<Space> guard_;

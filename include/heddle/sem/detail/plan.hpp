@@ -203,8 +203,14 @@ class Plan {
 template <Form F, ExecutionSpace Space, Real T, Sizes Lx, Policy Tag>
 Plan<F, Space, T, Lx, Tag> plan_of(const Plan<F, Space, T, Lx, Tag>&);
 
+/// What `Kernels` builds for one of the public classes.
 template <std::movable Operator>
-using PlanOf = decltype(plan_of(std::declval<Operator>()));
+struct CompiledPart {
+  using type = decltype(plan_of(std::declval<Operator>()));
+};
+
+template <std::movable Operator>
+using PlanOf = typename CompiledPart<Operator>::type;
 
 }  // namespace detail
 }  // namespace heddle::sem

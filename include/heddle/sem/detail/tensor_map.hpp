@@ -61,32 +61,40 @@ TensorMap<T> reference_tensor_map(const Space& space, const Array<Space, T>& mat
   };
 }
 
-/// The pass along i is the least efficient, so it is done on the coarser grid.
+/// One element on a CPU. The pass along i is the least efficient, so it is done on the coarser
+/// grid. `workspace` holds two cubes of the finer one.
+template <simd::InstructionSet Isa, Real T>
+void map_element(const T* m, int n, int to, const T* u, T* out, T* workspace) {
+  T* const a = workspace;
+  T* const b = a + Grid{1, std::max(n, to)}.cube();
+  if (to > n) {
+    contract<Isa, T>(m, to, n, n * n, 1, u, nullptr, a);
+    contract<Isa, T>(m, to, n, n, to, a, nullptr, b);
+    contract<Isa, T>(m, to, n, 1, to * to, b, nullptr, out);
+  } else {
+    contract<Isa, T>(m, to, n, 1, n * n, u, nullptr, a);
+    contract<Isa, T>(m, to, n, to, n, a, nullptr, b);
+    contract<Isa, T>(m, to, n, to * to, 1, b, nullptr, out);
+  }
+}
+
 template <Real T, simd::InstructionSet Isa, ExecutionSpace Space>
 TensorMap<T> simd_tensor_map(const Space& space, const Array<Space, T>& matrix, Grid from, int to) {
-  const int half = Grid{1, std::max(from.lx, to)}.cube();
-  const PerWorker<Space, T> workspace(space, 2 * half);
-
+  const PerWorker<Space, T> workspace(space, 2 * Grid{1, std::max(from.lx, to)}.cube());
   return [=](const StridedField<const T>& u, const StridedField<T>& out) {
     const auto work = [&](int worker, std::int64_t first, std::int64_t end) {
-      const T* m = matrix.data();
-      const int n = from.lx;
-      T* const a = workspace[worker].data();
-      T* const b = a + half;
       for (std::int64_t e = first; e < end; ++e) {
-        if (to > n) {
-          contract<Isa, T>(m, to, n, n * n, 1, u.element(e), nullptr, a);
-          contract<Isa, T>(m, to, n, n, to, a, nullptr, b);
-          contract<Isa, T>(m, to, n, 1, to * to, b, nullptr, out.element(e));
-        } else {
-          contract<Isa, T>(m, to, n, 1, n * n, u.element(e), nullptr, a);
-          contract<Isa, T>(m, to, n, to, n, a, nullptr, b);
-          contract<Isa, T>(m, to, n, to * to, 1, b, nullptr, out.element(e));
-        }
+        map_element<Isa, T>(matrix.data(), from.lx, to, u.element(e), out.element(e),
+                            workspace[worker].data());
       }
     };
     threads_of(space).share(workspace.workers(), from.elements, work);
   };
+}
+
+template <Real T, ExecutionSpace Space>
+Array<Space, T> upload_matrix(const Space& space, std::span<const double> matrix) {
+  return upload<T>(space, "heddle::sem matrix", std::vector<T>(matrix.begin(), matrix.end()));
 }
 
 }  // namespace heddle::sem::detail

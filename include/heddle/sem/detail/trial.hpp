@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,23 @@ struct FillNoise {
     to[n] = T(0.5) + heddle::detail::random_fraction(seed, n);
   }
 };
+
+/// What is wrong with a kernel's output, relative to the largest value in each element.
+template <Real T>
+std::optional<std::string> compare_elements(std::span<const T> found, std::span<const T> expected,
+                                            int lx) {
+  const std::size_t cube = Grid{1, lx}.cube();
+  for (std::size_t first = 0; first < found.size(); first += cube) {
+    T scale = 0;
+    for (const T value : expected.subspan(first, cube)) scale = std::max(scale, std::abs(value));
+    const T tolerance = 256 * lx * std::numeric_limits<T>::epsilon() * scale;
+    for (std::size_t p = first; p < first + cube; ++p) {
+      if (std::abs(found[p] - expected[p]) <= tolerance) continue;
+      return concat("it gave ", found[p], " where the reference gives ", expected[p]);
+    }
+  }
+  return std::nullopt;
+}
 
 /// Fields of the search's own on the plan's geometry, to check and time kernels on.
 template <ExecutionSpace Space, Real T>
@@ -62,21 +80,10 @@ class Trial {
     add_case(full, reference);
   }
 
-  /// Compares with the reference, relative to the largest value in each element.
   std::optional<std::string> check(const Kernel<T>& kernel) const {
     for (const auto& [all, expected] : cases_) {
-      const std::vector<T> found = outputs(kernel, all);
-      const std::size_t cube = all.grid.cube();
-      for (std::size_t first = 0; first < found.size(); first += cube) {
-        T scale = 0;
-        for (std::size_t p = first; p < first + cube; ++p)
-          scale = std::max(scale, std::abs(expected[p]));
-        const T tolerance = 256 * all.grid.lx * std::numeric_limits<T>::epsilon() * scale;
-        for (std::size_t p = first; p < first + cube; ++p) {
-          if (std::abs(found[p] - expected[p]) <= tolerance) continue;
-          return concat("it gave ", found[p], " where the reference gives ", expected[p]);
-        }
-      }
+      if (auto fault = compare_elements<T>(outputs(kernel, all), expected, all.grid.lx))
+        return fault;
     }
     return std::nullopt;
   }

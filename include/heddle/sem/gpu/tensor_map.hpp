@@ -54,16 +54,24 @@ struct TensorMapKernel {
   }
 };
 
-/// Returns `otherwise` if the device cannot run the kernel.
-template <Real T, simt::GpuSpace Space>
-TensorMap<T> gpu_tensor_map(const Space& space, const Array<Space, T>& matrix, Grid from, int to,
-                            const TensorMap<T>& otherwise) {
-  const simt::Launcher<Space, TensorMapKernel<T>> launcher(space,
-                                                           TensorMapKernel<T>::shape(from.lx, to));
-  if (launcher.unsupported_reason(from.elements)) return otherwise;
-  return [=](const StridedField<const T>& u, const StridedField<T>& out) {
-    launcher(from.elements, {matrix.data(), from.lx, to, u, out});
-  };
+/// The space's fastest map for fields whose elements are contiguous.
+template <Real T, simd::InstructionSet Isa, ExecutionSpace Space>
+TensorMap<T> dense_tensor_map(const Space& space, const Array<Space, T>& matrix, Grid from,
+                              int to) {
+  if constexpr (on_host<Space>) {
+    return simd_tensor_map<T, Isa>(space, matrix, from, to);
+  } else {
+    if constexpr (simt::GpuSpace<Space>) {
+      using K = TensorMapKernel<T>;
+      const simt::Launcher<Space, K> launcher(space, K::shape(from.lx, to));
+      if (!launcher.unsupported_reason(from.elements)) {
+        return [=](const StridedField<const T>& u, const StridedField<T>& out) {
+          launcher(from.elements, {matrix.data(), from.lx, to, u, out});
+        };
+      }
+    }
+    return reference_tensor_map<T, Isa>(space, matrix, from, to);
+  }
 }
 
 }  // namespace heddle::sem::detail

@@ -12,6 +12,13 @@ HEDDLE_INLINE void keep(Pack<T, N, Isa>& a) {
   if constexpr (is_vector<N> && requires { Isa::keep(a.raw); }) Isa::keep(a.raw);
 }
 
+/// Hides where a pointer came from. A compiler would else load all of a small matrix before the
+/// loop that uses it, and spill it.
+template <Real T, InstructionSet Isa = Native>
+HEDDLE_INLINE void forget(const T*& pointer) {
+  if constexpr (!device_pass && requires { Isa::forget(pointer); }) Isa::forget(pointer);
+}
+
 /// mul_add, with the result in the register of `sum`. Left to themselves, compilers move a block
 /// of sums around the registers, and spill some.
 template <Real T, int N, InstructionSet Isa>

@@ -1,0 +1,103 @@
+// The kernels that find each element's Box, and the smoothers' weights.
+#pragma once
+
+#include <cstdint>
+
+#include <heddle/sem/detail/geometry_kernels.hpp>
+#include <heddle/sem/multigrid/local_problems.hpp>
+
+namespace heddle::sem::detail {
+
+/// The number of point (p, q) of an element's face.
+KOKKOS_INLINE_FUNCTION std::int64_t face_point(std::int64_t e, int lx, int face, int p, int q) {
+  const int stride[] = {1, lx, lx * lx};
+  const int a = face / 2;
+  return e * lx * lx * lx + face % 2 * (lx - 1) * stride[a] + p * stride[a == 0 ? 1 : 0] +
+         q * stride[a == 2 ? 1 : 2];
+}
+
+/// Finds an element's means, and writes them inside its faces for the neighbours. The mass is that
+/// of the inner points, since a Robin term on a face says nothing of those.
+template <GeometryKind Kind>
+struct MeasureBox {
+  Operands<float> all;
+  Box* boxes;
+  float* normal;
+  float* tangential;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t e) const {
+    const int lx = all.grid.lx;
+    Box box{};
+    double inner_weight = 0;
+    for_each_index(e, lx, [&](const Index& at) {
+      const ScalarPoint<float> p{all, at};
+      const Metric<Kind, ScalarPoint<float>> metric(p);
+      HEDDLE_UNROLL
+      for (int a = 0; a < 3; ++a) box.stiffness[a] += metric.stiffness(a, a) / 8;
+      if (!all.with_mass || at.i % (lx - 1) == 0 || at.j % (lx - 1) == 0 || at.k % (lx - 1) == 0)
+        return;
+      box.mass += metric.mass();
+      inner_weight += p.weight();
+    });
+    if (all.with_mass) box.mass /= inner_weight;
+    boxes[e] = box;
+    for (int face = 0; face < 6; ++face) {
+      const auto other = static_cast<float>(box.own_tangential(face / 2));
+      for (int q = 1; q < lx - 1; ++q) {
+        for (int p = 1; p < lx - 1; ++p) {
+          normal[face_point(e, lx, face, p, q)] = static_cast<float>(box.stiffness[face / 2]);
+          tangential[face_point(e, lx, face, p, q)] = other;
+        }
+      }
+    }
+  }
+};
+
+/// After those fields have been assembled.
+struct ReadNeighbours {
+  int lx;
+  Box* boxes;
+  const float* normal;
+  const float* tangential;
+  const float* role;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t e) const {
+    Box& box = boxes[e];
+    for (int face = 0; face < 6; ++face) {
+      const std::int64_t inside = face_point(e, lx, face, 1, 1);
+      box.normal[face] = normal[inside] - static_cast<float>(box.stiffness[face / 2]);
+      box.tangential[face] =
+          simd::max(tangential[inside] - static_cast<float>(box.own_tangential(face / 2)), 0.0F);
+      bool held = true;
+      for (int p = 0; p < lx * lx && held; ++p)
+        held = role[face_point(e, lx, face, p % lx, p / lx)] == 0;
+      if (held) box.side[face] = Box::Side::dirichlet;
+    }
+  }
+};
+
+/// w = min(1, sqrt(d_box / d)) / sqrt(multiplicity), for the assembled diagonal d. Without the
+/// first factor a few sheared elements would set the largest eigenvalue.
+struct SchwarzWeight {
+  int lx;
+  const float* diagonals;  // of LocalProblems
+  const float* diagonal;
+  const float* multiplicity;
+  const float* role;
+  float* weight;
+
+  HEDDLE_INLINE void operator()(std::int64_t point, const Index& at) const {
+    float mass = 1;
+    float ratio = 0;
+    HEDDLE_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const float* const entry = diagonals + (3 * at.e + a) * 2 * lx + at.along(a);
+      mass *= entry[0];
+      ratio += entry[lx];
+    }
+    const float share = diagonal[point] > mass * ratio ? mass * ratio / diagonal[point] : 1;
+    weight[point] = role[point] * simd::sqrt(share / multiplicity[point]);
+  }
+};
+
+}  // namespace heddle::sem::detail
