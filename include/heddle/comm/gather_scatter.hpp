@@ -106,6 +106,13 @@ class GatherScatter {
     operator detail::GroupRows() const { return {start.data(), points.data(), negative.data()}; }
   };
 
+  template <int N>
+  struct Tuples {
+    Array<detail::Local> tuples, runs;
+
+    operator detail::TupleRows<N>() const { return {tuples.data(), runs.data()}; }
+  };
+
   /// What its second half needs to know, whatever the type and the operation.
   struct Round {
     detail::Components<char> fields;
@@ -130,7 +137,7 @@ class GatherScatter {
     return together(comm, [&] {
       const detail::SharedGroups shared(comm.rank(), ids, copies, links);
       const detail::LocalGroups local(ids, copies, shared.is_shared,
-                                      on_host ? 1024 : 4 * block_threads);
+                                      on_host ? 1024 : 4 * block_threads, on_host);
       blocks_ = upload(local.blocks), pairs_ = upload(local.pairs), quads_ = upload(local.quads);
       plain_ = upload(local.plain), signs_ = upload(local.signs);
       shared_ = upload(shared.groups), slots_ = upload(shared.slots);
@@ -155,6 +162,10 @@ class GatherScatter {
   template <class T>
   Array<T> upload(const std::vector<T>& values) const {
     return heddle::detail::upload<T>(space_, "heddle::comm table", values);
+  }
+  template <int N>
+  Tuples<N> upload(const detail::TupleList<N>& list) const {
+    return {upload(list.tuples), upload(list.runs)};
   }
   Groups upload(const detail::GroupList& list) const {
     return {upload(list.start), upload(list.points), upload(list.negative)};
@@ -213,9 +224,8 @@ class GatherScatter {
     const auto fields = std::bit_cast<detail::Components<T>>(round.fields);
     heddle::detail::launch(
         "heddle::gs", gs.space_, (static_cast<std::int64_t>(gs.blocks_.size()) - 1) * block_threads,
-        detail::CombineLocal<R, Isa, block_threads>{fields, gs.blocks_.data(), gs.pairs_.data(),
-                                                    gs.quads_.data(), gs.plain_, gs.signs_,
-                                                    round.transpose});
+        detail::CombineLocal<R, Isa, block_threads>{fields, gs.blocks_.data(), gs.pairs_, gs.quads_,
+                                                    gs.plain_, gs.signs_, round.transpose});
     if constexpr (!alone) {
       gs.exchange_.finish([&](const std::byte* from, int first, int end) {
         const detail::UnpackShared<R, Isa, shared_run> unpack{
@@ -230,7 +240,9 @@ class GatherScatter {
   std::int64_t points_;
   bool has_negative_ids_ = false;
   Array<detail::BlockStart> blocks_;
-  Array<detail::Local> pairs_, quads_, group_of_, lone_;
+  Tuples<2> pairs_;
+  Tuples<4> quads_;
+  Array<detail::Local> group_of_, lone_;
   Groups plain_, signs_, shared_, slots_;
   std::int64_t slots_below_ = 0;
   heddle::detail::OneCall one_call_;

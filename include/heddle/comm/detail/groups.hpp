@@ -65,32 +65,82 @@ struct GroupList {
 /// Entries of padding after a list of tuples, so that a kernel may look this far ahead.
 inline constexpr int look_ahead = 192;
 
+/// A run is this many tuples, or up to twice as many, whose points each follow those of the tuple
+/// before. Rows of points on a face are such, and a CPU combines them in vectors.
+inline constexpr int run_width = 4;
+
+struct TupleStart {
+  Local tuples, runs;
+};
+
+/// Groups of N points each.
+template <int N>
+struct TupleList {
+  std::vector<Local> tuples;
+  std::vector<Local> runs;  ///< the first tuple, then the run's length less `run_width`
+
+  TupleStart end() const {
+    return {static_cast<Local>(tuples.size() / N), static_cast<Local>(runs.size() / (N + 1))};
+  }
+
+  /// Moves the runs out of the tuples from `first` on.
+  void find_runs(std::size_t first) {
+    std::size_t kept = N * first;
+    for (std::size_t at = kept; at < tuples.size();) {
+      const auto goes_on = [&](std::size_t length) {
+        bool follows = at + N * length < tuples.size();
+        for (int n = 0; n < N && follows; ++n)
+          follows = tuples[at + N * length + n] == tuples[at + n] + length;
+        return follows;
+      };
+      Local length = 1;
+      while (length < 2 * run_width && goes_on(length)) ++length;
+      if (length < run_width) {
+        for (int n = 0; n < N; ++n) tuples[kept++] = tuples[at++];
+        continue;
+      }
+      for (int n = 0; n < N; ++n) runs.push_back(tuples[at + n]);
+      runs.push_back(length - run_width);
+      at += std::size_t{N} * length;
+    }
+    tuples.resize(kept);
+  }
+
+  void pad() {
+    tuples.resize(tuples.size() + look_ahead);
+    runs.resize(runs.size() + look_ahead);
+  }
+};
+
 /// Where a block starts in each list of LocalGroups, counted in groups.
 struct BlockStart {
-  Local pairs, quads, plain, signs;
+  TupleStart pairs, quads;
+  Local plain, signs;
 };
 
 /// The groups that lie wholly in this process, cut into blocks by their first points, so that one
 /// pass over the blocks is one pass through the field.
 struct LocalGroups {
-  std::vector<Local> pairs;  ///< the commonest case, a face between two elements
-  std::vector<Local> quads;  ///< the next, an edge between four
-  GroupList plain;           ///< other groups of positive ids
-  GroupList signs;           ///< groups with a negative id
+  TupleList<2> pairs;  ///< the commonest case, a face between two elements
+  TupleList<4> quads;  ///< the next, an edge between four
+  GroupList plain;     ///< other groups of positive ids
+  GroupList signs;     ///< groups with a negative id
   std::vector<BlockStart> blocks;
 
   LocalGroups(std::span<const std::int64_t> ids, const Copies& copies,
-              const std::vector<bool>& is_shared, std::size_t block_points) {
+              const std::vector<bool>& is_shared, std::size_t block_points, bool with_runs) {
     for (std::size_t begin = 0;; begin += block_points) {
-      blocks.push_back({static_cast<Local>(pairs.size() / 2), static_cast<Local>(quads.size() / 4),
-                        plain.size(), signs.size()});
+      blocks.push_back({pairs.end(), quads.end(), plain.size(), signs.size()});
       if (begin >= ids.size()) break;
       for (std::size_t p = begin; p < std::min(ids.size(), begin + block_points); ++p) {
         if (copies.is_first[p] && !is_shared[p]) add(static_cast<Local>(p), ids, copies);
       }
+      if (!with_runs) continue;
+      pairs.find_runs(blocks.back().pairs.tuples);
+      quads.find_runs(blocks.back().quads.tuples);
     }
-    pairs.resize(pairs.size() + look_ahead);
-    quads.resize(quads.size() + look_ahead);
+    pairs.pad();
+    quads.pad();
   }
 
  private:
@@ -102,7 +152,7 @@ struct LocalGroups {
       signs.add(first, copies, ids);
     } else if (count == 2 || count == 4) {
       for (Local p = first; p != none; p = copies.next[p])
-        (count == 2 ? pairs : quads).push_back(p);
+        (count == 2 ? pairs.tuples : quads.tuples).push_back(p);
     } else if (count > 2) {
       plain.add(first, copies);
     }

@@ -88,24 +88,58 @@ struct GroupRows {
   }
 };
 
-/// Combines groups of N points each. A group's last point is far ahead in the field, where the
+/// A TupleList as kernels see it. A group's last point is far ahead in the field, where the
 /// hardware does not expect it, so a CPU prefetches that of a later group.
-template <AnyReducer R, int N, int Step, Number T>
-KOKKOS_INLINE_FUNCTION void combine_tuples(const Local* list, std::int64_t first, std::int64_t end,
-                                           T* u, std::int64_t stride) {
-  for (std::int64_t group = first; group < end; group += Step) {
-    const Local* tuple = list + N * group;
-    simd::prefetch(u + tuple[N - 1 + look_ahead] * stride);
-    T* copy[N];
-    HEDDLE_UNROLL
-    for (int n = 0; n < N; ++n) copy[n] = u + tuple[n] * stride;
-    T total = *copy[0];
-    HEDDLE_UNROLL
-    for (int n = 1; n < N; ++n) total = R::combine(total, *copy[n]);
-    HEDDLE_UNROLL
-    for (int n = 0; n < N; ++n) *copy[n] = total;
+template <int N>
+struct TupleRows {
+  const Local* tuples;
+  const Local* runs;
+
+  template <AnyReducer R, int Step, Number T>
+  KOKKOS_INLINE_FUNCTION void combine(std::int64_t first, std::int64_t end, T* u,
+                                      std::int64_t stride) const {
+    for (std::int64_t group = first; group < end; group += Step) {
+      const Local* tuple = tuples + N * group;
+      simd::prefetch(u + tuple[N - 1 + look_ahead] * stride);
+      T* copy[N];
+      HEDDLE_UNROLL
+      for (int n = 0; n < N; ++n) copy[n] = u + tuple[n] * stride;
+      T total = *copy[0];
+      HEDDLE_UNROLL
+      for (int n = 1; n < N; ++n) total = R::combine(total, *copy[n]);
+      HEDDLE_UNROLL
+      for (int n = 0; n < N; ++n) *copy[n] = total;
+    }
   }
-}
+
+  /// A run's two halves may overlap, so both are read before either is written.
+  template <AnyReducer R, Number T>
+  KOKKOS_INLINE_FUNCTION void combine_runs(std::int64_t first, std::int64_t end, T* u,
+                                           std::int64_t stride) const {
+    for (std::int64_t at = first; at < end; ++at) {
+      Local run[N + 1];
+      HEDDLE_UNROLL
+      for (int n = 0; n <= N; ++n) run[n] = runs[(N + 1) * at + n];
+      simd::prefetch(u + runs[(N + 1) * (at + 24) + N - 1] * stride);
+      const auto half = [&](int n, int h) { return u + (run[n] + h * run[N]) * stride; };
+      T total[2][run_width];
+      HEDDLE_UNROLL
+      for (int n = 0; n < 2 * N; ++n) {
+        const T* const from = half(n / 2, n % 2);
+        HEDDLE_UNROLL
+        for (int l = 0; l < run_width; ++l)
+          total[n % 2][l] =
+              n < 2 ? from[l * stride] : R::combine(total[n % 2][l], from[l * stride]);
+      }
+      HEDDLE_UNROLL
+      for (int n = 0; n < 2 * N; ++n) {
+        T* const to = half(n / 2, n % 2);
+        HEDDLE_UNROLL
+        for (int l = 0; l < run_width; ++l) to[l * stride] = total[n % 2][l];
+      }
+    }
+  }
+};
 
 /// `Threads` threads share a block's groups, so that on a GPU they read neighbouring entries.
 template <AnyReducer R, simd::InstructionSet Isa, int Threads>
@@ -113,8 +147,8 @@ struct CombineLocal {
   using T = typename R::Value;
   Components<T> fields;
   const BlockStart* blocks;
-  const Local* pairs;
-  const Local* quads;
+  TupleRows<2> pairs;
+  TupleRows<4> quads;
   GroupRows plain, signs;
   bool transpose;
 
@@ -126,8 +160,17 @@ struct CombineLocal {
     const std::int64_t early = thread % Threads;
     const std::int64_t late = Threads - 1 - early;
     fields.for_each([&](T* u, int) {
-      combine_tuples<R, 2, Threads>(pairs, from.pairs + early, to.pairs, u, stride);
-      combine_tuples<R, 4, Threads>(quads, from.quads + late, to.quads, u, stride);
+      const auto combine_tuples = [&](std::int64_t step) HEDDLE_LAMBDA_INLINE {
+        if constexpr (Threads == 1) {
+          pairs.combine_runs<R>(from.pairs.runs, to.pairs.runs, u, step);
+          quads.combine_runs<R>(from.quads.runs, to.quads.runs, u, step);
+        }
+        pairs.combine<R, Threads>(from.pairs.tuples + early, to.pairs.tuples, u, step);
+        quads.combine<R, Threads>(from.quads.tuples + late, to.quads.tuples, u, step);
+      };
+      // Sums of contiguous fields get loops of their own, in which the compiler uses vectors.
+      constexpr bool common = Threads == 1 && Real<T> && std::same_as<R, Reducer<Op::add, T>>;
+      common&& stride == 1 ? combine_tuples(1) : combine_tuples(stride);
       for (std::int64_t group = from.plain + late; group < to.plain; group += Threads) {
         const Local* first = plain.points + plain.start[group];
         const Local* end = plain.points + plain.start[group + 1];

@@ -1,13 +1,11 @@
-// The Schwarz step on a CPU, an element at a time. Each contraction runs along the slowest index
-// with vectors across the other two, so that whole vectors are at work at every order. On the way
-// in it then moves that index to the fastest place, and on the way out it first brings it back.
+// The Schwarz step on a CPU, an element at a time.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
 #include <heddle/sem/cpu/product.hpp>
-#include <heddle/sem/cpu/sweeps.hpp>
+#include <heddle/sem/cpu/rotating.hpp>
 #include <heddle/sem/cpu/workers.hpp>
 #include <heddle/sem/multigrid/relaxation.hpp>
 
@@ -34,12 +32,14 @@ class LocalSolve {
         }
         at.set(u, job.weighted_residual(at.moved(start)));
       });
-      const std::int64_t next = start + cube;
-      to_modes(table + layout.modes(2), u, v, job.b + next);
-      to_modes(table + layout.modes(1), v, u, job.weight + next);
-      divide(table, u, (job.ax ? job.ax : job.b) + next, v);
-      to_nodes(table + layout.modes(1), v, u, job.x + next);
-      to_nodes(table + layout.modes(2), u, v, nullptr);
+      const auto next = [&](const float* field) {
+        return Prefetch ? field + start + cube : nullptr;
+      };
+      Planes::template to_fastest<N, N>(ToModes{table + layout.modes(2)}, u, v, next(job.b));
+      Planes::template to_fastest<N, N>(ToModes{table + layout.modes(1)}, v, u, next(job.weight));
+      divide(table, u, v, next(job.ax ? job.ax : job.b));
+      Planes::template to_slowest<N, N>(ToNodes{table + layout.modes(1)}, v, u, next(job.x));
+      Planes::template to_slowest<N, N>(ToNodes{table + layout.modes(2)}, u, v);
       for_items<V>(0, cube,
                    [&](auto at) HEDDLE_LAMBDA_INLINE { job.update(at.moved(start), at(v)); });
     }
@@ -48,75 +48,24 @@ class LocalSolve {
  private:
   static constexpr LocalTable layout{N};
 
-  /// Calls body(pack type, position) across a plane, and meanwhile requests a cube from memory.
-  template <std::copy_constructible Body>
-  HEDDLE_CPU_INLINE static void across([[maybe_unused]] const float* ahead, const Body& body) {
-    Cover<float, Isa, area>::for_each([&](auto pack, std::ptrdiff_t at) HEDDLE_LAMBDA_INLINE {
-      if constexpr (Prefetch) {
-        HEDDLE_UNROLL
-        for (int p = 0; p < N * decltype(pack)::type::size; p += 16) {
-          if (ahead) simd::prefetch(ahead + N * at + p);
-        }
-      }
-      body(pack, at);
-    });
-  }
+  using Planes = Rotating<Isa, area>;
+  using ToModes = SmallMatrix<N, 1>;
+  using ToNodes = SmallMatrix<1, N>;
 
-  /// y = S' u or, if Back, y = S u, where u(l) returns the l-th pack.
-  template <bool Back, Lanes V, std::invocable<int> Input>
-  HEDDLE_CPU_INLINE static void apply(const float* s, const Input& u, V (&y)[N]) {
-    simd::detail::forget(s);
-    HEDDLE_UNROLL
-    for (int l = 0; l < N; ++l) {
-      V x = u(l);
-      simd::detail::keep(x);
-      HEDDLE_UNROLL
-      for (int i = 0; i < N; ++i) {
-        const V entry(s[Back ? i + N * l : l + N * i]);
-        y[i] = l == 0 ? entry * x : mul_add(entry, x, y[i]);
-        simd::detail::keep(y[i]);
-      }
-    }
-  }
-
-  /// From in[node][plane] to out[plane][mode].
-  HEDDLE_CPU_INLINE static void to_modes(const float* s, const float* in, float* out,
-                                         const float* ahead) {
-    across(ahead, [&](auto pack, std::ptrdiff_t at) HEDDLE_LAMBDA_INLINE {
-      using V = typename decltype(pack)::type;
-      V y[N];
-      apply<false>(s, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(in + l * area + at); }, y);
-      store_rows(y, out + at * N);
-    });
-  }
-
-  /// Along r: to the modes, divided by their eigenvalues, and back.
-  HEDDLE_CPU_INLINE static void divide(const float* table, const float* in, const float* ahead,
-                                       float* out) {
+  /// Along r, which is the slowest index by now: to the modes, divided by their eigenvalues, and
+  /// back.
+  HEDDLE_CPU_INLINE static void divide(const float* table, const float* in, float* out,
+                                       const float* ahead) {
     const float* const s = table + layout.modes(0);
-    across(ahead, [&](auto pack, std::ptrdiff_t at) HEDDLE_LAMBDA_INLINE {
+    Planes::template across<N>(ahead, [&](auto pack, std::ptrdiff_t at) HEDDLE_LAMBDA_INLINE {
       using V = typename decltype(pack)::type;
       V modes[N], y[N];
-      apply<false>(
-          s, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(in + l * area + at); }, modes);
+      ToModes{s}.template apply<N>(
+          [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(in + l * area + at); }, modes);
       const V others = V::load(table + layout.plane_values() + at);
       HEDDLE_UNROLL
       for (int i = 0; i < N; ++i) modes[i] /= others + V(table[layout.line_values() + i]);
-      apply<true>(s, [&](int l) HEDDLE_LAMBDA_INLINE { return modes[l]; }, y);
-      HEDDLE_UNROLL
-      for (int i = 0; i < N; ++i) y[i].store(out + i * area + at);
-    });
-  }
-
-  /// From in[plane][mode] to out[node][plane].
-  HEDDLE_CPU_INLINE static void to_nodes(const float* s, const float* in, float* out,
-                                         const float* ahead) {
-    across(ahead, [&](auto pack, std::ptrdiff_t at) HEDDLE_LAMBDA_INLINE {
-      using V = typename decltype(pack)::type;
-      V y[N];
-      apply<true>(
-          s, [&](int l) HEDDLE_LAMBDA_INLINE { return load_entry_of_rows<N, V>(in + at * N, l); },
-          y);
+      ToNodes{s}.template apply<N>([&](int l) HEDDLE_LAMBDA_INLINE { return modes[l]; }, y);
       HEDDLE_UNROLL
       for (int i = 0; i < N; ++i) y[i].store(out + i * area + at);
     });

@@ -40,7 +40,7 @@ inline void check_cycle(const Cycle& cycle) {
     heddle::detail::fail("lower must be between 0 and 1, but is ", cycle.lower);
 }
 
-inline int coarser_lx(int lx, Coarsening coarsening) {
+constexpr int coarser_lx(int lx, Coarsening coarsening) {
   return coarsening == Coarsening::half ? (lx + 1) / 2 : (2 * lx + 1) / 3;
 }
 

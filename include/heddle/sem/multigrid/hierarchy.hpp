@@ -52,7 +52,8 @@ class Hierarchy {
     for (int lx = factors_.geometry->grid().lx; lx > 2;) {
       const auto level = level_of(lx, cycle.smoother);
       lx = coarser_lx(lx, cycle.coarsening);
-      steps_.push_back({level, Transfer<Space, Isa>(space(), level->grid(), lx),
+      const ElementMaps maps = recipe_.kernels.maps_between(level->grid().lx, lx);
+      steps_.push_back({level, Transfer<Space, Isa>(space(), level->grid(), lx, maps),
                         chebyshev_steps(cycle, level->largest())});
     }
   }

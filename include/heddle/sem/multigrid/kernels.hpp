@@ -1,4 +1,4 @@
-// The parts of a level that are compiled for each order: its operator and its Schwarz step.
+// The parts of a level that are compiled for each order: its operator, Schwarz step and transfers.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,9 @@
 #include <heddle/sem/detail/plan.hpp>
 #include <heddle/sem/gpu/relaxation.hpp>
 #include <heddle/sem/helmholtz.hpp>
+#include <heddle/sem/multigrid/cycle.hpp>
 #include <heddle/sem/multigrid/factors.hpp>
+#include <heddle/sem/multigrid/transfer.hpp>
 
 namespace heddle::sem::detail {
 
@@ -30,6 +32,7 @@ template <ExecutionSpace Space>
 struct LevelKernels {
   LevelOperator<Space> (*make_operator)(const LevelFactors<Space>&, bool search) = nullptr;
   RelaxOffers (*offer_relaxations)(const Space&, Grid) = nullptr;
+  ElementMaps (*maps_between)(int fine, int coarse) = nullptr;
 };
 
 /// Those for the orders from 3 to the last of Lx. `Kernels` calls `build`, so that
@@ -42,6 +45,23 @@ struct LevelKernelsFor : LevelKernels<Space> {
   void build(const PlanOptions&) {
     this->make_operator = &operator_of<Isa>;
     this->offer_relaxations = &offers_of<Isa>;
+    this->maps_between = &maps_of<Isa>;
+  }
+
+  /// Those of the default coarsening are specialised.
+  template <simd::InstructionSet Isa>
+  static ElementMaps maps_of([[maybe_unused]] int fine, [[maybe_unused]] int coarse) {
+    ElementMaps maps;
+    if constexpr (on_host<Space>) {
+      maps = {map_element<Isa, float>, map_element<Isa, float>};
+      tune::with_size<orders>(fine, [&](auto lx) {
+        if constexpr (constexpr int n = decltype(lx)::value; n != tune::dynamic) {
+          constexpr int m = coarser_lx(n, Coarsening::half);
+          if (coarse == m) maps = {map_fixed<Isa, n, m>, map_fixed<Isa, m, n>};
+        }
+      });
+    }
+    return maps;
   }
 
   template <simd::InstructionSet Isa>

@@ -43,12 +43,20 @@ struct AddCorrection {
   }
 };
 
+/// The two directions of `map_element` between two orders.
+struct ElementMaps {
+  using Map = void (*)(const float* matrix, int from, int to, const float* u, float* out, float*);
+  Map down = nullptr;
+  Map up = nullptr;
+};
+
 /// A CPU does the pass and the contractions together, an element at a time.
 template <ExecutionSpace Space, simd::InstructionSet Isa>
 class Transfer {
  public:
-  Transfer(const Space& space, Grid fine, int lx)
+  Transfer(const Space& space, Grid fine, int lx, const ElementMaps& maps)
       : space_(space),
+        maps_(maps),
         fine_(fine),
         coarse_{fine.elements, lx},
         pass_(space, fine.points()),
@@ -67,8 +75,7 @@ class Transfer {
     if constexpr (on_host<Space>) {
       for_elements([&](std::int64_t e, float* cube, float* work) {
         run(share.from(e * fine_.cube(), cube));
-        map_element<Isa, float>(down_.data(), fine_.lx, coarse_.lx, cube,
-                                coarse + e * coarse_.cube(), work);
+        maps_.down(down_.data(), fine_.lx, coarse_.lx, cube, coarse + e * coarse_.cube(), work);
       });
     } else {
       pass_(share);
@@ -80,8 +87,7 @@ class Transfer {
     const AddCorrection add{role, x, workspace};
     if constexpr (on_host<Space>) {
       for_elements([&](std::int64_t e, float* cube, float* work) {
-        map_element<Isa, float>(up_.data(), coarse_.lx, fine_.lx, coarse + e * coarse_.cube(), cube,
-                                work);
+        maps_.up(up_.data(), coarse_.lx, fine_.lx, coarse + e * coarse_.cube(), cube, work);
         run(add.from(e * fine_.cube(), cube));
       });
     } else {
@@ -94,9 +100,9 @@ class Transfer {
   using Field = StridedField<float>;
 
   template <PassBody Body>
-  void run(const Body& body) const {
+  [[gnu::flatten]] void run(const Body body) const {
     using V = simd::Pack<float, simd::width<float, Isa>, Isa>;
-    for_items<V>(0, fine_.cube(), [body](const auto& at) { body(at, static_cast<V*>(nullptr)); });
+    for_items<V>(0, fine_.cube(), [&](const auto& at) { body(at, static_cast<V*>(nullptr)); });
   }
 
   template <std::invocable<std::int64_t, float*, float*> Body>
@@ -110,6 +116,7 @@ class Transfer {
   }
 
   Space space_;
+  ElementMaps maps_;
   Grid fine_, coarse_;
   VectorPass<Space, float, Isa> pass_;
   PerWorker<Space, float> workspace_;
