@@ -6,7 +6,8 @@ target_include_directories(heddle_bench PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(heddle_bench
   PUBLIC heddle_options PRIVATE benchmark::benchmark CLI11::CLI11 heddle_profiles)
 
-add_executable(bench-sem sem/main.cpp sem/helmholtz.cpp sem/operators.cpp sem/solver.cpp)
+add_executable(bench-sem sem/main.cpp sem/helmholtz.cpp sem/operators.cpp sem/solver.cpp sem/solve.cpp)
+target_include_directories(bench-sem PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(bench-sem PRIVATE heddle_bench)
 set_target_properties(bench-sem PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
 

@@ -52,9 +52,9 @@ if(HEDDLE_GPU)
   target_compile_definitions(heddle_dense PUBLIC HEDDLE_SOLVERS_ON_GPU)
 endif()
 
-# The Helmholtz operator at the usual orders, and every operator at one, likewise.
+# The Helmholtz operator and multigrid at the usual orders, and every operator at one, likewise.
 set(HEDDLE_TUNER_LX 8 CACHE STRING "The order at which heddle-tune searches all of the operators")
-foreach(name helmholtz operators)
+foreach(name helmholtz multigrid operators)
   add_library(heddle_${name} STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/common/${name}.cpp)
   target_include_directories(heddle_${name} PUBLIC ${PROJECT_SOURCE_DIR}/examples)
   target_link_libraries(heddle_${name} PUBLIC heddle_options)
@@ -75,4 +75,11 @@ target_include_directories(heddle_partitioner INTERFACE ${PROJECT_SOURCE_DIR}/ex
 if(TARGET heddle::metis)
   target_link_libraries(heddle_partitioner INTERFACE heddle::metis)
   target_compile_definitions(heddle_partitioner INTERFACE HEDDLE_WITH_METIS)
+endif()
+
+# For common/coarse_solver.hpp.
+add_library(heddle_coarse_solver INTERFACE)
+if(TARGET heddle::hypre)
+  target_link_libraries(heddle_coarse_solver INTERFACE heddle::hypre)
+  target_compile_definitions(heddle_coarse_solver INTERFACE HEDDLE_WITH_HYPRE)
 endif()

@@ -30,7 +30,8 @@ add_library(heddle_residual STATIC common/residual.cpp)
 target_link_libraries(heddle_residual PUBLIC heddle_program)
 
 heddle_add_program(poisson poisson/solve.cpp poisson/main.cpp)
-target_link_libraries(heddle-poisson PRIVATE heddle_helmholtz heddle_program_on_ranks heddle_partitioner)
+target_link_libraries(heddle-poisson PRIVATE heddle_helmholtz heddle_multigrid heddle_program_on_ranks
+  heddle_partitioner heddle_coarse_solver)
 add_subdirectory(flow)
 add_subdirectory(tune)
 heddle_add_program(info info/main.cpp)
@@ -87,7 +88,7 @@ if(HEDDLE_INSTALL)
   install(DIRECTORY flow/cases DESTINATION ${heddle_data}/flow)
 endif()
 
-foreach(component metis backtrace mpi p4est ${heddle_transports})
+foreach(component metis backtrace mpi p4est hypre ${heddle_transports})
   if(TARGET heddle::${component})
     string(APPEND found_components " ${component} ")
   endif()

@@ -27,6 +27,7 @@ namespace sem = heddle::sem;
 void add_helmholtz_cases();
 void add_operator_cases();
 void add_solver_cases();
+void add_solve_cases();
 
 /// A box of about 3 million points, or of 20 million at least for a GPU.
 inline heddle::mesh::Mesh box(int lx, sem::GeometryKind kind) {

@@ -72,6 +72,7 @@ void print_back_ends() {
   row("communicator", has("mpi") ? "MPI " HEDDLE_BUILD_MPI : "single process");
   row("transports", built_transports());
   row("partitioner", has("metis") ? "METIS" : "recursive bisection");
+  row("coarse solver", has("hypre") ? "BoomerAMG" : "smoothed aggregation");
   row("backtraces", has("mpi") && has("backtrace") ? "Boost.Stacktrace" : "none");
 }
 

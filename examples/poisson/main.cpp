@@ -24,8 +24,8 @@ using heddle::detail::concat;
 using heddle::detail::fail;
 
 void check_memory(const examples::Ranks& ranks, double own_elements, int lx) {
-  constexpr double bytes_per_point = 170;
-  constexpr double bytes_per_element = 800;
+  constexpr double bytes_per_point = 210;
+  constexpr double bytes_per_element = 4000;
   const double elements = heddle::comm::all_reduce(ranks.node, own_elements, heddle::comm::Op::add);
   const double each = bytes_per_point * lx * lx * lx + bytes_per_element;
   const auto things = [&](double count) {
@@ -68,7 +68,9 @@ heddle::mesh::Mesh load(const examples::Ranks& ranks, const std::string& file, s
   return heddle::mesh::distribute(ranks.all, whole, examples::partitioner);
 }
 
-void print_json(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& report) {
+void print_json(const heddle::mesh::Mesh& mesh, const poisson::Job& job,
+                const poisson::Report& report) {
+  const int lx = job.lx;
   const nlohmann::ordered_json object{{"elements", report.elements},
                                       {"lx", lx},
                                       {"volume", report.volume},
@@ -79,6 +81,7 @@ void print_json(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& r
                                       {"threads", report.threads},
                                       {"ranks", report.ranks},
                                       {"transport", report.transport},
+                                      {"preconditioner", job.preconditioner},
                                       {"iterations", report.iterations},
                                       {"max_error", report.max_error},
                                       {"setup_seconds", report.setup_seconds},
@@ -88,7 +91,9 @@ void print_json(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& r
   std::cout << object.dump(2) << '\n';
 }
 
-void print_text(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& report) {
+void print_text(const heddle::mesh::Mesh& mesh, const poisson::Job& job,
+                const poisson::Report& report) {
+  const int lx = job.lx;
   std::cout << "mesh       " << report.elements << " elements at lx = " << lx << ", "
             << mesh.unique_points(lx) << " unique points, volume " << std::setprecision(10)
             << report.volume << "\nkernel     " << report.policy << " on " << report.geometry
@@ -97,9 +102,10 @@ void print_text(const heddle::mesh::Mesh& mesh, int lx, const poisson::Report& r
                     ? concat("\nranks      ", report.ranks, ", joined by ", report.transport)
                     : "")
             << std::fixed << std::setprecision(2) << "\nsolve      " << report.iterations
-            << " iterations in " << report.solve_seconds << " s, after " << report.setup_seconds
-            << " s of set-up\nmax error  " << std::scientific << report.max_error << std::fixed
-            << std::setprecision(0) << "\nrate       " << report.operator_rate / 1e6
+            << " iterations with " << job.preconditioner << " in " << report.solve_seconds
+            << " s, after " << report.setup_seconds << " s of set-up\nmax error  "
+            << std::scientific << report.max_error << std::fixed << std::setprecision(0)
+            << "\nrate       " << report.operator_rate / 1e6
             << " million points a second in the operator, " << report.iteration_rate / 1e6
             << " in a whole iteration\n";
 }
@@ -129,6 +135,9 @@ int main(int argc, char** argv) {
   app.add_option("--max-iterations", job.max_iterations, "Fail if the solve needs more")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
+  app.add_option("--preconditioner", job.preconditioner, "Of conjugate gradients")
+      ->transform(CLI::IsMember({"multigrid", "jacobi"}, CLI::ignore_case))
+      ->capture_default_str();
   app.add_option("--output", job.output, "Write the solution and its error for ParaView")
       ->type_name("FILE.vtu");
   app.add_flag("--json", json, "Print the results as one JSON object");
@@ -145,6 +154,6 @@ int main(int argc, char** argv) {
     const heddle::mesh::Mesh mesh = load(ranks, file, side, job.lx);
     const poisson::Report report = poisson::solve(ranks.all, mesh, job);
     progress("");
-    if (speaks) (json ? print_json : print_text)(mesh, job.lx, report);
+    if (speaks) (json ? print_json : print_text)(mesh, job, report);
   });
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <filesystem>
 #include <iomanip>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,9 @@
 #include <heddle/comm.hpp>
 #include <heddle/sem.hpp>
 
+#include "common/coarse_solver.hpp"
 #include "common/helmholtz.hpp"
+#include "common/multigrid.hpp"
 #include "manufactured.hpp"
 
 namespace poisson {
@@ -97,14 +100,11 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
   const Space space;
   const auto start = std::chrono::steady_clock::now();
 
-  job.progress(comm.size() == 1 ? "numbering the points" : "");  // the transports' search logs
-  const heddle::comm::GatherScatter<Space, Communicator> gs(
-      space, together(comm, [&] { return mesh.global_ids(job.lx); }), comm,
-      {.item_bytes = sizeof(double)});
-  const sem::Mask<Space> mask(space, gs, job.lx, mesh.boundary());
-
   job.progress("computing the geometry");
   const Geometry geometry = together(comm, [&] { return Geometry(space, mesh, job.lx); });
+  job.progress(comm.size() == 1 ? "numbering the points" : "");  // the transports' search logs
+  const auto functions = sem::FunctionSpace(mesh, geometry, comm, {.item_bytes = sizeof(double)})
+                             .with_dirichlet(mesh.boundary());
   const Manufactured manufactured(mesh, comm);
   const Problem problem = together(comm, [&] { return Problem(geometry, manufactured); });
   const double volume = all_reduce(comm, geometry.volume(), Op::add);
@@ -116,17 +116,27 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
   const auto laplacian =
       together(comm, [&] { return sem::Helmholtz<Space, double>(space, geometry); });
 
-  job.progress("building the preconditioner");
   const Field u = geometry.make_field("u");
-  laplacian.diagonal(u);
-  const sem::Jacobi<Space, double> jacobi(space, gs, u);
-  const sem::ConjugateGradient<Space, double, Communicator> cg(space, gs, mask);
-  Kokkos::deep_copy(u, 0.0);
-  mask.copy(problem.exact, u);
+  std::optional<sem::Multigrid<Space, double, sem::usual_sizes, Communicator>> multigrid;
+  std::optional<sem::Jacobi<Space, double>> jacobi;
+  if (job.preconditioner == "jacobi") {
+    laplacian.diagonal(u);
+    jacobi.emplace(functions, u);
+    Kokkos::deep_copy(u, 0.0);
+  } else {
+    multigrid.emplace(
+        functions, sem::Coefficients<Space, double>{},
+        sem::MultigridOptions{.large_coarse_solver = examples::large_coarse_solver(comm)});
+    if (comm.rank() == 0)
+      heddle::logging::write(heddle::logging::Level::verbose,
+                             heddle::detail::trim(multigrid->describe()));
+  }
+  const sem::ConjugateGradient cg(functions);
+  functions.mask().copy(problem.exact, u);
 
   Report report{.elements = static_cast<std::int64_t>(elements),
                 .ranks = comm.size(),
-                .transport = gs.exchange().transport(),
+                .transport = functions.gs().exchange().transport(),
                 .geometry = std::string(to_string(kind)),
                 .policy = laplacian.choice().name,
                 .space = Space::name(),
@@ -147,15 +157,16 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
     });
   };
   const auto monitor = [&](int iteration, double residual) {
-    if (iteration % 10 != 0) return;
+    if (jacobi && iteration % 10 != 0) return;
     job.progress(concat("iteration ", iteration, ", residual ", std::scientific,
                         std::setprecision(1), residual));
   };
   sem::CgResult result;
   report.solve_seconds = slowest(heddle::tune::seconds_of([&] {
-    result =
-        cg(timed_laplacian, jacobi, problem.rhs, u,
-           {.tolerance = job.tolerance, .max_iterations = job.max_iterations, .monitor = monitor});
+    const sem::CgOptions options{
+        .tolerance = job.tolerance, .max_iterations = job.max_iterations, .monitor = monitor};
+    if (jacobi) result = cg(timed_laplacian, *jacobi, problem.rhs, u, options);
+    if (multigrid) result = cg(timed_laplacian, *multigrid, problem.rhs, u, options);
   }));
   if (!result.converged()) {
     heddle::detail::fail(
@@ -166,7 +177,7 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
   }
   const double points = elements * job.lx * job.lx * job.lx;
   report.iterations = result.iterations;
-  report.operator_rate = points * calls / slowest(operator_seconds);
+  report.operator_rate = calls > 0 ? points * calls / slowest(operator_seconds) : 0;
   report.iteration_rate = points * result.iterations / report.solve_seconds;
 
   const auto found = on_host(u);

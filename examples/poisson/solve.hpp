@@ -14,7 +14,8 @@ struct Job {
   int lx = 8;
   double tolerance = 0;  ///< as far as rounding allows
   int max_iterations = 100000;
-  std::string output;  ///< a .vtu or .pvtu file, or empty
+  std::string preconditioner = "multigrid";  ///< or "jacobi"
+  std::string output;                        ///< a .vtu or .pvtu file, or empty
   std::function<void(const std::string&)> progress;
 };
 

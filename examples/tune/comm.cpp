@@ -16,7 +16,7 @@ using Space = Kokkos::DefaultExecutionSpace;
 // The first is heddle-poisson's default. Twice the side gives the next bucket of shared points.
 std::vector<std::int64_t> sides{8, 16, 4, 32};
 
-std::optional<Finding> search(std::int64_t side, const Context& context) {
+std::vector<Finding> search(std::int64_t side, const Context& context) {
   const examples::Communicator& ranks = context.ranks->all;
   const auto box = [=] {
     return heddle::mesh::box({.elements = {side, side, side}, .deformation = 0.1});

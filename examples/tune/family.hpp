@@ -31,7 +31,7 @@ struct Finding {
 
 struct Job {
   std::string title;
-  std::function<std::optional<Finding>(const Context&)> run;  ///< nothing, if there is no choice
+  std::function<std::vector<Finding>(const Context&)> run;  ///< none, if there is no choice
 };
 
 /// An option of the command line that takes numbers with commas between them.

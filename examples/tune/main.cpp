@@ -90,13 +90,13 @@ Outcome search(const std::string& family, std::vector<Job> jobs, Context context
     progress.show(job.title, n, jobs.size(), std::max(0.0, end - seconds_now()) + later);
     --outcome.left_out;
     try {
-      const std::optional<Finding> found = job.run(context);
-      if (!found) continue;
-      for (const auto& score : found->choice.scores) {
-        if (score.fault) progress.warn(concat(found->choice.key, ": ", score.describe()));
+      for (const Finding& found : job.run(context)) {
+        for (const auto& score : found.choice.scores) {
+          if (score.fault) progress.warn(concat(found.choice.key, ": ", score.describe()));
+        }
+        context.profile.record(found.choice);
+        outcome.findings.push_back(found);
       }
-      context.profile.record(found->choice);
-      outcome.findings.push_back(*found);
     } catch (const std::exception& error) {
       progress.warn(concat(job.title, " is skipped: ", error.what()));
       failed = true;

@@ -1,4 +1,4 @@
-// The family sem: the operators' kernels, on the default execution space.
+// The family sem: the operators' kernels and multigrid, on the default execution space.
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -6,7 +6,9 @@
 #include <heddle/mesh/box.hpp>
 
 #include "common/helmholtz.hpp"
+#include "common/kershaw.hpp"
 #include "common/operators.hpp"
+#include "tune/multigrid.hpp"
 #include "tune/verdict.hpp"
 
 namespace tuner {
@@ -69,11 +71,13 @@ std::vector<Operator<T>> operators(int lx) {
   return all;
 }
 
-/// The jobs share a geometry, which the first of them builds.
+/// The jobs share a geometry, which the first of them builds. A solve has covered Helmholtz, if
+/// `solved`.
 template <heddle::Real T>
-void add_jobs(std::vector<Job>& all, std::int64_t points, int lx, GeometryKind kind) {
+void add_jobs(std::vector<Job>& all, std::int64_t points, int lx, GeometryKind kind, bool solved) {
   const auto geometry = std::make_shared<std::optional<sem::Geometry<Space, T>>>();
   for (const Operator<T>& one : operators<T>(lx)) {
+    if (solved && one.name == std::string_view("helmholtz")) continue;
     all.push_back({heddle::detail::concat(sem::detail::key_of<T>(one.name, lx), '/',
                                           to_string(kind), "/points", points),
                    [=](const Context& context) {
@@ -83,15 +87,36 @@ void add_jobs(std::vector<Job>& all, std::int64_t points, int lx, GeometryKind k
   }
 }
 
+void add_solve(std::vector<Job>& all, const char* shape, std::int64_t points, int lx,
+               const std::function<heddle::mesh::Mesh()>& mesh) {
+  all.push_back({heddle::detail::concat(sem::detail::key_of<double>("multigrid", lx), '/', shape,
+                                        "/points", points),
+                 [=](const Context& context) { return tune_solve(context, mesh(), lx); }});
+}
+
 std::vector<Job> jobs() {
   std::vector<Job> all;
   for (const std::int64_t points : sizes) {
     for (const auto kind : {GeometryKind::stored, GeometryKind::affine, GeometryKind::trilinear}) {
       for (const std::int64_t lx : orders) {
-        add_jobs<double>(all, points, static_cast<int>(lx), kind);
-        add_jobs<float>(all, points, static_cast<int>(lx), kind);
+        const int order = static_cast<int>(lx);
+        const bool solved = lx == orders[0] && kind == GeometryKind::stored;
+        if (solved)
+          add_solve(all, "regular", points, order, [=] { return box_of(points, order, kind); });
+        add_jobs<double>(all, points, order, kind, solved);
+        add_jobs<float>(all, points, order, kind, solved);
       }
     }
+    // The smallest such mesh that is in the bucket, if there is one.
+    const auto lx = static_cast<int>(orders[0]);
+    const std::uint64_t bucket = heddle::tune::size_bucket(points);
+    const auto bucket_of = [&](std::int64_t n) {
+      return heddle::tune::size_bucket(n * n * n * lx * lx * lx);
+    };
+    std::int64_t side = 6;
+    while (bucket_of(side) < bucket) side += 6;
+    if (bucket_of(side) == bucket)
+      add_solve(all, "distorted", points, lx, [=] { return examples::kershaw(side, 0.5); });
   }
   return all;
 }

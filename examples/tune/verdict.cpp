@@ -21,20 +21,30 @@ Finding settle(Choice choice, const std::string& before, double tie) {
   return {std::move(choice), before, old, now};
 }
 
-std::optional<Finding> retune(const Context& context,
-                              const std::function<Choice(const heddle::PlanOptions&)>& plan) {
-  const std::string before = [&] {
+std::vector<Finding> retune_all(
+    const Context& context,
+    const std::function<std::vector<Choice>(const heddle::PlanOptions&)>& plans) {
+  const std::vector<Choice> before = [&] {
     const heddle::tune::ProfileScope scope(context.profile);
-    return plan({.search = false}).name;
+    return plans({.search = false});
   }();
   const heddle::tune::ProfileScope none({});
   heddle::tune::clear_cache();
   // There is time for more rounds than a plan usually takes.
   const int rounds =
       std::min(2 * read(heddle::settings::tune_rounds).integer, heddle::settings::tune_rounds.max);
-  const Choice choice = plan({.settings = {{heddle::settings::tune_rounds, rounds}}});
-  if (choice.origin != Choice::Origin::search) return std::nullopt;
-  return settle(choice, before, context.tie);
+  const std::vector<Choice> after = plans({.settings = {{heddle::settings::tune_rounds, rounds}}});
+  std::vector<Finding> found;
+  for (std::size_t n = 0; n < after.size(); ++n) {
+    if (after[n].origin == Choice::Origin::search)
+      found.push_back(settle(after[n], before[n].name, context.tie));
+  }
+  return found;
+}
+
+std::vector<Finding> retune(const Context& context,
+                            const std::function<Choice(const heddle::PlanOptions&)>& plan) {
+  return retune_all(context, [&](const auto& options) { return std::vector{plan(options)}; });
 }
 
 }  // namespace tuner

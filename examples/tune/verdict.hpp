@@ -2,8 +2,8 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
+#include <vector>
 
 #include <heddle/tune/policy.hpp>
 
@@ -15,8 +15,13 @@ namespace tuner {
 Finding settle(heddle::tune::Choice choice, const std::string& before, double tie);
 
 /// For a family whose plans search by themselves. `plan` builds one and returns its choice.
-std::optional<Finding> retune(
+std::vector<Finding> retune(
     const Context& context,
     const std::function<heddle::tune::Choice(const heddle::PlanOptions&)>& plan);
+
+/// The same for several plans that are built together.
+std::vector<Finding> retune_all(
+    const Context& context,
+    const std::function<std::vector<heddle::tune::Choice>(const heddle::PlanOptions&)>& plans);
 
 }  // namespace tuner

@@ -125,7 +125,7 @@ TEST_CASE("a plan's own search is run afresh, and a tie keeps the profile's kern
   };
   tuner::Context context{{}, 0.05};
   const auto retune = [&] {
-    const auto found = tuner::retune(context, plan).value_or(tuner::Finding{});
+    const auto found = tuner::retune(context, plan).at(0);
     context.profile.record(found.choice);
     return found.before + " -> " + found.choice.name;
   };

@@ -95,11 +95,12 @@ class Multigrid {
   }
 
   /// Times whole solves of A x = b from zero with each of the usual cycles, and keeps the fastest.
-  /// The arguments are those of conjugate gradients. A profile's choice is taken as it is.
+  /// The arguments are those of conjugate gradients.
   template <detail::VectorMap<Space, T> Operator>
   const tune::Choice& tune(Operator&& a, const ViewRef<Space, const T>& b,
                            const CgOptions& options = {}) {
     const SettingsScope scope(settings_);
+
     const ConjugateGradient<Space, T, Comm, Isa> cg(functions_);
     const detail::Array<Space, T> x("heddle::sem trial", functions_.size());
     const auto solve = [&](std::size_t n) {
@@ -107,6 +108,9 @@ class Multigrid {
       pass_(detail::Fill<T>{x.data(), 0});
       return cg(a, *this, b, x, options).status;
     };
+    // The levels are built first, since their kernels should follow the profile.
+    for (const Cycle& one : detail::usual_cycles) hierarchy_->use(one);
+    const tune::ProfileScope no_profile({});
     tune::Search search = search_among(detail::usual_cycles);
     search.check = [&](std::size_t n) -> std::optional<std::string> {
       const CgResult::Status status = solve(n);

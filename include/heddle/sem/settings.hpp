@@ -8,10 +8,10 @@
 
 namespace heddle::detail {
 inline constexpr std::string_view formulations[] = {
-    "AUTO", "ALONG_I",  "ACROSS",         "1D",   "KSTEP",
-    "DMMA", "DMMA_TMA", "DMMA_TMA_BATCH", "MFMA", "REFERENCE"};
+    "AUTO", "ALONG_I",  "ACROSS",         "RECTANGULAR", "1D",       "KSTEP",
+    "DMMA", "DMMA_TMA", "DMMA_TMA_BATCH", "MFMA",        "REFERENCE"};
 inline constexpr std::string_view row_methods[] = {"AUTO", "BROADCAST", "TRANSPOSE"};
-inline constexpr std::string_view prefetch_modes[] = {"AUTO", "0", "1"};
+inline constexpr std::string_view on_or_off[] = {"AUTO", "0", "1"};
 inline constexpr std::string_view thread_counts[] = {"AUTO", "1024", "512", "256", "128"};
 inline constexpr std::string_view warp_counts[] = {"AUTO", "2", "4", "8"};
 inline constexpr std::string_view wavefront_counts[] = {"AUTO", "1", "2", "4", "8"};
@@ -35,8 +35,11 @@ inline constexpr Setting autotune =
 inline constexpr Setting simd_rows =
     detail::pin("HEDDLE_SIMD_ROWS", detail::row_methods, "Pins how ALONG_I differentiates along i");
 inline constexpr Setting simd_prefetch =
-    detail::pin("HEDDLE_SIMD_PREFETCH", detail::prefetch_modes,
+    detail::pin("HEDDLE_SIMD_PREFETCH", detail::on_or_off,
                 "Pins software prefetch in ALONG_I and ACROSS off or on");
+inline constexpr Setting store_factors =
+    detail::pin("HEDDLE_STORE_FACTORS", detail::on_or_off,
+                "Pins whether trilinear elements get arrays of factors, or recompute them");
 inline constexpr Setting chunks =
     detail::pin("HEDDLE_CHUNKS", detail::thread_counts, "Pins the threads in a block of 1D");
 inline constexpr Setting eb = detail::integer_setting(
@@ -59,7 +62,7 @@ inline constexpr Setting mfma_tune =
 
 namespace heddle::detail {
 inline constexpr std::array sem_table{
-    settings::autotune, settings::simd_rows, settings::simd_prefetch, settings::chunks,
-    settings::eb,       settings::eb_tune,   settings::dmma_nw,       settings::dmma_tma_nw,
-    settings::mfma_nwf, settings::mfma_tile, settings::mfma_tune};
+    settings::autotune,    settings::simd_rows, settings::simd_prefetch, settings::store_factors,
+    settings::chunks,      settings::eb,        settings::eb_tune,       settings::dmma_nw,
+    settings::dmma_tma_nw, settings::mfma_nwf,  settings::mfma_tile,     settings::mfma_tune};
 }  // namespace heddle::detail

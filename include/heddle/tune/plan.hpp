@@ -27,8 +27,9 @@ template <std::copyable Arguments>
 struct KernelFactory {
   Candidate candidate;
   std::function<Kernel<Arguments>()> build = {};
-  /// If it is set, calls whose arrays it finds misaligned go to the next best kernel.
+  /// If it is set, the calls that it does not accept go to the next best kernel.
   std::function<bool(const Arguments&)> accepts = {};
+  const char* others = "misaligned fields";  ///< what those are, for `describe`
 };
 
 template <std::copyable Arguments>
@@ -173,7 +174,12 @@ Selection<Arguments> select(const Space& space, Search search, const Offers<Argu
   std::optional<std::invoke_result_t<MakeTrial>> data;
   const auto trial = [&]() -> auto& { return data ? *data : data.emplace(make_trial()); };
   if (options.timed) {
-    search.check = [&](std::size_t n) { return trial().check(tried(n)); };
+    search.check = [&](std::size_t n) {
+      const auto& accepts = offers[n].accepts;
+      if (!accepts || !options.reference) return trial().check(tried(n));
+      return trial().check(
+          [&](const Arguments& all) { (accepts(all) ? tried(n) : options.reference)(all); });
+    };
     search.time = [&](std::size_t n, int calls) {
       const Arguments& arguments = trial().timed();
       const Kernel<Arguments>& kernel = tried(n);
@@ -188,7 +194,7 @@ Selection<Arguments> select(const Space& space, Search search, const Offers<Argu
   const auto& accepts = offers[choice.index].accepts;
   if (!accepts) return {choice, built(choice.index)};
   const auto other = next_best(offers, search, choice);
-  choice.notes.push_back("misaligned fields take " +
+  choice.notes.push_back(std::string(offers[choice.index].others) + " take " +
                          (other ? search.candidates[*other].name() : "REFERENCE"));
   return {choice, [accepts, first = built(choice.index),
                    second = other ? built(*other) : options.reference](const Arguments& all) {

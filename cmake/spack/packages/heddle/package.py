@@ -16,6 +16,7 @@ class Heddle(CMakePackage):
 
     variant("json", default=False, description="Tuning profiles as files")
     variant("metis", default=False, description="Partition meshes with METIS")
+    variant("hypre", default=False, when="+mpi", description="Solve coarse levels with BoomerAMG")
     variant("mpi", default=False, description="Gather-scatter and ghost cells between ranks")
     variant("p4est", default=False, when="+mpi", description="Adaptive octrees")
 
@@ -24,6 +25,7 @@ class Heddle(CMakePackage):
     depends_on("kokkos@3.4:")
     depends_on("nlohmann-json@3", when="+json")
     depends_on("metis@5", when="+metis")
+    depends_on("hypre@2.20:+mpi~cuda~rocm", when="+hypre")
     depends_on("mpi@3:", when="+mpi")
     depends_on("p4est@2+mpi", when="+p4est")
 

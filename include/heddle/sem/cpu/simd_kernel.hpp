@@ -29,6 +29,19 @@ PointwiseStages<typename V::value_type> pointwise_stages() {
   return stages;
 }
 
+/// diag(w)^-1 D' diag(w) D, the weak form of minus the second derivative.
+inline std::vector<double> second_derivative(const Basis& basis) {
+  const auto d = basis.derivative();
+  const auto w = basis.weights();
+  const std::size_t n = w.size();
+  std::vector<double> matrix(n * n);
+  for (std::size_t p = 0; p < n * n; ++p) {
+    for (std::size_t l = 0; l < n; ++l)
+      matrix[p] += d[l + p % n * n] * w[l] * d[l + p / n * n] / w[p % n];
+  }
+  return matrix;
+}
+
 /// A Kernel that runs a Pipeline on every thread.
 template <ExecutionSpace Space, Real T, simd::InstructionSet Isa, bool Across>
 class SimdKernel {
@@ -45,15 +58,18 @@ class SimdKernel {
       const auto keep = [&](const std::vector<T>& values) {
         return tables_.emplace_back(upload<T>(space, "heddle::sem matrix", values)).data();
       };
-      return SweepMatrix<T>{basis.size(), keep({a.begin(), a.end()}),
-                            keep(fold<T, Isa>(a, basis.size()))};
+      return SweepMatrix<T>{
+          basis.size(), keep({a.begin(), a.end()}),
+          keep(
+              fold<T, Isa>(a, basis.size(), form.second_derivatives ? Parity::even : Parity::odd))};
     };
-    recipe_ = {form,
-               stages,
-               sweep_matrix(basis.derivative()),
-               sweep_matrix(transposed(basis.derivative(), basis.size())),
-               nullptr,
-               prefetch};
+    recipe_ = {
+        form,
+        stages,
+        sweep_matrix(form.second_derivatives ? second_derivative(basis) : basis.derivative()),
+        sweep_matrix(transposed(basis.derivative(), basis.size())),
+        nullptr,
+        prefetch};
   }
 
   void operator()(const Operands<T>& all) const {

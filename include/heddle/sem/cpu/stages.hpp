@@ -34,19 +34,20 @@ void sweep_generic(const SweepMatrix<T>& a, const T* in, const T* addend, T* out
 }
 
 /// For values laid out as [k][j][i][LaneCount].
-template <Real T, simd::InstructionSet Isa, int N, int LaneCount, bool TransposeRows = false>
+template <Real T, simd::InstructionSet Isa, int N, int LaneCount, bool TransposeRows = false,
+          Parity Symmetry = Parity::odd>
 Stages<T> stages_for() {
   if constexpr (N == tune::dynamic) {
     return {1, sweep_generic<T, Isa, 0, LaneCount>, sweep_generic<T, Isa, 1, LaneCount>,
             sweep_generic<T, Isa, 2, LaneCount>};
   } else {
     constexpr int planes = slab_planes<T>(N, LaneCount);
-    Stages<T> stages{planes, nullptr, sweep_strided<T, Isa, planes, N, N * LaneCount>,
-                     sweep_strided<T, Isa, 1, N, N * N * LaneCount>};
+    Stages<T> stages{planes, nullptr, sweep_strided<T, Isa, planes, N, N * LaneCount, Symmetry>,
+                     sweep_strided<T, Isa, 1, N, N * N * LaneCount, Symmetry>};
     if constexpr (LaneCount > 1) {
-      stages.along_i = sweep_strided<T, Isa, planes * N, N, LaneCount>;
+      stages.along_i = sweep_strided<T, Isa, planes * N, N, LaneCount, Symmetry>;
     } else if constexpr (TransposeRows) {
-      stages.along_i = sweep_rows_transposed<T, Isa, planes * N, N>;
+      stages.along_i = sweep_rows_transposed<T, Isa, planes * N, N, Symmetry>;
     } else {
       stages.along_i = sweep_rows_broadcast<T, Isa, planes * N, N>;
     }

@@ -14,7 +14,7 @@
 
 namespace heddle::sem::detail {
 
-/// D or its transpose.
+/// D, its transpose, or a second derivative.
 template <Real T>
 struct SweepMatrix {
   int n;
@@ -53,7 +53,8 @@ struct Cover {
 };
 
 /// Along the middle index of [Outer][N][Inner], with vectors along the last.
-template <Real T, simd::InstructionSet Isa, int Outer, int N, int Inner>
+template <Real T, simd::InstructionSet Isa, int Outer, int N, int Inner,
+          Parity Symmetry = Parity::odd>
 void sweep_strided(const SweepMatrix<T>& a, const T* in, const T* addend, T* out,
                    Lookahead& ahead) {
   const T* const table = a.folded;
@@ -67,7 +68,8 @@ void sweep_strided(const SweepMatrix<T>& a, const T* in, const T* addend, T* out
       const T* const from = in + at;
       T* const to = out + at;
       V y[N];
-      apply_folded(table, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(from + l * Inner); }, y);
+      apply_folded<Symmetry>(
+          table, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(from + l * Inner); }, y);
       if (addend) {
         const T* const more = addend + at;
         HEDDLE_UNROLL
@@ -112,7 +114,7 @@ HEDDLE_CPU_INLINE void store_rows(const V (&y)[N], T* rows) {
 
 /// Along the last index of [Rows][N], with a row in each lane: transposed in registers on the way
 /// in and out, for the sake of the even-odd form. It takes no addend.
-template <Real T, simd::InstructionSet Isa, int Rows, int N>
+template <Real T, simd::InstructionSet Isa, int Rows, int N, Parity Symmetry = Parity::odd>
 void sweep_rows_transposed(const SweepMatrix<T>& a, const T* in, const T*, T* out,
                            Lookahead& ahead) {
   const T* const table = a.folded;
@@ -122,7 +124,7 @@ void sweep_rows_transposed(const SweepMatrix<T>& a, const T* in, const T*, T* ou
     cursor.step<Lookahead::lines(N * sizeof(V))>();
     const T* const from = in + row * N;
     V y[N];
-    apply_folded(
+    apply_folded<Symmetry>(
         table, [&](int l) HEDDLE_LAMBDA_INLINE { return load_entry_of_rows<N, V>(from, l); }, y);
     store_rows(y, out + row * N);
   });

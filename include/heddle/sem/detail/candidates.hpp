@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include <heddle/sem/cpu/policies.hpp>
+#include <heddle/sem/cpu/rectangular.hpp>
 #include <heddle/sem/detail/reference.hpp>
 #include <heddle/sem/gpu/matrix_policies.hpp>
 
@@ -49,9 +49,10 @@ struct OnGpu {
 struct OperatorFamily {
   /// Across loses once its elements crowd the second-level cache.
   template <simd::InstructionSet Isa>
-  using Tuned = OneOf<AlongI<Rows::tuned, Prefetch::tuned, Isa>,
-                      UpTo<12, Across<Prefetch::tuned, Isa>>, OnGpu<OneD<>>, OnGpu<KStep<>>,
-                      OnGpu<Dmma<>>, OnGpu<DmmaTma<>>, OnGpu<DmmaTmaBatch<>>, OnGpu<Mfma<>>>;
+  using Tuned =
+      OneOf<AlongI<Rows::tuned, Prefetch::tuned, Isa>, UpTo<12, Across<Prefetch::tuned, Isa>>,
+            Rectangular<Isa>, OnGpu<OneD<>>, OnGpu<KStep<>>, OnGpu<Dmma<>>, OnGpu<DmmaTma<>>,
+            OnGpu<DmmaTmaBatch<>>, OnGpu<Mfma<>>>;
 
   template <simd::InstructionSet Isa, AnyProblem P>
   static void offer_reference(const P& problem, Offers<typename P::Scalar>& offers, bool) {

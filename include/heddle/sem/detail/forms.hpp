@@ -27,7 +27,8 @@ struct Signature {
   bool cofactors = false;
   bool one_axis = false;  ///< of the cofactors, only C[., axis]
 
-  bool diagonal = false;  ///< the entries of Da' are squared
+  bool diagonal = false;            ///< the entries of Da' are squared
+  bool second_derivatives = false;  ///< a CPU's sweeps give those in place of Da
 
   constexpr int outputs() const { return divergences + results; }
 };

@@ -62,6 +62,7 @@ class GeometryState {
   const Basis& basis() const { return basis_; }
   Grid grid() const { return base_.grid; }
   GeometryKind kind() const { return base_.kind; }
+  bool is_rectangular() const { return base_.rectangular; }
   bool has_coordinates() const { return has_coordinates_; }
   /// What the factors come from. Each element's may have an origin of their own.
   const Coordinates& coordinates() const { return coordinates_; }
@@ -102,13 +103,16 @@ class GeometryState {
       launch("heddle::corners", space_, grid().elements,
              StoreElementValues<T, Isa>{all, element_values_.data()});
       space_.fence();
+      if (kind() == GeometryKind::trilinear) refill_expanded<Isa>();
     }
+    base_.rectangular = kind() == GeometryKind::affine && have_diagonal_factors();
   }
 
   /// Uses arrays that were computed elsewhere.
   void set_arrays(const Arrays& arrays, bool derivatives) {
     arrays_ = arrays;
     base_.kind = GeometryKind::stored;
+    base_.rectangular = false;
     base_.stores_derivatives = derivatives;
     touch();
   }
@@ -120,16 +124,17 @@ class GeometryState {
   }
 
   /// Uses affine or trilinear elements that were computed elsewhere.
-  void set_element_values(GeometryKind kind, const Array<Space, T>& values) {
+  void set_element_values(GeometryKind kind, bool rectangular, const Array<Space, T>& values) {
     arrays_ = {};
     element_values_ = values;
     base_.element_values = values.data();
     base_.kind = kind;
+    base_.rectangular = rectangular;
   }
 
   /// Describes the same elements as `other`, on this state's basis.
   void share_elements(const GeometryState& other) {
-    set_element_values(other.kind(), other.element_values_);
+    set_element_values(other.kind(), other.is_rectangular(), other.element_values_);
   }
 
   /// Keeps these arrays up to date from now on, whenever the geometry is a stored one.
@@ -139,6 +144,27 @@ class GeometryState {
     const Slots added = slots & ~wanted_;
     if (has_coordinates_ && kind() == GeometryKind::stored) compute<Isa>(added);
     wanted_ |= slots;
+  }
+
+  /// Arrays of a trilinear geometry's factors. They are shared, and kept up to date, for as long as
+  /// someone holds them.
+  template <simd::InstructionSet Isa>
+  Arrays expand(Slots slots) {
+    const std::lock_guard lock(mutex_);
+    Arrays arrays;
+    FactorTargets<T> fresh;
+    bool any = false;
+    for (int n = slot::mass; n < slot::count; ++n) {
+      if (!slots[n]) continue;
+      arrays[n] = {expanded_[n].field, expanded_[n].owner.lock()};
+      if (arrays[n].owner) continue;
+      arrays[n] = new_array(n);
+      expanded_[n] = {arrays[n].field, arrays[n].owner};
+      fresh.array[n] = const_cast<T*>(arrays[n].field.data);
+      any = true;
+    }
+    if (any) store_trilinear<Isa>(fresh);
+    return arrays;
   }
 
   bool provides(int n) const {
@@ -179,6 +205,11 @@ class GeometryState {
   }
 
  private:
+  struct Expanded {
+    StridedField<const T> field;
+    std::weak_ptr<const void> owner;
+  };
+
   Operands<T> with_coordinates(const Coordinates& coordinates) const {
     Operands<T> all = base_;
     for (int m = 0; m < 3; ++m) all.differentiated[m] = coordinates[m].field;
@@ -236,18 +267,49 @@ class GeometryState {
                        StoreNodalFactors<T, Isa>{with_coordinates(coordinates_), targets});
   }
 
+  template <simd::InstructionSet Isa>
+  void store_trilinear(const FactorTargets<T>& targets) const {
+    launch_points("heddle::factor", space_, grid(),
+                  CopyFactors<GeometryKind::trilinear, T, Isa>{base_, targets});
+    space_.fence();
+  }
+
+  template <simd::InstructionSet Isa>
+  void refill_expanded() const {
+    FactorTargets<T> living;
+    for (int n = slot::mass; n < slot::count; ++n) {
+      if (!expanded_[n].owner.expired()) living.array[n] = const_cast<T*>(expanded_[n].field.data);
+    }
+    if (std::ranges::any_of(living.array, std::identity())) store_trilinear<Isa>(living);
+  }
+
+  /// Of affine elements, to rounding.
+  bool have_diagonal_factors() const {
+    if constexpr (!on_host<Space>) return false;  // only CPUs have a kernel for them
+    for (std::int64_t e = 0; e < grid().elements; ++e) {
+      const T* const g = element_values_.data() + e * element_value_count(GeometryKind::affine);
+      for (const auto& [a, b] : {std::pair{0, 1}, {0, 2}, {1, 2}}) {
+        const T noise = 8 * std::numeric_limits<T>::epsilon() * std::sqrt(g[a]) * std::sqrt(g[b]);
+        if (std::abs(g[slot::symmetric(a, b)]) > noise) return false;
+      }
+    }
+    return true;
+  }
+
   /// Arrays start at different offsets within a page, or they would compete for the same sets of
   /// a cache.
+  HeldField<T> new_array(int n) const {
+    const std::int64_t stagger = (n * 448) % 4096 / static_cast<int>(sizeof(T));
+    const auto array = std::make_shared<Array<Space, T>>(
+        uninitialised<T>(space_, "heddle::sem factor", grid().points() + stagger));
+    return {StridedField<const T>::dense(array->data() + stagger, grid().lx), array};
+  }
+
   FactorTargets<T> allocate(Slots slots) {
     FactorTargets<T> targets;
     for (int n = slot::mass; n < slot::count; ++n) {
       if (!slots[n]) continue;
-      if (!arrays_[n].owner) {
-        const std::int64_t stagger = (n * 448) % 4096 / static_cast<int>(sizeof(T));
-        const auto array = std::make_shared<Array<Space, T>>(
-            uninitialised<T>(space_, "heddle::sem factor", grid().points() + stagger));
-        arrays_[n] = {StridedField<const T>::dense(array->data() + stagger, grid().lx), array};
-      }
+      if (!arrays_[n].owner) arrays_[n] = new_array(n);
       targets.array[n] = const_cast<T*>(arrays_[n].field.data);
     }
     return targets;
@@ -270,6 +332,7 @@ class GeometryState {
   Coordinates coordinates_, positions_;
   Array<Space, T> element_values_;
   Arrays arrays_;
+  std::array<Expanded, slot::count> expanded_;
   Slots wanted_;
   std::vector<std::int64_t> labels_;
   std::int64_t version_ = 0;

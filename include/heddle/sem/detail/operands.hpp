@@ -58,6 +58,7 @@ struct Operands {
 
   GeometryKind kind = GeometryKind::stored;
   const T* element_values = nullptr;  ///< of an affine or trilinear geometry
+  bool rectangular = false;           ///< every element is affine, with a diagonal G
   bool stores_derivatives = false;    ///< the cofactor slots hold C / J
 
   StridedField<const T> differentiated[3];

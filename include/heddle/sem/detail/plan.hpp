@@ -11,6 +11,7 @@
 #include <heddle/sem/arguments.hpp>
 #include <heddle/sem/detail/candidates.hpp>
 #include <heddle/sem/detail/selection.hpp>
+#include <heddle/sem/detail/stored_offers.hpp>
 #include <heddle/sem/geometry.hpp>
 
 namespace heddle::sem {
@@ -175,13 +176,19 @@ class Plan {
     reference_ = reference_kernel<F, Kinds, T, Isa>(space_, grid);
     Offers<T> offers;
     tune::with_size<Lx>(grid.lx, [&](auto lx) {
-      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{space_, geometry_->basis(),
-                                                                     grid, geometry_->kind()};
+      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{
+          space_, geometry_->basis(), grid, geometry_->kind(), geometry_->is_rectangular()};
       offers = tune::experimental::offers_of<Tag>(problem);
     });
     if constexpr (is_single<Tag>) {
       selection_ = take(space_, *geometry_, F::signature, offers.front(), reference_);
     } else {
+      if constexpr (Kinds::allows(GeometryKind::stored) && Kinds::allows(GeometryKind::trilinear)) {
+        const bool pinned =
+            !pinned_formulation(F::signature, tune::detail::search_among(space_, "", offers))
+                 .empty();
+        offer_stored_factors<Isa>(F::signature, geometry_, pinned, offers);
+      }
       selection_ = select(space_, *geometry_, F::signature, offers, reference_, options.search);
     }
   }

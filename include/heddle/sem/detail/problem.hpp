@@ -29,6 +29,7 @@ struct Problem {
   const Basis& basis;
   Grid grid;
   GeometryKind kind;
+  bool rectangular = false;
 };
 
 template <class P>

@@ -26,7 +26,7 @@ struct Cycle {
   Coarsening coarsening = Coarsening::half;
   int degree = 2;  ///< the smoother's steps before the coarser level, and again after it
   /// The Chebyshev polynomial damps from this share of the largest eigenvalue on.
-  double lower = 0.18;
+  double lower = 0.2;
 
   bool operator==(const Cycle&) const = default;
 };
@@ -67,13 +67,11 @@ inline tune::Candidate candidate_of(const Cycle& cycle) {
 }
 
 /// The tuner's candidates. The first suits regular meshes, and the second distorted ones.
-inline constexpr Cycle usual_cycles[] = {{Smoother::schwarz, Coarsening::half, 2, 0.18},
-                                         {Smoother::schwarz, Coarsening::two_thirds, 3, 0.04},
-                                         {Smoother::schwarz, Coarsening::half, 1, 0.35},
+inline constexpr Cycle usual_cycles[] = {{Smoother::schwarz, Coarsening::half, 2, 0.2},
+                                         {Smoother::schwarz, Coarsening::half, 5, 0.015},
+                                         {Smoother::schwarz, Coarsening::half, 1, 0.3},
                                          {Smoother::schwarz, Coarsening::half, 3, 0.1},
-                                         {Smoother::schwarz, Coarsening::two_thirds, 2, 0.1},
-                                         {Smoother::schwarz, Coarsening::two_thirds, 4, 0.02},
-                                         {Smoother::jacobi, Coarsening::half, 2, 0.18},
+                                         {Smoother::schwarz, Coarsening::two_thirds, 3, 0.04},
                                          {Smoother::jacobi, Coarsening::half, 3, 0.1}};
 
 }  // namespace detail

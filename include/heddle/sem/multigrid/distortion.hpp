@@ -41,11 +41,6 @@ bool is_distorted(const LevelFactors<Space>& factors, const Comm& comm) {
   const auto host = download(space, found);
   double most = 0;
   for (std::int64_t e = 0; e < all.grid.elements; ++e) most = std::max(most, host(e));
-  if (getenv("D")) {
-    std::sort(host.data(), host.data() + host.size());
-    printf("distortion %g %g %g %g\n", host(host.size() / 2), host(host.size() * 9 / 10),
-           host(host.size() * 99 / 100), most);
-  }
   return comm::all_reduce(comm, most, comm::Op::max) > 200;
 }
 

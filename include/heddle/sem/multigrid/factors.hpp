@@ -131,7 +131,7 @@ LevelFactors<Space> finest_factors(const Space& space, const Operands<T>& all, d
     launch("heddle::scale", space, static_cast<std::int64_t>(values.size()),
            ScaleAffine<T>{all.element_values, scale * all.constant[0], scale * all.constant[1],
                           values.data()});
-    level.geometry->set_element_values(all.kind, values);
+    level.geometry->set_element_values(all.kind, all.rectangular, values);
     return level;
   }
   const FactorTargets<float> targets = level.geometry->make_arrays(level.slots());

@@ -89,17 +89,17 @@ class Level {
   }
 
   std::vector<Box> find_boxes(const LevelFactors<Space>& factors,
-                              std::span<const char> self_periodic) const {
+                              std::span<const char> self_periodic, const PlaneMeans& means) const {
     const auto boxes = uninitialised<Box>(space(), "heddle::sem boxes", grid_.elements);
     const Operands<float> all = factors.bind();
     with_kind<LevelKinds>(all.kind, [&](auto kind) {
       launch("heddle::boxes", space(), grid_.elements,
-             MeasureBox<decltype(kind)::value>{all, boxes.data(), b.data(), x.data()});
+             MeasureBox<decltype(kind)::value>{all, boxes.data(), means, b.data(), x.data()});
     });
     assemble(gs_, b.data());
     assemble(gs_, x.data());
     launch("heddle::boxes", space(), grid_.elements,
-           ReadNeighbours{grid_.lx, boxes.data(), b.data(), x.data(), weight.data()});
+           ReadNeighbours{boxes.data(), means, b.data(), x.data(), weight.data()});
     const auto host = download(space(), boxes);
     std::vector<Box> found(host.data(), host.data() + host.size());
     for (std::size_t n = 0; n < 6 * found.size(); ++n) {
@@ -111,11 +111,15 @@ class Level {
 
   void set_up_schwarz(const LevelFactors<Space>& factors, const Vector& diagonal,
                       const LevelRecipe<Space>& recipe) {
-    const std::vector<Box> boxes = find_boxes(factors, recipe.self_periodic);
+    const Array<Space, double> means("heddle::sem means", 9 * grid_.lx * grid_.elements);
+    const std::vector<Box> boxes =
+        find_boxes(factors, recipe.self_periodic, {means.data(), grid_.lx});
+    const auto host_means = download(space(), means);
     pass_(Fill<float>{ax.data(), 1});
     assemble(gs_, ax.data());
     comm::together(gs_.communicator(), [&] {
-      const LocalProblems<Isa> local(host_threads(), factors.geometry->basis(), boxes);
+      const LocalProblems<Isa> local(host_threads(), factors.geometry->basis(), boxes,
+                                     {host_means.data(), grid_.lx});
       tables_ = upload<float>(space(), "heddle::sem schwarz", local.tables);
       const auto diagonals = upload<float>(space(), "heddle::sem diagonals", local.diagonals);
       launch_points("heddle::weights", space(), grid_,

@@ -1,5 +1,6 @@
-// The Schwarz smoother's problem on each element: a box with the element's mean factors, held at
-// zero at its neighbours' first inner nodes. It is set up on the host, in double.
+// The Schwarz smoother's problem on each element, held at zero at its neighbours' first inner
+// nodes. It drops G's mixed entries, and fits each other one by a product of functions of r, s and
+// t (Montardini, Sangalli and Tani, 2018). It is set up on the host, in double.
 #pragma once
 
 #include <algorithm>
@@ -15,51 +16,67 @@
 
 namespace heddle::sem::detail {
 
-/// An element's operator is about sum_a stiffness[a] (A along a, W along the others) + mass W.
+/// The means of G[a, a] / W over an element's planes normal to each axis.
+struct PlaneMeans {
+  double* values;
+  int lx;
+
+  KOKKOS_FUNCTION PlaneMeans of(std::int64_t e) const { return {values + 9 * e * lx, lx}; }
+  KOKKOS_FUNCTION double& operator()(int axis, int a, int plane) const {
+    return values[(3 * axis + a) * lx + plane];
+  }
+
+  /// The geometric mean of the two entries that lie in the plane.
+  KOKKOS_FUNCTION double tangential(int axis, int plane) const {
+    return simd::sqrt((*this)(axis, (axis + 1) % 3, plane) * (*this)(axis, (axis + 2) % 3, plane));
+  }
+};
+
+/// What else an element's problem depends on.
 struct Box {
   enum class Side : char { open, dirichlet, periodic };
 
-  double stiffness[3];
-  double mass;
-  /// Of the element across each face, or 0: its stiffness normal to the face, and the geometric
-  /// mean of the other two.
+  double mass;  ///< the mean of B / W
+  /// Of the element across each face, or 0: its PlaneMeans on that face.
   double normal[6];
   double tangential[6];
   Side side[6];  ///< periodic: the element is its own neighbour
-
-  KOKKOS_FUNCTION double own_tangential(int a) const {
-    return simd::sqrt(stiffness[(a + 1) % 3] * stiffness[(a + 2) % 3]);
-  }
 };
 
 /// A S = B S L along one direction of a box, with a diagonal B and S' B S = I.
 class LineProblem {
  public:
   explicit LineProblem(const Basis& basis)
-      : n_(basis.size()), weights_(basis.weights()), unit_(n_ * n_), a_(n_ * n_), b_(n_) {
-    const auto d = basis.derivative();
-    for (int p = 0; p < n_ * n_; ++p) {
-      for (int l = 0; l < n_; ++l)
-        unit_[p] += d[l + p % n_ * n_] * weights_[l] * d[l + p / n_ * n_];
-    }
+      : n_(basis.size()), weights_(basis.weights()), d_(basis.derivative()), a_(n_ * n_), b_(n_) {
+    for (int l = 0; l < n_; ++l) corner_ += d_[l] * weights_[l] * d_[l];
   }
 
   /// `diagonals` gets the n entries of B, and then those of A over B. The matrix is then
   /// B^-1/2 A B^-1/2, and `roots` holds B^-1/2, with 0 at a node that is left out.
-  void form(const Box& box, int axis, float* diagonals, double* roots) {
+  void form(const Box& box, const PlaneMeans& means, int axis, float* diagonals, double* roots) {
     const int last = n_ - 1;
-    for (int p = 0; p < n_ * n_; ++p) a_[p] = box.stiffness[axis] * unit_[p];
-    std::ranges::copy(weights_, b_.begin());
-    for (int i = 0; i < n_; ++i) a(i, i) += box.mass / 3 * b_[i];
-    const bool periodic = box.side[2 * axis] == Box::Side::periodic;
-    const double own = box.own_tangential(axis);
+    double tangential = 0;
+    std::ranges::fill(a_, 0);
+    for (int l = 0; l < n_; ++l) {
+      tangential += weights_[l] / 2 * means.tangential(axis, l);
+      for (int j = 0; j < n_; ++j) {
+        const double flux = weights_[l] * means(axis, axis, l) * d_[l + n_ * j];
+        for (int i = 0; i < n_; ++i) a(i, j) += d_[l + n_ * i] * flux;
+      }
+      a(l, l) += box.mass / 3 * weights_[l];
+    }
+    const auto relative = [&](double value) {
+      return tangential > 0 ? std::max(value / tangential, 1e-6) : 1;
+    };
+    for (int i = 0; i < n_; ++i) b_[i] = weights_[i] * relative(means.tangential(axis, i));
     for (const int end : {0, last}) {
       const int face = 2 * axis + end / last;
       if (box.normal[face] <= 0) continue;
-      const double ratio = own > 0 ? box.tangential[face] / own : 1;
-      a(end, end) += box.normal[face] * unit_[0] + box.mass / 3 * ratio * weights_[0];
-      b_[end] += ratio * weights_[0];
+      const double weight = weights_[0] * relative(box.tangential[face]);
+      a(end, end) += box.normal[face] * corner_ + box.mass / 3 * weight;
+      b_[end] += weight;
     }
+    const bool periodic = box.side[2 * axis] == Box::Side::periodic;
     for (int i = 0; i < n_; ++i) {
       diagonals[i] = static_cast<float>(b_[i]);
       diagonals[n_ + i] = static_cast<float>(a(i, i) / b_[i]);
@@ -82,8 +99,9 @@ class LineProblem {
 
  private:
   int n_;
-  std::span<const double> weights_;
-  std::vector<double> unit_, a_, b_;
+  std::span<const double> weights_, d_;
+  double corner_ = 0;  // of D' W D
+  std::vector<double> a_, b_;
 };
 
 /// The elements' LocalTables, and for each element and direction the diagonals of LineProblem.
@@ -91,10 +109,11 @@ template <simd::InstructionSet Isa>
 class LocalProblems {
  public:
   LocalProblems(const heddle::detail::ThreadTeam& threads, const Basis& basis,
-                std::span<const Box> boxes)
+                std::span<const Box> boxes, const PlaneMeans& means)
       : tables(boxes.size() * LocalTable{basis.size()}.size()),
         diagonals(boxes.size() * 6 * basis.size()),
-        n_(basis.size()) {
+        n_(basis.size()),
+        means_(means) {
     const auto work = [&](int, std::int64_t first, std::int64_t end) {
       Batch batch(basis);
       for (std::int64_t e = first; e < end; e += V::size)
@@ -140,8 +159,8 @@ class LocalProblems {
     const auto table = [&](int lane) { return &tables[(first + lane) * layout.size()]; };
     for (int axis = 0; axis < 3; ++axis) {
       for (int lane = 0; lane < count; ++lane) {
-        batch.line.form(boxes[lane], axis, &diagonals[(3 * (first + lane) + axis) * 2 * n_],
-                        &batch.roots[lane * n_]);
+        batch.line.form(boxes[lane], means_.of(first + lane), axis,
+                        &diagonals[(3 * (first + lane) + axis) * 2 * n_], &batch.roots[lane * n_]);
         for (int j = 0; j < n_; ++j) {
           for (int i = j; i < n_; ++i) simd::set_lane(matrix(i, j), lane, batch.line.a(i, j));
         }
@@ -176,6 +195,7 @@ class LocalProblems {
   }
 
   int n_;
+  PlaneMeans means_;
 };
 
 }  // namespace heddle::sem::detail
