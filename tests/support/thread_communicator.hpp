@@ -45,6 +45,8 @@ class ThreadCommunicator {
       for (std::size_t n = 0; n < values.size(); ++n) {
         values[n] = from == 0                     ? theirs[n]
                     : op == heddle::comm::Op::add ? values[n] + theirs[n]
+                    : op == heddle::comm::Op::mul ? values[n] * theirs[n]
+                    : op == heddle::comm::Op::min ? std::min(values[n], theirs[n])
                                                   : std::max(values[n], theirs[n]);
       }
     });
