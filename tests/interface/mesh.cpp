@@ -47,6 +47,9 @@ TEST_CASE("meshes from elsewhere") {
   const BoundaryFace wall[] = {{.element = 0, .face = 0, .label = 7, .name = "wall"}};
   CHECK(from_connectivity(corners, cube, wall).boundary()[0].label == 7);
   CHECK(heddle::mesh::read(HEDDLE_SOURCE_DIR "/tests/fuzz/cubes2.msh").elements() == 2);
+  const Mesh slab = heddle::mesh::read(HEDDLE_SOURCE_DIR "/tests/fuzz/squares2.rea");
+  CHECK((slab.dimension() == 2 && slab.thickness() == near(1)));
+  CHECK(slab.element_labels() == std::vector<std::int64_t>{1, 2});
 }
 
 }  // namespace interface::of_mesh

@@ -29,9 +29,11 @@ Point Block::lattice(int element, Point q) const {
   if (seed != 0) {
     std::minstd_rand random(seed * 7919 + element * 104729);
     random.discard(3);
-    const int first = static_cast<int>(random() % 6);
+    const int first = static_cast<int>(random() % 6) % (2 * dimension);
     const Point r = face_centre(first);
-    const Point s = face_centre((first / 2 * 2 + 2 + static_cast<int>(random() % 4)) % 6);
+    const Point s = dimension == 2
+                        ? cross({0, 0, 1}, r)
+                        : face_centre((first / 2 * 2 + 2 + static_cast<int>(random() % 4)) % 6);
     q = q.x * r + q.y * s + q.z * cross(r, s);
   }
   const int i = element % size[0], j = element / size[0] % size[1], k = element / size[0] / size[1];
@@ -78,6 +80,12 @@ std::function<Point(Point)> sector(double angle, double inner, double rise) {
 
 Point askew(Point p) {
   return Point{dot({2, -1, 2}, p), dot({2, 2, -1}, p), dot({-1, 2, 2}, p)} / 3 + Point{3, -1, 2};
+}
+
+std::string replaced_all(std::string text, const std::string& from, const std::string& to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
 }
 
 TemporaryFile::TemporaryFile(const std::string& content, const std::string& extension) {

@@ -19,6 +19,9 @@ struct Block {
   std::array<bool, 3> periodic{};
   std::function<Point(Point)> map = [](Point u) { return u; };
   unsigned seed = 0;  ///< 0 turns no element
+  /// A plane block has one periodic layer, in which elements turn only about z. Its files hold its
+  /// bottom.
+  int dimension = 3;
 
   int elements() const { return size[0] * size[1] * size[2]; }
   /// Where reference point q of an element lies in the lattice, in elements.
@@ -52,6 +55,13 @@ struct Re2Options {
   double noise = 0;  ///< the most by which each copy of a coordinate is off
 };
 
+struct ReaOptions {
+  int sections = 1;
+  int fluid_elements = 0;  ///< that the first section covers; 0 for all
+  std::vector<Curve> curves{};
+  const char* real = "%14.6E";
+};
+
 struct GmshOptions {
   int version = 4;
   bool binary = false;
@@ -61,16 +71,23 @@ struct GmshOptions {
   bool parametric = false;
   bool list_copied_nodes = true;
   std::vector<heddle::mesh::RigidMap> affine{};  ///< for each periodic axis, or none
+  bool revised = false;                          ///< version 4.2 in the place of 4.1
+  bool clockwise = false;                        ///< whether a plane's quadrilaterals are
   bool closed = false;                           ///< periodic sides share their nodes
 };
 
 /// The sides have the code EXO and the ids 1 to 6; in later sections, the code t.
 std::string re2_file(const Block& block, const Re2Options& options = {});
+/// The same, in Nek5000's columns.
+std::string rea_file(const Block& block, const ReaOptions& options = {});
 /// Side 0 is a wall and the others have the labels 2 to 6. Element e has the id 1000 - 3 e.
 std::string nmsh_file(const Block& block, const std::vector<Curve>& curves = {},
                       bool swapped = false);
 /// The sides are the groups 1 to 6, of which 1 is named. Element e has the tag 1000 - 3 e.
 std::string gmsh_file(const Block& block, const GmshOptions& options = {});
+
+/// With every `from` replaced.
+std::string replaced_all(std::string text, const std::string& from, const std::string& to);
 
 /// A file that exists as long as this object.
 struct TemporaryFile {

@@ -11,11 +11,15 @@ using namespace mesh_test;
 
 namespace {
 
-/// A small curved, periodic mesh in each format.
+/// A small curved, periodic mesh in each format, solid and plane.
 std::vector<std::string> samples() {
   const Block block{{2, 1, 1}, {false, true, false}, sector(0.5)};
   const std::vector<Curve> curves{{2, 2, 'C', {2}}, {1, 1, 'm', {1.25, 0, 0.02}}};
-  return {re2_file(block, {1, true, 1, curves}),
+  const Block plane{{2, 1, 1}, {false, true, true}, sector(0.5), 0, 2};
+  return {re2_file(plane, {.curves = curves}),
+          nmsh_file(plane, curves),
+          gmsh_file(plane, {.nodes = 9}),
+          re2_file(block, {1, true, 1, curves}),
           re2_file(block, {4, false, 1, curves}),
           nmsh_file(block, curves),
           gmsh_file(block, {2}),
@@ -90,10 +94,9 @@ TEST_CASE("the wall between fluid and solid is an interface") {
   CHECK(census(mesh.interfaces()) == Census{{"0 W", 48}});
 }
 
-TEST_CASE("real files that are no hexahedral meshes are refused") {
-  const auto flat = test_mesh("lowMach_test.re2");
-  CHECK_ERROR(load_file(flat), "two-dimensional");
-  CHECK_ERROR(load_file(test_mesh("m12io_test0.f00001")), "field file");
+TEST_CASE("a real field file is refused as a mesh") {
+  const auto fields = test_mesh("m12io_test0.f00001");
+  CHECK_ERROR(load_file(fields), "field file");
 }
 
 TEST_CASE("a path that holds no mesh is refused by name") {
@@ -108,7 +111,7 @@ TEST_CASE("damage to a Nek file is named") {
   const std::string re2 = re2_file({{2, 1, 1}, {true}});
   constexpr std::size_t first_x = 92, curves = 484, first_record = 500;
   CHECK_ERROR(load(patched(re2, 4, '7')), "'#v007'");
-  CHECK_ERROR(load(patched(re2, 16, '2')), "two-dimensional");
+  CHECK_ERROR(load(patched(re2, 16, '1')), "declares 1 dimensions");
   CHECK_ERROR(load(patched(re2, 13, '0')), "no hexahedra");
   CHECK_ERROR(load("#v002999999999" + re2.substr(14)), "too short for the 999999999 elements");
   CHECK_ERROR(load(patched(re2, 80, 1.0F)), "byte-order mark");
@@ -124,7 +127,7 @@ TEST_CASE("damage to a Nek file is named") {
   const std::string nmsh = nmsh_file({});
   CHECK_ERROR(load(patched(nmsh, 0, 2000000000)), "too short");
   CHECK_ERROR(load(patched(nmsh, 0, -1)), "declares -1 elements");
-  CHECK_ERROR(load(patched(nmsh, 4, 2), ".nmsh"), "two-dimensional");
+  CHECK_ERROR(load(patched(nmsh, 4, 4), ".nmsh"), "declares 4 dimensions");
 }
 
 TEST_CASE("an inverted element is named as its file names it") {

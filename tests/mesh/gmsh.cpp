@@ -218,7 +218,7 @@ TEST_CASE("unusable Gmsh files are refused") {
   CHECK_ERROR(load(with_element("1 4 0 5 17 89 101")), "tetrahedra");
   CHECK_ERROR(load(with_element("1 6 0 5 17 89 101 5 5")), "prisms");
   CHECK_ERROR(load(with_element("1 95 0 5")), "Gmsh type 95");
-  CHECK_ERROR(load(with_element("1 3 0 5 17 101 89")), "two-dimensional");
+  CHECK_ERROR(load(with_element("1 3 0 5 17 101 89")), "no plane of constant z");
   CHECK_ERROR(load(with_element("7 5 0 5 17 89 101 1 2 3 4")), "element 7 refers to node 1,");
   CHECK_ERROR(load(replaced(text, "2.2 0 8", "4 0 8")), "format is 4,");
   CHECK_ERROR(load(replaced(text, "$Nodes\n8", "$Nodes\n4000000000000")), "too short");

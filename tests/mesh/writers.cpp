@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <concepts>
+#include <cstdio>
 #include <map>
 #include <random>
 #include <set>
@@ -23,6 +24,10 @@ constexpr std::array<Point, 8> corners{{{-1, -1, -1},
                                         {1, -1, 1},
                                         {1, 1, 1},
                                         {-1, 1, 1}}};
+
+std::span<const Point> corners_of(const Block& block) {
+  return std::span(corners).first(block.dimension == 2 ? 4 : 8);
+}
 
 int element_id(int element) { return 1000 - 3 * element; }
 
@@ -60,7 +65,8 @@ struct Face {
 std::vector<Face> outer_faces(const Block& block) {
   std::vector<Face> faces;
   for (int n = 0; n < 6 * block.elements(); ++n) {
-    if (const int side = block.side(n / 6, n % 6); side >= 0) faces.push_back({n / 6, n % 6, side});
+    const int side = block.side(n / 6, n % 6);
+    if (side >= 0 && side < 2 * block.dimension) faces.push_back({n / 6, n % 6, side});
   }
   return faces;
 }
@@ -81,34 +87,96 @@ std::vector<Point> gmsh_nodes(int count) {
   return nodes;
 }
 
+/// The same for a quadrilateral at the bottom of a hexahedron.
+std::vector<Point> gmsh_plane_nodes(int count, bool clockwise) {
+  static const std::map<int, std::string> places{
+      {4, "00 10 11 01"},
+      {8, "00 20 22 02 10 21 12 01"},
+      {9, "00 20 22 02 10 21 12 01 11"},
+      {16, "00 30 33 03 10 20 31 32 23 13 02 01 11 21 22 12"},
+      {25, "00 40 44 04 10 20 30 41 42 43 34 24 14 03 02 01 11 31 33 13 21 32 23 12 22"},
+      {36,
+       "00 50 55 05 10 20 30 40 51 52 53 54 45 35 25 15 04 03 02 01 11 41 44 14 21 31 42 43 34 24 "
+       "13 12 22 32 33 23"}};
+  const std::string& digits = places.at(count);
+  const auto at = [&](int n) { return 2.0 * (digits[n] - '0') / (digits[3] - '0') - 1; };
+  std::vector<Point> nodes(count);
+  for (int n = 0; n < count; ++n)
+    nodes[n] = {clockwise ? -at(3 * n) : at(3 * n), at(3 * n + 1), -1};
+  return nodes;
+}
+
+/// A boundary record for each face, in Nek's order.
+std::vector<std::pair<Curve, std::string>> nek_conditions(const Block& block, int section,
+                                                          int elements) {
+  constexpr std::array nek_face{4, 2, 1, 3, 5, 6};
+  std::vector<std::pair<Curve, std::string>> records;
+  for (int e = 0; e < elements; ++e) {
+    for (const int face : {2, 1, 3, 0, 4, 5}) {
+      if (face >= 2 * block.dimension) continue;
+      const int side = block.side(e, face);
+      Curve record{e + 1, nek_face[face], ' ', {0, 0, 0, 0, side + 1.0}};
+      const bool periodic = side >= 0 && block.periodic[side / 2];
+      if (periodic) {
+        const auto [partner, partner_face] = block.opposite(e, face);
+        record.parameters = {partner + 1.0, 1.0 * nek_face[partner_face]};
+      }
+      records.emplace_back(record, periodic ? "P" : side < 0 ? "E" : section == 0 ? "EXO" : "t");
+    }
+  }
+  return records;
+}
+
+template <class... T>
+  requires(std::is_scalar_v<T> && ...)
+std::string printed(const char* format, T... values) {
+  std::array<char, 100> text{};
+  std::snprintf(text.data(), text.size(), format, values...);
+  return text.data();
+}
+
 class GmshWriter {
  public:
   GmshWriter(const Block& block, const GmshOptions& options)
       : block_(block), options_(options), out_{options.binary, options.swapped} {
     for (int e = 0; e < block.elements(); ++e) {
-      for (const Point q : gmsh_nodes(options.nodes)) nodes_[tag(e, q)] = block.position(e, q);
+      for (const Point q : cell_nodes()) nodes_[tag(e, q)] = block.position(e, q);
     }
   }
 
   std::string write() {
-    out_.text = std::string("$MeshFormat\n") + (modern() ? "4.1" : "2.2") +
+    out_.text = std::string("$MeshFormat\n") +
+                (options_.revised ? "4.2"
+                 : modern()       ? "4.1"
+                                  : "2.2") +
                 (options_.binary ? " 1 8\n" : " 0 8\n");
     if (options_.binary) out_.put(1);
     out_.text += "\n$EndMeshFormat\n$Comments\n$Nodes follow\n$EndComments\n";
-    out_.text += "$PhysicalNames\n2\n2 1 \"cold wall\"\n3 2 \"fluid\"\n$EndPhysicalNames\n";
+    out_.text +=
+        printed("$PhysicalNames\n2\n%d 1 \"cold wall\"\n%d 2 \"fluid\"\n$EndPhysicalNames\n",
+                facet_dimension(), block_.dimension);
     if (modern()) section("Entities", &GmshWriter::entities);
     section(options_.parametric && !modern() ? "ParametricNodes" : "Nodes", &GmshWriter::nodes);
     section("Elements", &GmshWriter::elements);
-    if (!options_.closed && block_.periodic != std::array<bool, 3>{})
-      section("Periodic", &GmshWriter::periodic);
+    if (!options_.closed && periodic_axes() > 0) section("Periodic", &GmshWriter::periodic);
     return out_.text;
   }
 
  private:
   bool modern() const { return options_.version == 4; }
+  bool plane() const { return block_.dimension == 2; }
+  int facet_dimension() const { return block_.dimension - 1; }
+  int steps() const { return plane() ? 60 : 6; }
+  std::ptrdiff_t periodic_axes() const {
+    return std::count(block_.periodic.begin(), block_.periodic.begin() + block_.dimension, true);
+  }
+  std::vector<Point> cell_nodes() const {
+    return plane() ? gmsh_plane_nodes(options_.nodes, options_.clockwise)
+                   : gmsh_nodes(options_.nodes);
+  }
   /// Sparse, and written in descending order.
   std::int64_t tag(int element, Point q) const {
-    return 5 + 2 * block_.node(element, q, 6, options_.closed);
+    return 5 + 2 * block_.node(element, q, steps(), options_.closed);
   }
   void size(std::integral auto n) {
     modern() ? out_.put(static_cast<std::int64_t>(n)) : out_.put(static_cast<int>(n));
@@ -128,11 +196,12 @@ class GmshWriter {
   }
 
   void entities() {
-    for (const int n : {1, 0, 6, 1}) size(n);
+    for (const int n : {1, plane() ? 6 : 0, plane() ? 1 : 6, plane() ? 0 : 1}) size(n);
     out_.put(1, 0.0, 0.0, 0.0, std::int64_t{0});
     for (int n = 0; n < 7; ++n) {
       out_.end_line();
       out_.put(11 + n % 6, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, std::int64_t{1}, n + 1, std::int64_t{0});
+      if (options_.revised) out_.put(std::int64_t{1}, 0, 1);  // an embedded point
     }
   }
 
@@ -172,7 +241,7 @@ class GmshWriter {
       q[face / 2] = face % 2 == 0 ? -1 : 1;
       q[(face / 2 + 1) % 3] = p.x;
       q[(face / 2 + 2) % 3] = p.y;
-      tags.push_back(tag(e, q));
+      if (!plane() || q.z < 0) tags.push_back(tag(e, q));
     }
     return tags;
   }
@@ -185,24 +254,27 @@ class GmshWriter {
     int number = 2000;
     element(0, 15, number++, 1, 0, {nodes_.begin()->first});
     for (const auto [e, face, side] : faces)
-      element(2, 3, number++, 11 + side, side + 1, face_tags(e, face));
-    const int type = std::map<int, int>{{8, 5}, {20, 17}, {27, 12}, {64, 92}}.at(options_.nodes);
+      element(facet_dimension(), plane() ? 1 : 3, number++, 11 + side, side + 1,
+              face_tags(e, face));
+    using Types = std::map<int, int>;
+    const Types types = plane() ? Types{{4, 3}, {8, 16}, {9, 10}, {16, 36}, {25, 37}, {36, 38}}
+                                : Types{{8, 5}, {20, 17}, {27, 12}, {64, 92}};
     for (int n = 0; n < hexahedra; ++n) {
       std::vector<std::int64_t> tags;
-      for (const Point q : gmsh_nodes(options_.nodes))
-        tags.push_back(tag(n % block_.elements(), q));
-      element(3, type, n < block_.elements() ? element_id(n) : number++, 11, 7, tags);
+      for (const Point q : cell_nodes()) tags.push_back(tag(n % block_.elements(), q));
+      element(block_.dimension, types.at(options_.nodes),
+              n < block_.elements() ? element_id(n) : number++, 11, 7, tags);
     }
   }
 
   void periodic() {
     out_.binary = options_.binary && modern();
-    size(std::count(block_.periodic.begin(), block_.periodic.end(), true));
+    size(periodic_axes());
     auto affine = options_.affine.begin();
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < block_.dimension; ++axis) {
       if (!block_.periodic[axis]) continue;
       out_.end_line();
-      out_.put(2, 12 + 2 * axis, 11 + 2 * axis);
+      out_.put(facet_dimension(), 12 + 2 * axis, 11 + 2 * axis);
       if (modern()) size(options_.affine.empty() ? 0 : 16);
       if (!options_.affine.empty()) {
         if (!modern()) out_.text += "\nAffine ";
@@ -218,8 +290,8 @@ class GmshWriter {
   }
 
   void copied_nodes(int axis) {
-    std::int64_t period = 12 * block_.size[axis];
-    for (int a = axis + 1; a < 3; ++a) period *= 6 * block_.size[a] + 1;
+    std::int64_t period = 2 * steps() * block_.size[axis];
+    for (int a = axis + 1; a < 3; ++a) period *= steps() * block_.size[a] + 1;
     std::set<std::int64_t> copies;
     for (const auto [e, face, side] : outer_faces(block_)) {
       if (side != 2 * axis + 1 || !options_.list_copied_nodes) continue;
@@ -246,8 +318,9 @@ std::string re2_file(const Block& block, const Re2Options& options) {
   const std::string count = std::to_string(block.elements());
   const std::string field =
       std::string((options.version == 4 ? 16 : 9) - count.size(), ' ') + count;
-  Output out{true, options.swapped,
-             "#v00" + std::to_string(options.version) + field + "  3" + field};
+  Output out{
+      true, options.swapped,
+      "#v00" + std::to_string(options.version) + field + printed("%3d", block.dimension) + field};
   if (options.version == 4) out.text += "  -" + std::to_string(options.sections);
   out.text += " this is the hdr";
   out.text.resize(80, ' ');
@@ -269,8 +342,8 @@ std::string re2_file(const Block& block, const Re2Options& options) {
   std::minstd_rand random(block.seed + 1);
   for (int e = 0; e < block.elements(); ++e) {
     integer(0);
-    for (int axis = 0; axis < 3; ++axis) {
-      for (const Point q : corners) {
+    for (int axis = 0; axis < block.dimension; ++axis) {
+      for (const Point q : corners_of(block)) {
         const double error = static_cast<double>(random() % 2001) / 1000 - 1;
         real(block.position(e, q)[axis] + options.noise * error);
       }
@@ -279,29 +352,60 @@ std::string re2_file(const Block& block, const Re2Options& options) {
   integer(options.curves.size());
   for (const Curve& c : options.curves) record(c.element, c.side, c.parameters, {c.kind});
 
-  constexpr std::array nek_face{4, 2, 1, 3, 5, 6};
   for (int section = 0; section < options.sections; ++section) {
-    integer(6 * block.elements());
-    for (int n = 0; n < 6 * block.elements(); ++n) {
-      const int e = n / 6, face = n % 6, side = block.side(e, face);
-      if (side >= 0 && block.periodic[side / 2]) {
-        const auto [partner, partner_face] = block.opposite(e, face);
-        record(e + 1, nek_face[face], {partner + 1.0, 1.0 * nek_face[partner_face]}, "P");
-      } else {
-        const char* code = side < 0 ? "E" : section == 0 ? "EXO" : "t";
-        record(e + 1, nek_face[face], {0, 0, 0, 0, side + 1.0}, code);
-      }
-    }
+    const auto conditions = nek_conditions(block, section, block.elements());
+    integer(conditions.size());
+    for (const auto& [c, code] : conditions) record(c.element, c.side, c.parameters, code);
   }
   return out.text;
 }
 
+std::string rea_file(const Block& block, const ReaOptions& options) {
+  const int count = block.elements();
+  const int fluid = options.fluid_elements > 0 ? options.fluid_elements : count;
+  std::string text = " ****** PARAMETERS *****\n 2.6 NEKTON VERSION\n";
+  text += printed(" %d DIMENSIONAL RUN\n 1 PARAMETERS FOLLOW\n 1.0 DENSITY\n 0 Lines\n",
+                  block.dimension);
+  text += " 2 LOGICAL SWITCHES FOLLOW\n T IFFLOW\n F IFAXIS\n 1 1 0 0 XFAC,YFAC,XZERO,YZERO\n";
+  text += printed(" *** MESH DATA ***\n%10d%3d%10d NEL,NDIM,NELV\n", count, block.dimension, fluid);
+  for (int e = 0; e < count; ++e) {
+    text += printed("      ELEMENT %10d [    1a]    GROUP     0\n", e + 1);
+    for (int line = 0; line < (block.dimension == 2 ? 2 : 6); ++line) {
+      for (int c = 0; c < 4; ++c)
+        text += printed(options.real, block.position(e, corners[line / 3 * 4 + c])[line % 3]);
+      text += '\n';
+    }
+  }
+  const auto parameters = [&](const Curve& record) {
+    for (const double value : record.parameters) text += printed(options.real, value);
+  };
+  text +=
+      printed("  ***** CURVED SIDE DATA *****\n%6zu Curved sides follow\n", options.curves.size());
+  for (const Curve& curve : options.curves) {
+    text += printed(count < 1000 ? "%3d%3d" : "%2d%6d", curve.side, curve.element);
+    parameters(curve);
+    text += printed(" %c\n", curve.kind);
+  }
+  text += "  ***** BOUNDARY CONDITIONS *****\n";
+  for (int section = 0; section < options.sections; ++section) {
+    text += printed("  ***** %s BOUNDARY CONDITIONS *****\n", section == 0 ? "FLUID" : "THERMAL");
+    for (const auto& [c, code] : nek_conditions(block, section, section == 0 ? fluid : count)) {
+      text +=
+          printed(count < 1000 ? " %-3s%3d%3d" : " %-3s%5d%1d", code.c_str(), c.element, c.side);
+      parameters(c);
+      text += '\n';
+    }
+  }
+  if (options.sections == 1) text += "  ***** NO THERMAL BOUNDARY CONDITIONS *****\n";
+  return text + " 0 PRESOLVE/RESTART OPTIONS  *****\n";
+}
+
 std::string nmsh_file(const Block& block, const std::vector<Curve>& curves, bool swapped) {
   Output out{true, swapped};
-  out.put(block.elements(), 3);
+  out.put(block.elements(), block.dimension);
   for (int e = 0; e < block.elements(); ++e) {
     out.put(element_id(e));
-    for (const Point q : corners) {
+    for (const Point q : corners_of(block)) {
       out.put(static_cast<int>(block.node(e, q, 1)) + 1);
       out.put(block.position(e, q));
     }

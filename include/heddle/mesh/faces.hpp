@@ -13,7 +13,7 @@ struct BoundaryFace {
   int face = 0;      ///< 0 to 5 for r-, r+, s-, s+, t-, t+
   int label = 0;     ///< 0 if it has no number
   std::string name;  ///< empty if it has no name
-  int section = 0;   ///< which boundary section of a .re2 file holds the label, from 0
+  int section = 0;   ///< which boundary section of a .re2 or .rea holds the label, from 0
 
   friend bool operator==(const BoundaryFace&, const BoundaryFace&) = default;
 };

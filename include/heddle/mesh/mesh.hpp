@@ -31,8 +31,22 @@ class Mesh {
  public:
   std::int64_t elements() const { return std::ssize(shapes_); }
 
+  /// 2 if the source is a plane mesh, else 3. A plane mesh is a slab from z = 0 to thickness(): one
+  /// periodic layer of elements, whose t runs along z.
+  int dimension() const { return thickness_ > 0 ? 2 : 3; }
+
+  /// The slab's, which is about a typical element's edge; 0 in three dimensions.
+  double thickness() const { return thickness_; }
+
   /// The number by which the mesh's source knows an element.
   std::int64_t element_label(std::int64_t element) const { return shape(element).label; }
+
+  /// The same for all elements.
+  std::vector<std::int64_t> element_labels() const {
+    std::vector<std::int64_t> all(shapes_.size());
+    std::ranges::transform(shapes_, all.begin(), &detail::Shape::label);
+    return all;
+  }
 
   /// An element's map at the tensor grid of `nodes` in [-1, 1]. With n nodes, x, y and z hold n^3
   /// values each, that of point (i, j, k) at i + n (j + n k).
@@ -118,6 +132,7 @@ class Mesh {
     part.interfaces_ = pick(interfaces_, elements);
     part.labels_ = pick(labels_, elements);
     part.maps_ = maps_;
+    part.thickness_ = thickness_;
     part.frames_ = pick(frames_, elements);
     for (PeriodicPair pair : pick(periodic_, elements)) {
       const auto partner = positions.find(pair.partner);
@@ -177,6 +192,7 @@ class Mesh {
   std::vector<PeriodicPair> periodic_;
   std::vector<RigidMap> maps_;
   std::vector<detail::FramedPart> frames_;
+  double thickness_ = 0;
 };
 
 }  // namespace heddle::mesh

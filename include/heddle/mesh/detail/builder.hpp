@@ -18,8 +18,11 @@ namespace heddle::mesh::detail {
 class Builder {
  public:
   /// Takes shapes that passed check_shape, and for each its eight vertices, in [0, id_limit).
-  Builder(std::vector<Shape> shapes, std::span<const CornerIds> ids, std::int64_t id_limit) {
+  /// In two dimensions they are extruded ones, which join_periodic must then close.
+  Builder(std::vector<Shape> shapes, std::span<const CornerIds> ids, std::int64_t id_limit,
+          int dimension = 3) {
     mesh_.shapes_ = std::move(shapes);
+    if (dimension == 2) mesh_.thickness_ = mesh_.shapes_[0].corners[4].z;
     for (std::int64_t e = 0; e < mesh_.elements(); ++e) {
       CornerIds sorted = ids[e];
       std::sort(sorted.begin(), sorted.end());
@@ -32,6 +35,8 @@ class Builder {
   }
 
   std::span<const Shape> shapes() const { return mesh_.shapes_; }
+  int dimension() const { return mesh_.dimension(); }
+  double thickness() const { return mesh_.thickness(); }
 
   /// Whether no other element has this face, and no seam has claimed it.
   bool is_open(Side side) const { return kinds_[side.index()] == Kind::open; }
@@ -66,6 +71,8 @@ class Builder {
     using Face = Conformity::Face;
     std::vector<Face> faces(kinds_.size(), Face::shared);
     for (std::int64_t side = 0; side < std::ssize(kinds_); ++side) {
+      // A slab's faults show at its outline, so its top and bottom need no probing.
+      if (Side::at(side).face >= 2 * dimension()) continue;
       if (kinds_[side] == Kind::periodic) faces[side] = Face::periodic;
       if (kinds_[side] == Kind::open)
         faces[side] = labels_.contains(side) ? Face::labelled : Face::unlabelled;

@@ -26,7 +26,7 @@ class Packing {
 
   void operator()(Mesh& mesh) {
     all(mesh.shapes_, mesh.apart_, mesh.joined_, mesh.boundary_, mesh.interfaces_, mesh.labels_,
-        mesh.periodic_, mesh.maps_, mesh.frames_);
+        mesh.periodic_, mesh.maps_, mesh.frames_, mesh.thickness_);
   }
 
  private:

@@ -11,6 +11,7 @@
 #include <heddle/mesh/detail/builder.hpp>
 #include <heddle/mesh/detail/quad.hpp>
 #include <heddle/mesh/detail/rigid_fit.hpp>
+#include <heddle/mesh/detail/slab.hpp>
 #include <heddle/mesh/detail/vertex_matching.hpp>
 
 namespace heddle::mesh::detail {
@@ -30,7 +31,8 @@ struct FacePair {
 /// One pair leaves up to four motions open, so the motion that explains most pairs is taken.
 class SeamFinder {
  public:
-  SeamFinder(std::span<const Shape> shapes, std::vector<FacePair> pairs) : shapes_(shapes) {
+  SeamFinder(std::span<const Shape> shapes, int dimension, std::vector<FacePair> pairs)
+      : shapes_(shapes), dimension_(dimension) {
     while (!pairs.empty()) {
       const FacePair seed =
           *std::max_element(pairs.begin(), pairs.end(), [&](const FacePair& a, const FacePair& b) {
@@ -66,7 +68,7 @@ class SeamFinder {
       const Quad from = quad(seam.from), to = quad(seam.to);
       for (int c = 0; c < 4; ++c) points.push_back({from.corners[c], to.corners[seam.turn(c)]});
     }
-    return fit_rigid(points);
+    return fit_rigid(points, dimension_);
   }
 
   Group explain(const RigidMap& map, std::span<const FacePair> pairs, double tolerance) const {
@@ -111,6 +113,7 @@ class SeamFinder {
   }
 
   std::span<const Shape> shapes_;
+  int dimension_;
 };
 
 /// Refuses a seam whose corners miss each other by more than the file's rounding explains. Each of
@@ -132,6 +135,7 @@ inline void check_seams(std::span<const Shape> shapes, const SeamFinder& found) 
 
 /// Joins periodic pairs, which may be listed more than once and from either side.
 /// A pair whose faces both have a neighbour already, as where a ring closes, needs no joining.
+/// The top and bottom of a slab are joined as well.
 inline void join_periodic(Builder& builder, std::vector<FacePair> pairs) {
   const auto key = [](const FacePair& pair) {
     const std::int64_t a = pair.from.index(), b = pair.to.index();
@@ -146,8 +150,14 @@ inline void join_periodic(Builder& builder, std::vector<FacePair> pairs) {
   pairs.erase(
       std::unique(pairs.begin(), pairs.end(), [&](auto& a, auto& b) { return key(a) == key(b); }),
       pairs.end());
-  SeamFinder found(builder.shapes(), std::move(pairs));
+  const bool slab = builder.dimension() == 2;
+  if (slab) {
+    for (FacePair& pair : pairs) pair.turn = upright_turn(pair.from.face, pair.to.face);
+  }
+  SeamFinder found(builder.shapes(), builder.dimension(), std::move(pairs));
   check_seams(builder.shapes(), found);
+  if (slab)
+    add_slab_seams(std::ssize(builder.shapes()), builder.thickness(), found.seams, found.maps);
   builder.add_seams(std::move(found.seams), std::move(found.maps));
 }
 

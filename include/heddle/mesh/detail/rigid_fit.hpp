@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <span>
 
@@ -40,9 +41,8 @@ inline RigidMap fit_translation(RigidMap map, std::span<const PointPair> pairs) 
   return map;
 }
 
-/// The motion that takes some points (at least one) to their partners. Its rotation is that of a
-/// large triangle among them, or exactly none if the points give no evidence of one.
-inline RigidMap fit_rigid(std::span<const PointPair> pairs) {
+/// The rotation of a large triangle among the points.
+inline Matrix fit_rotation(std::span<const PointPair> pairs) {
   const auto farthest = [&](std::invocable<Point> auto distance) {
     return *std::max_element(pairs.begin(), pairs.end(), [&](const auto& p, const auto& q) {
       return distance(p.from) < distance(q.from);
@@ -53,13 +53,35 @@ inline RigidMap fit_rigid(std::span<const PointPair> pairs) {
   const PointPair c = farthest([&](Point p) { return norm(cross(p - a.from, b.from - a.from)); });
   const auto before = frame(b.from - a.from, c.from - a.from);
   const auto after = frame(b.to - a.to, c.to - a.to);
-  RigidMap turn;
+  Matrix rotation;
   for (int i = 0; i < 3; ++i) {
-    turn.rotation[i] = after[0][i] * before[0] + after[1][i] * before[1] + after[2][i] * before[2];
+    rotation[i] = after[0][i] * before[0] + after[1][i] * before[1] + after[2][i] * before[2];
   }
-  turn = fit_translation(turn, pairs);
+  return rotation;
+}
 
-  // 3 - trace is the square of a small angle. It is NaN if the triangle is degenerate.
+/// The rotation about z that fits best, by least squares. The points may lie on one line.
+inline Matrix fit_plane_rotation(std::span<const PointPair> pairs) {
+  Point centre;
+  for (const PointPair& pair : pairs) centre += pair.from - pairs[0].from;
+  centre = pairs[0].from + centre / static_cast<double>(pairs.size());
+  Point turn;  // the cosine and the sine, times a factor
+  for (const auto& [from, to] : pairs) {
+    const Point a = from - centre;
+    const Point b = to - pairs[0].to;
+    turn += {a.x * b.x + a.y * b.y, cross(a, b).z, 0};
+  }
+  turn = turn / std::hypot(turn.x, turn.y);
+  return {{{turn.x, -turn.y, 0}, {turn.y, turn.x, 0}, {0, 0, 1}}};
+}
+
+/// The motion that takes some points (at least one) to their partners. It has exactly no rotation
+/// if the points give no evidence of one.
+inline RigidMap fit_rigid(std::span<const PointPair> pairs, int dimension) {
+  const RigidMap turn =
+      fit_translation({dimension == 2 ? fit_plane_rotation(pairs) : fit_rotation(pairs)}, pairs);
+
+  // 3 - trace is the square of a small angle. It is NaN if the points are too few.
   const RigidMap shift = fit_translation({}, pairs);
   return 3 - trace(turn) > 1e-6 && misfit(shift, pairs) > 2 * misfit(turn, pairs) ? turn : shift;
 }

@@ -48,7 +48,7 @@ inline std::vector<double> corner_tolerances(std::span<const Shape> shapes) {
 
 /// Checks the shapes and connects them where corners coincide. If `marks` is not empty, it holds
 /// a number for each corner (8 e + c), and corners whose numbers differ stay apart.
-inline Builder connect_by_position(std::vector<Shape> shapes,
+inline Builder connect_by_position(std::vector<Shape> shapes, int dimension,
                                    std::span<const std::int32_t> marks = {}) {
   std::vector<PointTree::Item> corners;
   corners.reserve(8 * shapes.size());
@@ -71,7 +71,7 @@ inline Builder connect_by_position(std::vector<Shape> shapes,
                 });
     }
   }
-  return {std::move(shapes), ids, 8 * std::ssize(ids)};
+  return {std::move(shapes), ids, 8 * std::ssize(ids), dimension};
 }
 
 }  // namespace heddle::mesh::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// Gmsh's element types, and the order of a hexahedron's nodes.
+// Gmsh's element types, and the order of their nodes.
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@
 namespace heddle::mesh::detail {
 
 struct GmshType {
-  enum class Role { ignored, quadrilateral, hexahedron };
+  enum class Role { ignored, line, triangle, quadrilateral, hexahedron };
   Role role;
   int nodes;
 };
@@ -24,16 +24,31 @@ struct GmshType {
 /// Refuses the types of volume element that are not supported, and unknown types.
 inline GmshType gmsh_type(int type) {
   using enum GmshType::Role;
-  static constexpr std::pair<int, GmshType> known[]{
-      {5, {hexahedron, 8}},      {17, {hexahedron, 20}},    {12, {hexahedron, 27}},
-      {92, {hexahedron, 64}},    {93, {hexahedron, 125}},   {94, {hexahedron, 216}},
-      {3, {quadrilateral, 4}},   {16, {quadrilateral, 8}},  {10, {quadrilateral, 9}},
-      {39, {quadrilateral, 12}}, {36, {quadrilateral, 16}}, {37, {quadrilateral, 25}},
-      {38, {quadrilateral, 36}}, {15, {ignored, 1}},        {1, {ignored, 2}},
-      {8, {ignored, 3}},         {26, {ignored, 4}},        {27, {ignored, 5}},
-      {28, {ignored, 6}},        {2, {ignored, 3}},         {9, {ignored, 6}},
-      {20, {ignored, 9}},        {21, {ignored, 10}},       {23, {ignored, 15}},
-      {25, {ignored, 21}}};
+  static constexpr std::pair<int, GmshType> known[]{{5, {hexahedron, 8}},
+                                                    {17, {hexahedron, 20}},
+                                                    {12, {hexahedron, 27}},
+                                                    {92, {hexahedron, 64}},
+                                                    {93, {hexahedron, 125}},
+                                                    {94, {hexahedron, 216}},
+                                                    {3, {quadrilateral, 4}},
+                                                    {16, {quadrilateral, 8}},
+                                                    {10, {quadrilateral, 9}},
+                                                    {39, {quadrilateral, 12}},
+                                                    {36, {quadrilateral, 16}},
+                                                    {37, {quadrilateral, 25}},
+                                                    {38, {quadrilateral, 36}},
+                                                    {15, {ignored, 1}},
+                                                    {1, {line, 2}},
+                                                    {8, {line, 3}},
+                                                    {26, {line, 4}},
+                                                    {27, {line, 5}},
+                                                    {28, {line, 6}},
+                                                    {2, {triangle, 3}},
+                                                    {9, {triangle, 6}},
+                                                    {20, {triangle, 9}},
+                                                    {21, {triangle, 10}},
+                                                    {23, {triangle, 15}},
+                                                    {25, {triangle, 21}}};
   for (const auto& [number, entry] : known) {
     if (number == type) return entry;
   }
@@ -45,7 +60,8 @@ inline GmshType gmsh_type(int type) {
                      : among({7, 14, 19, 118, 119, 120}) ? "pyramids"
                                                          : "elements";
   fail("it has ", name, " of Gmsh type ", type,
-       ", and only hexahedra with 8, 20, 27, 64, 125 or 216 nodes are supported");
+       ", and only hexahedra with 8, 20, 27, 64, 125 or 216 nodes are supported, or quadrilaterals "
+       "with 4, 8, 9, 16, 25 or 36");
 }
 
 inline constexpr std::array<std::array<int, 2>, 12> gmsh_edges{{{0, 1},
@@ -63,20 +79,33 @@ inline constexpr std::array<std::array<int, 2>, 12> gmsh_edges{{{0, 1},
 inline constexpr std::array<std::array<int, 4>, 6> gmsh_faces{
     {{0, 3, 2, 1}, {0, 1, 5, 4}, {0, 4, 7, 3}, {1, 2, 6, 5}, {2, 3, 7, 6}, {4, 5, 6, 7}}};
 
-/// The grid position (i, j, k) of each node of a hexahedron. After the corners come the nodes
-/// inside the edges, the faces and the cell. Those of a face, or of the cell, are in turn ordered
-/// as an element whose degree is lower by two.
+/// The grid position (i, j, k) of each node of a hexahedron or quadrilateral. After the corners
+/// come the nodes inside the edges, the faces and the cell. Those of a face, or of the cell, are in
+/// turn ordered as an element whose degree is lower by two.
 class GmshNodeOrder {
  public:
   using Position = std::array<int, 3>;
 
-  explicit GmshNodeOrder(int degree) {
-    for (int low = 0, high = degree; low <= high; ++low, --high) add_shell(low, high);
+  /// For degrees from 1 to LagrangeNodes::max_degree.
+  static const std::vector<Position>& of(int dimension, int degree) {
+    static const auto all = [] {
+      std::array<std::vector<Position>, 2 * LagrangeNodes::max_degree> orders;
+      for (int n = 0; n < std::ssize(orders); ++n)
+        orders[n] = GmshNodeOrder(2 + n % 2, 1 + n / 2).order_;
+      return orders;
+    }();
+    return all[2 * (degree - 1) + dimension - 2];
   }
 
-  const Position& operator[](std::size_t node) const { return order_[node]; }
-
  private:
+  GmshNodeOrder(int dimension, int degree) {
+    if (dimension == 2) {
+      add_quadrilateral({{{0, 0, 0}, {degree, 0, 0}, {degree, degree, 0}, {0, degree, 0}}}, degree);
+      return;
+    }
+    for (int low = 0; 2 * low <= degree; ++low) add_shell(low, degree - low);
+  }
+
   /// So many steps from a position towards another on its line.
   static Position toward(Position from, const Position& to, int steps) {
     for (int a = 0; a < 3; ++a) from[a] += steps * ((to[a] > from[a]) - (to[a] < from[a]));
@@ -91,9 +120,13 @@ class GmshNodeOrder {
     if (degree < 2) return;
     std::array<Position, 4> inner;
     for (int c = 0; c < 4; ++c) inner[c] = toward(quad[c], quad[c ^ 2], 1);
-    order_.insert(order_.end(), inner.begin(), inner.begin() + (degree == 2 ? 1 : 4));
-    for (int c = 0; c < 4; ++c) add_inside(inner[c], inner[(c + 1) % 4], degree - 2);
-    add_inside(inner, degree - 2);
+    add_quadrilateral(inner, degree - 2);
+  }
+
+  void add_quadrilateral(const std::array<Position, 4>& quad, int degree) {
+    order_.insert(order_.end(), quad.begin(), quad.begin() + (degree == 0 ? 1 : 4));
+    for (int c = 0; c < 4; ++c) add_inside(quad[c], quad[(c + 1) % 4], degree);
+    add_inside(quad, degree);
   }
 
   void add_shell(int low, int high) {
@@ -110,6 +143,23 @@ class GmshNodeOrder {
   std::vector<Position> order_;
 };
 
+/// The nodes of the hexahedron that a quadrilateral at z = 0 sweeps. One without a centre node
+/// gives the hexahedron of 20 nodes, which are the first of the 27.
+inline std::vector<Point> extruded_nodes(std::span<const Point> nodes, double thickness) {
+  const int degree = static_cast<int>(std::lround(std::sqrt(nodes.size()))) - 1;
+  const LagrangeNodes lattice{degree, {}};
+  std::array<std::array<Point, LagrangeNodes::max_degree + 1>, LagrangeNodes::max_degree + 1> plane;
+  for (std::size_t n = 0; n < nodes.size(); ++n) {
+    const auto [i, j, k] = GmshNodeOrder::of(2, degree)[n];
+    plane[i][j] = nodes[n];
+  }
+  std::vector<Point> swept;
+  for (const auto [i, j, k] : GmshNodeOrder::of(3, degree))
+    swept.push_back(plane[i][j] + along({}, {0, 0, thickness}, lattice.node(k)));
+  if (nodes.size() == 8) swept.resize(20);
+  return swept;
+}
+
 /// The shape of a hexahedron with the given nodes. `mirror` is 1 to reverse its first axis, else 0.
 inline Shape gmsh_shape(std::span<const Point> nodes, int mirror) {
   Shape shape;
@@ -125,13 +175,11 @@ inline Shape gmsh_shape(std::span<const Point> nodes, int mirror) {
     if (!curves.empty()) shape.curvature = std::make_shared<Curvature>(std::move(curves));
     return shape;
   }
-  static const std::array orders{GmshNodeOrder(2), GmshNodeOrder(3), GmshNodeOrder(4),
-                                 GmshNodeOrder(5)};
   const int degree = static_cast<int>(std::lround(std::cbrt(nodes.size()))) - 1;
   LagrangeNodes curve{degree, std::vector<Point>(nodes.size())};
   bool straight = true;
   for (std::size_t n = 8; n < nodes.size(); ++n) {
-    auto [i, j, k] = orders[degree - 2][n];
+    auto [i, j, k] = GmshNodeOrder::of(3, degree)[n];
     if (mirror == 1) i = degree - i;
     const Point place = trilinear(shape.corners, {curve.node(i), curve.node(j), curve.node(k)});
     curve.offsets[i + (degree + 1) * (j + (degree + 1) * k)] = nodes[n] - place;

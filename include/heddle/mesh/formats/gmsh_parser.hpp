@@ -11,39 +11,12 @@
 #include <vector>
 
 #include <heddle/mesh/formats/gmsh_elements.hpp>
+#include <heddle/mesh/formats/gmsh_file.hpp>
 #include <heddle/mesh/formats/input.hpp>
 
 namespace heddle::mesh::detail {
 
-/// What a Gmsh file says about a hexahedral mesh. Nodes are referred to by their tags.
-struct GmshFile {
-  struct Hexahedron {
-    std::int64_t tag;
-    std::size_t first;  ///< in hexahedron_nodes
-    int nodes;
-  };
-  struct Quadrilateral {
-    std::array<std::int64_t, 4> corners;
-    int surface, group;  ///< group is 0 if there is none
-  };
-  /// An entity that is a copy of another.
-  struct Copy {
-    int dimension = 0, entity = 0, original = 0;
-    std::vector<double> affine;  ///< from the original to the copy; 4 x 4 by rows, or empty
-    std::vector<std::array<std::int64_t, 2>> nodes;  ///< of the copy, of the original
-  };
-
-  std::vector<std::int64_t> node_tags;
-  std::vector<Point> nodes;
-  std::vector<Hexahedron> hexahedra;
-  std::vector<std::int64_t> hexahedron_nodes;
-  std::vector<Quadrilateral> quadrilaterals;  ///< once for each physical group
-  std::map<int, std::string> group_names;     ///< of surfaces
-  std::vector<Copy> copies;
-  bool has_flat_elements = false;  ///< points, lines or surfaces
-};
-
-/// Reads versions 2.2 and 4.1, as text or binary.
+/// Reads versions 2.2, 4.1 and 4.2, as text or binary.
 class GmshParser {
  public:
   explicit GmshParser(Input& input) : input_(input) {}
@@ -65,7 +38,7 @@ class GmshParser {
   }
 
  private:
-  struct Surface {
+  struct Entity {
     int original = 0;  ///< its tag before the mesh was partitioned
     std::vector<int> groups;
   };
@@ -139,10 +112,11 @@ class GmshParser {
   void read_format() {
     binary_ = false;
     const double version = real();
-    if (version != 4.1 && !(version >= 2 && version <= 2.2)) {
-      fail("its Gmsh format is ", version, ", and only 2.2 and 4.1 are supported");
+    if (version != 4.1 && version != 4.2 && !(version >= 2 && version <= 2.2)) {
+      fail("its Gmsh format is ", version, ", and only 2.2, 4.1 and 4.2 are supported");
     }
     version_ = static_cast<int>(version);
+    lists_embedded_ = version == 4.2;
     binary_file_ = integer() != 0;
     wide_ = integer() == 8 && version_ == 4;
     if (!binary_file_) return;
@@ -160,7 +134,7 @@ class GmshParser {
       std::string_view name = input_.line();
       if (name.starts_with('"')) name.remove_prefix(1);
       if (name.ends_with('"')) name.remove_suffix(1);
-      if (dimension == 2) file_.group_names[tag] = name;
+      file_.group_names[{dimension, tag}] = name;
     }
   }
 
@@ -174,16 +148,18 @@ class GmshParser {
     }
     std::array<std::int64_t, 4> entities{};
     for (std::int64_t& n : entities) n = count("entities");
+    file_.has_volumes = file_.has_volumes || entities[3] > 0;
     for (int dimension = 0; dimension < 4; ++dimension) {
       for (auto n = entities[dimension]; n > 0; --n) {
         const int tag = integer();
         const int parent_dimension = partitioned ? integer() : dimension;
-        Surface surface{partitioned ? integer() : tag, {}};
+        Entity entity{partitioned ? integer() : tag, {}};
         if (partitioned) skip<int>(count("partitions"));
         skip<double>(dimension == 0 ? 3 : 6);
-        for (auto g = count("physical groups"); g > 0; --g) surface.groups.push_back(integer());
+        for (auto g = count("physical groups"); g > 0; --g) entity.groups.push_back(integer());
         if (dimension > 0) skip<int>(count("bounding entities"));
-        if (dimension == 2) surfaces_[tag] = parent_dimension == 2 ? surface : Surface{};
+        if (dimension > 0 && lists_embedded_) skip<int>(2 * count("embedded entities"));
+        entities_[{dimension, tag}] = parent_dimension == dimension ? entity : Entity{};
       }
     }
   }
@@ -214,20 +190,10 @@ class GmshParser {
   }
 
   /// Reads an element's nodes.
-  void read_element(std::int64_t tag, GmshType type, int surface, std::span<const int> groups) {
+  void read_element(std::int64_t tag, GmshType type, int entity, std::span<const int> groups) {
     std::array<std::int64_t, 216> nodes;
     for (int n = 0; n < type.nodes; ++n) nodes[n] = size();
-    if (type.role == GmshType::Role::hexahedron) {
-      auto& all = file_.hexahedron_nodes;
-      file_.hexahedra.push_back({tag, all.size(), type.nodes});
-      all.insert(all.end(), nodes.begin(), nodes.begin() + type.nodes);
-      return;
-    }
-    file_.has_flat_elements = true;
-    if (type.role != GmshType::Role::quadrilateral) return;
-    const std::array corners{nodes[0], nodes[1], nodes[3], nodes[2]};
-    if (groups.empty()) file_.quadrilaterals.push_back({corners, surface, 0});
-    for (const int group : groups) file_.quadrilaterals.push_back({corners, surface, group});
+    file_.add_element(tag, type.role, std::span(nodes).first(type.nodes), entity, groups);
   }
 
   /// Binary elements come in runs of one type; in text, each has its own type.
@@ -240,9 +206,9 @@ class GmshParser {
       for (auto n = run; n > 0; --n, --left) {
         const std::int64_t tag = binary_ ? size() : text_tag;
         const int group = attributes > 0 ? integer() : 0;
-        const int surface = attributes > 1 ? integer() : 0;
+        const int entity = attributes > 1 ? integer() : 0;
         skip<int>(attributes - 2);
-        read_element(tag, type, surface, {&group, 1});
+        read_element(tag, type, entity, {&group, 1});
       }
     }
   }
@@ -250,12 +216,13 @@ class GmshParser {
   void read_element_blocks() {
     for (auto blocks = open_blocks("elements"); blocks > 0; --blocks) {
       const int dimension = integer();
-      const int entity = integer();
-      const Surface surface = surfaces_.contains(entity) ? surfaces_[entity] : Surface{entity, {}};
+      const int tag = integer();
+      const Entity& entity = entities_.try_emplace({dimension, tag}, Entity{tag, {}}).first->second;
       GmshType type = gmsh_type(integer());
-      if (dimension == 3 && ghosts_.contains(entity)) type.role = GmshType::Role::ignored;
+      if (dimension == (file_.has_volumes ? 3 : 2) && ghosts_.contains(tag))
+        type.role = GmshType::Role::ignored;
       for (auto n = count("elements"); n > 0; --n) {
-        read_element(size(), type, surface.original, surface.groups);
+        read_element(size(), type, entity.original, entity.groups);
       }
     }
   }
@@ -278,12 +245,13 @@ class GmshParser {
 
   Input& input_;
   GmshFile file_;
-  std::map<int, Surface> surfaces_;
-  std::set<int> ghosts_;  // volumes that repeat another partition's elements
+  std::map<std::pair<int, int>, Entity> entities_;  // by dimension and tag
+  std::set<int> ghosts_;  // entities that repeat another partition's elements
   int version_ = 2;
   bool binary_file_ = false;
-  bool binary_ = false;  // of the data being read
-  bool wide_ = false;    // whether binary counts and tags have 8 bytes
+  bool binary_ = false;          // of the data being read
+  bool wide_ = false;            // whether binary counts and tags have 8 bytes
+  bool lists_embedded_ = false;  // whether an entity lists those within it, by dimension and tag
   bool has_elements_ = false;
 };
 

@@ -14,7 +14,7 @@
 
 #include <heddle/mesh/detail/periodic.hpp>
 #include <heddle/mesh/detail/point_tree.hpp>
-#include <heddle/mesh/formats/gmsh_parser.hpp>
+#include <heddle/mesh/formats/gmsh_file.hpp>
 #include <heddle/mesh/formats/id_index.hpp>
 
 namespace heddle::mesh::detail {
@@ -42,15 +42,15 @@ inline std::vector<PointPair> copied_points(const GmshFile& file, const IdIndex&
   return points;
 }
 
-/// The mean of the corners of each surface's quadrilaterals.
+/// The mean of the corners of each surface's facets.
 inline std::map<int, Point> surface_centres(const GmshFile& file, const IdIndex& index) {
   std::map<int, Point> centres;
   std::map<int, double> counts;
-  for (const GmshFile::Quadrilateral& quadrilateral : file.quadrilaterals) {
-    Point& mean = centres[quadrilateral.surface];
-    for (const std::int64_t tag : quadrilateral.corners) {
+  for (const GmshFile::Facet& facet : file.facets()) {
+    Point& mean = centres[facet.surface];
+    for (const std::int64_t tag : facet.corners) {
       if (const auto node = index.find(tag))
-        mean += (file.nodes[*node] - mean) / ++counts[quadrilateral.surface];
+        mean += (file.nodes[*node] - mean) / ++counts[facet.surface];
     }
   }
   return centres;
@@ -67,7 +67,7 @@ inline double scale_of_nodes(const GmshFile& file, const IdIndex& index) {
     const auto map = copy.affine.size() >= 12 ? undo_affine(copy.affine) : std::nullopt;
     if (!map) continue;
     std::vector<PointPair> points = copied_points(file, index, copy);
-    if (!has_pairs && copy.dimension == 2 && centres.contains(copy.entity) &&
+    if (!has_pairs && file.is_surface(copy) && centres.contains(copy.entity) &&
         centres.contains(copy.original))
       points = {{centres.at(copy.entity), centres.at(copy.original)}};
     for (const auto& [from, to] : points) {
@@ -103,15 +103,15 @@ inline std::vector<RigidMap> copy_motions(const GmshFile& file, const IdIndex& i
   bool complete = true;
   for (const bool surfaces : {true, false}) {
     for (const GmshFile::Copy& copy : file.copies) {
-      if ((copy.dimension == 2) != surfaces || (!surfaces && complete)) continue;
+      if (file.is_surface(copy) != surfaces || (!surfaces && complete)) continue;
       if (copy.affine.size() >= 12) {
         if (const auto map = undo_affine(copy.affine))
           add({map->rotation, scale * map->translation});
         continue;
       }
       const std::vector<PointPair> points = copied_points(file, index, copy);
-      complete = complete && points.size() >= 3;
-      if (!points.empty()) add(fit_rigid(points));
+      complete = complete && std::ssize(points) >= file.dimension();
+      if (!points.empty()) add(fit_rigid(points, file.dimension()));
     }
   }
   return maps;

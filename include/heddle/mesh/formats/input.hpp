@@ -4,11 +4,14 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <ios>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -49,7 +52,9 @@ inline std::string excerpt(std::string_view text) {
   return "'" + result + "'";
 }
 
-/// A file that is read once from its start, as text or as binary. Reading past its end throws.
+inline constexpr float nek_byte_order_mark = 6.54321F;
+
+/// A file that is read as text or as binary. Reading past its end throws.
 class Input {
  public:
   explicit Input(const std::filesystem::path& path) {
@@ -58,7 +63,8 @@ class Input {
     if (status.type() == std::filesystem::file_type::not_found) fail("the file does not exist");
     if (is_directory(status)) fail("it is a directory");
     if (!error && !is_regular_file(status)) fail("it is not a regular file");
-    left_ = static_cast<std::int64_t>(std::filesystem::file_size(path, error));
+    size_ = static_cast<std::int64_t>(std::filesystem::file_size(path, error));
+    left_ = size_;
     if (error || !file_.open(path, std::ios::in | std::ios::binary)) {
       fail("the file cannot be opened");
     }
@@ -73,9 +79,15 @@ class Input {
   /// The first bytes, without moving on.
   std::string head(std::int64_t count) {
     std::string text = bytes(std::min(count, left_));
-    left_ += std::ssize(text);
-    file_.pubseekpos(0);
+    seek(0);
     return text;
+  }
+
+  /// Goes on from a byte within the file.
+  void seek(std::int64_t offset) {
+    if (offset == size_ - left_) return;
+    if (offset > size_ || file_.pubseekpos(offset) != offset) truncated();
+    left_ = size_ - offset;
   }
 
   std::string bytes(std::int64_t count) {
@@ -88,7 +100,23 @@ class Input {
   T binary() {
     std::array<char, sizeof(T)> raw;
     take(raw.data(), sizeof(T));
-    return swapped ? swap_bytes(std::bit_cast<T>(raw)) : std::bit_cast<T>(raw);
+    return decode<T>(raw.data());
+  }
+
+  /// Fills `values` from as many numbers of type T.
+  template <std::floating_point T>
+  void binary_array(std::span<double> values) {
+    text_.resize(values.size() * sizeof(T));
+    take(text_.data(), std::ssize(text_));
+    for (std::size_t n = 0; n < values.size(); ++n) values[n] = decode<T>(&text_[n * sizeof(T)]);
+  }
+
+  /// Sets `swapped` by the float 6.54321, with which Nek5000's files start their binary part.
+  void read_nek_byte_order() {
+    const auto is_mark = [](float value) { return std::abs(value - nek_byte_order_mark) < 1e-4F; };
+    const auto mark = binary<float>();
+    swapped = !is_mark(mark);
+    if (swapped && !is_mark(swap_bytes(mark))) fail("the byte-order mark is damaged");
   }
 
   /// Returns `count` if the rest of the file has room for so many records of at least `size` bytes.
@@ -115,12 +143,14 @@ class Input {
     return text_;
   }
 
-  /// The rest of the line, trimmed. It is valid until the next read.
-  std::string_view line() {
+  /// The rest of the line. It is valid until the next read.
+  std::string_view untrimmed_line() {
     text_.clear();
     for (char c = next(); !ends_line(c); c = at_end() ? '\n' : next()) keep(c);
-    return trim(text_);
+    return text_;
   }
+
+  std::string_view line() { return trim(untrimmed_line()); }
 
   [[noreturn]] static void truncated() { fail("the file is truncated"); }
 
@@ -129,6 +159,14 @@ class Input {
 
   /// For the character just read.
   bool ends_line(int c) { return c == '\n' || (c == '\r' && file_.sgetc() != '\n'); }
+
+  template <Number T>
+  T decode(const char* bytes) const {
+    std::array<char, sizeof(T)> raw;
+    std::copy_n(bytes, sizeof(T), raw.begin());
+    if (swapped) std::ranges::reverse(raw);
+    return std::bit_cast<T>(raw);
+  }
 
   void take(char* out, std::int64_t count) {
     if (count > left_ || file_.sgetn(out, count) != count) truncated();
@@ -148,8 +186,24 @@ class Input {
   }
 
   std::filebuf file_;
-  std::int64_t left_ = 0, line_number_ = 1;
+  std::int64_t size_ = 0, left_ = 0, line_number_ = 1;
   std::string text_;
 };
+
+/// Returns work(). An error becomes "cannot ACTION 'PATH': " and its cause.
+template <std::invocable Work>
+auto naming_file(const char* action, const std::filesystem::path& path, const Work& work) {
+  const auto refuse = [&](const std::exception& cause) {
+    return Error(
+        heddle::detail::concat("cannot ", action, " '", path.string(), "': ", cause.what()));
+  };
+  try {
+    return work();
+  } catch (const Error& cause) {
+    throw refuse(cause);
+  } catch (const std::ios_base::failure& cause) {
+    throw refuse(cause);
+  }
+}
 
 }  // namespace heddle::mesh::detail
