@@ -10,6 +10,7 @@ function(heddle_add_fuzzer name)
 endfunction()
 
 heddle_add_fuzzer(mesh)
+heddle_add_fuzzer(fld)
 heddle_add_fuzzer(npy)
 heddle_add_fuzzer(matrix_market)
 heddle_add_fuzzer(settings)

@@ -5,7 +5,7 @@ set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/../..")
 data=${HEDDLE_TEST_DATA:+$(realpath "$HEDDLE_TEST_DATA")}
 cd "$1"
-mkdir -p corpus/{mesh,npy,matrix_market,settings,case}
+mkdir -p corpus/{mesh,fld,npy,matrix_market,settings,case}
 
 cp "$checkout"/examples/flow/cases/*.ini corpus/case
 printf '%%%%MatrixMarket matrix coordinate complex hermitian\n2 2 2\n1 1 1 0\n2 1 3 4\n' >corpus/matrix_market/sparse
@@ -13,7 +13,9 @@ printf '%%%%MatrixMarket matrix array real general\n2 1\n1.5\n-2e3\n' >corpus/ma
 printf '\x93NUMPY\x01\x00\x3e\x00%s\n%032d' "{'descr': '<f8', 'fortran_order': False, 'shape': (1, 2, 2),}" 0 >corpus/npy/batch
 printf 'x+CAF,-MPI' >corpus/settings/list
 printf 'x256M' >corpus/settings/size
-cp "$checkout"/tests/fuzz/*.msh corpus/mesh
+cp "$checkout"/tests/fuzz/*.{msh,rea} corpus/mesh
+printf '%-132s\xfa\x61\xd1\x40\x01\x00\x00\x00%0112d' '#std 4 2 2 1 1 1 0.5 3 0 1 XUPTS01' 0 >corpus/fld/plane
+printf 'filetemplate: a%%01d.f%%05d\nfirsttimestep: 1\nnumtimesteps: 2\n' >corpus/fld/index
 if [[ $data ]]; then
   find "$data/meshes" -size -100k -type f ! -name '*.md' -exec cp -f -t corpus/mesh {} +
   cp -f "$data"/hard-matrices/*.mtx corpus/matrix_market
@@ -23,7 +25,7 @@ fi
 # A matrix within the limits may take 1 GiB.
 export SECONDS_EACH=$2
 # shellcheck disable=SC2016  # the inner shell expands them
-printf '%s\n' mesh case npy matrix_market settings | xargs -P "$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)" -I {} bash -c '
+printf '%s\n' mesh fld case npy matrix_market settings | xargs -P "$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)" -I {} bash -c '
   "bin/fuzz-$0" "corpus/$0" "-max_total_time=$SECONDS_EACH" -timeout=20 -rss_limit_mb=6000 "-artifact_prefix=$0-" 2>"$0.log" ||
     { tail -n 40 "$0.log"; exit 1; }
   echo "$0: $(tail -n 1 "$0.log")"' {}

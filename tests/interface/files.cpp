@@ -51,4 +51,36 @@ TEST_CASE("fields go to ParaView") {
   CHECK_ERROR(files::piece_of(list, -1), "piece must be 0 or more");
 }
 
+TEST_CASE("fields go to Nek's files and back") {
+  const ScratchFile folder("-nek");
+  create_directories(folder.path);
+  const auto index = folder.path / "run.nek5000";
+  const auto path = files::fld_path(index, 1, 2);
+  const std::vector<double> a(16, 0.5);
+  const files::FldSpans fields{.lx = 2,
+                               .dimension = 3,
+                               .time = 1.5,
+                               .step = 3,
+                               .labels = {2, 1},
+                               .x = a,
+                               .y = a,
+                               .z = a,
+                               .u = a,
+                               .v = a,
+                               .w = a,
+                               .p = a,
+                               .t = a,
+                               .scalars = {a}};
+  const heddle::comm::SingleProcess comm;
+  files::write_fld(comm, path, fields,
+                   files::FldOptions{.word_size = 4, .files = 2, .byte_order = std::endian::big});
+  files::write_fld_index(index, 1, 1, 2);
+  CHECK(files::read_fld_index(index).at(0) == path);
+  const files::Fld all = files::read_fld(path);
+  CHECK((all.time == 1.5 && all.step == 3 && all.scalars.at(0) == a));
+  files::write_fld(files::fld_path(index, 2), all);
+  CHECK((files::read_fld(path, fields.labels).t == a &&
+         files::read_fld(comm, path, fields.labels).w == a));
+}
+
 }  // namespace interface::of_files

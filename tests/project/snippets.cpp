@@ -60,6 +60,11 @@ inline void files_2() {
 #include "files-2.inc"
 }
 
+inline void files_3(const Ranks& comm, std::span<const double> x, std::span<const double> y,
+                    std::span<const double> z, std::span<const double> temperature) {
+#include "files-3.inc"
+}
+
 inline void flow_1(const Kokkos::View<double*****>& q) {
 #include "flow-1.inc"
 }
