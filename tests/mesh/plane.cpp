@@ -99,7 +99,7 @@ TEST_CASE("the parts of a slab are slabs") {
   const Mesh whole = load(re2_file(plane_block(2, 1, false, true, sector(0.5))));
   CHECK(whole.subset({}).thickness() == whole.thickness());
   ThreadCommunicator::run(3, [&](const ThreadCommunicator& comm) {
-    const Mesh part = heddle::mesh::distribute(comm, [&] { return whole; });
+    const Mesh part = heddle::mesh::distribute(comm, [&] { return Mesh(whole); });
     CHECK((part.dimension() == 2 && part.thickness() == whole.thickness()));
   });
 }
