@@ -32,6 +32,9 @@ target_link_libraries(heddle_residual PUBLIC heddle_program)
 heddle_add_program(poisson poisson/solve.cpp poisson/main.cpp)
 target_link_libraries(heddle-poisson PRIVATE heddle_helmholtz heddle_multigrid heddle_program_on_ranks
   heddle_partitioner heddle_coarse_solver)
+heddle_add_program(navier-stokes navier_stokes/stepper.cpp navier_stokes/main.cpp)
+target_link_libraries(heddle-navier-stokes PRIVATE heddle_helmholtz heddle_multigrid
+  heddle_program_on_ranks heddle_partitioner heddle_coarse_solver)
 add_subdirectory(flow)
 add_subdirectory(tune)
 heddle_add_program(info info/main.cpp)
@@ -77,7 +80,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ukr ${bin}/${to_data}/ukr SYMBOLIC)
 
 # Those that have been built.
 if(HEDDLE_INSTALL)
-  foreach(name poisson flow tune info eig ukr)
+  foreach(name poisson navier-stokes flow tune info eig ukr)
     if(TARGET heddle-${name})
       set_target_properties(heddle-${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
       install(TARGETS heddle-${name} OPTIONAL)

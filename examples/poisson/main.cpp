@@ -73,6 +73,7 @@ void print_json(const heddle::mesh::Mesh& mesh, const poisson::Job& job,
   const int lx = job.lx;
   const nlohmann::ordered_json object{{"elements", report.elements},
                                       {"lx", lx},
+                                      {"dimension", mesh.dimension()},
                                       {"volume", report.volume},
                                       {"unique_points", mesh.unique_points(lx)},
                                       {"geometry", report.geometry},
@@ -95,7 +96,8 @@ void print_text(const heddle::mesh::Mesh& mesh, const poisson::Job& job,
                 const poisson::Report& report) {
   const int lx = job.lx;
   std::cout << "mesh       " << report.elements << " elements at lx = " << lx << ", "
-            << mesh.unique_points(lx) << " unique points, volume " << std::setprecision(10)
+            << mesh.unique_points(lx) << " unique points, "
+            << (mesh.dimension() == 2 ? "area " : "volume ") << std::setprecision(10)
             << report.volume << "\nkernel     " << report.policy << " on " << report.geometry
             << " geometry\nspace      " << report.space << ", concurrency " << report.threads
             << (report.ranks > 1
@@ -120,7 +122,7 @@ int main(int argc, char** argv) {
   std::int64_t side = 8;
   bool json = false;
   auto* mesh_option =
-      app.add_option("--mesh", file, "A .re2, .nmsh or .msh file, in place of a deformed box")
+      app.add_option("--mesh", file, "A .re2, .rea, .nmsh or .msh file, in place of a deformed box")
           ->type_name("FILE");
   app.add_option("--box", side, "Elements along each side of the box")
       ->check(CLI::Range(1, 400))

@@ -22,7 +22,8 @@ namespace poisson {
 
 /// A smooth solution of order 1 that fits a mesh: a product of factors 0.7 + 0.5 sin(phase), one
 /// for each Cartesian or, if a periodic map rotates, cylindrical coordinate. A phase goes through
-/// one wave in a period, or through less than half a wave across the mesh.
+/// one wave in a period, or through less than half a wave across the mesh. On the slab of a
+/// plane mesh, it is constant along z.
 class Manufactured {
  public:
   /// Collective. Throws if the mesh's maps are neither a lattice nor screws about one axis.
@@ -127,11 +128,16 @@ class Manufactured {
   void add_cartesian(const Mesh& mesh) {
     std::vector<Point> translations;
     for (const RigidMap& map : mesh.part.periodic_maps()) translations.push_back(map.translation);
+    const bool plane = mesh.part.dimension() == 2;
+    if (plane) translations.pop_back();  // the slab's own
     const auto periods = lattice_basis(translations);
     if (!periods) unsupported();
-    const auto slopes = dual_basis(complete_basis(*periods));
+    std::vector<Point> basis = *periods;
+    if (plane) basis.push_back({0, 0, 1});
+    const auto slopes = dual_basis(complete_basis(basis));
     const Point origin = first_sample(mesh, 0);
     for (std::size_t i = 0; i < 3; ++i) {
+      if (plane && i == periods->size()) continue;
       add_factor(mesh, linear(slopes[i], origin),
                  i < periods->size() ? std::optional(1.0) : std::nullopt);
     }
@@ -154,7 +160,7 @@ class Manufactured {
       screws.push_back(*screw);
       if (screw->shift != 0) shifts.push_back({screw->shift, 0, 0});
     }
-    if (const auto periods = lattice_basis(shifts)) {
+    if (const auto periods = lattice_basis(shifts); periods && mesh.part.dimension() == 3) {
       add_factor(mesh, linear(axis.along, axis.origin),
                  periods->empty() ? std::nullopt : std::optional(norm(periods->front())));
     }

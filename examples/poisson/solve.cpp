@@ -107,7 +107,8 @@ Report solve(const Communicator& comm, const heddle::mesh::Mesh& mesh, const Job
                              .with_dirichlet(mesh.boundary());
   const Manufactured manufactured(mesh, comm);
   const Problem problem = together(comm, [&] { return Problem(geometry, manufactured); });
-  const double volume = all_reduce(comm, geometry.volume(), Op::add);
+  const double volume =
+      all_reduce(comm, geometry.volume(), Op::add) / (mesh.dimension() == 2 ? mesh.thickness() : 1);
   const auto kind =
       static_cast<sem::GeometryKind>(all_reduce(comm, static_cast<int>(geometry.kind()), Op::max));
   const double elements = all_reduce(comm, static_cast<double>(mesh.elements()), Op::add);

@@ -28,7 +28,7 @@ struct Report {
   std::string policy;
   std::string space;
   int threads = 0;
-  double volume = 0;
+  double volume = 0;  ///< or a plane mesh's area
   int iterations = 0;
   double max_error = 0;
   double setup_seconds = 0;

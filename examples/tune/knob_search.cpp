@@ -188,7 +188,7 @@ std::vector<Job> knob_jobs(const Bench& bench) {
     if (!knob_of(member).applies(!bench.gpu.empty())) return;
     for (const ScalarType type : {f64, f32, c128, c64}) {
       jobs.push_back({knob_of(member).key(type, bucket), [=](const Context& context) {
-                        return run(KnobSearch(bench, context, member, type));
+                        return std::vector{run(KnobSearch(bench, context, member, type))};
                       }});
     }
   };

@@ -103,7 +103,7 @@ TEST_CASE("a whole search gives every knob of its kind of space a value that pla
   const auto model = [](const Problem&, const Knobs& k) { return 1 + k.stedc_merge_variant; };
   heddle::tune::Profile profile;
   for (const tuner::Job& job : jobs_on(model, gpu)) {
-    profile.record(job.run(context).value_or(tuner::Finding{}).choice);
+    profile.record(job.run(context).at(0).choice);
   }
   const heddle::tune::ProfileScope scope(profile);
   for (const int n : {1, 100, 200, 400, 800}) {

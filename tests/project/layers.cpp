@@ -21,10 +21,10 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"batched", {"core", "simd", "simt", "tune", "blas"}},
     {"comm", {"core", "simd", "tune"}},
     {"mesh", {"core", "comm"}},
-    {"sem", {"core", "simd", "simt", "tune", "comm", "mesh"}},
+    {"sem", {"core", "simd", "simt", "tune", "batched", "comm", "mesh"}},
     {"flow", {"core", "simd", "simt", "tune", "comm"}},
     {"info", {"core", "tune", "batched", "comm", "sem"}},
-    {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh", "flow"}}};
+    {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh", "sem", "flow"}}};
 
 const std::set<std::string> selection_headers{"blas/target.hpp",      "core/annotations.hpp",
                                               "core/host_memory.hpp", "simd/precise.hpp",

@@ -93,6 +93,26 @@ detail::FieldOf<G> conv1(const G& geometry, const detail::VectorInOf<G>& velocit
 }
 
 template <Sizes Lx = usual_sizes, AnyGeometry G>
+std::array<detail::FieldOf<G>, 3> curl(const G& geometry, const detail::VectorInOf<G>& v) {
+  return detail::call_once<Curl, Lx, 3>(geometry, [&](auto& plan, auto& out) { plan(v, out); });
+}
+
+template <Sizes Lx = usual_sizes, AnyGeometry G>
+detail::FieldOf<G> divergence(const G& geometry, const detail::VectorInOf<G>& v) {
+  return detail::call_once<Divergence, Lx, 1>(geometry,
+                                              [&](auto& plan, auto& out) { plan(v, out); });
+}
+
+/// xx, yy, zz, xy, xz and yz.
+template <Sizes Lx = usual_sizes, AnyGeometry G>
+std::array<detail::FieldOf<G>, 6> strain_rate(const G& geometry, const detail::VectorInOf<G>& v) {
+  const std::array shear{geometry.make_field(), geometry.make_field(), geometry.make_field()};
+  const auto [xx, yy, zz] = detail::call_once<StrainRate, Lx, 3>(
+      geometry, [&](auto& plan, auto& normal) { plan(v, normal, shear); });
+  return {xx, yy, zz, shear[0], shear[1], shear[2]};
+}
+
+template <Sizes Lx = usual_sizes, AnyGeometry G>
 detail::FieldOf<G> lambda2(const G& geometry, const detail::VectorInOf<G>& velocity) {
   return detail::call_once<Lambda2, Lx, 1>(geometry,
                                            [&](auto& plan, auto& out) { plan(velocity, out); });

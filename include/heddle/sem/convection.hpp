@@ -91,9 +91,7 @@ class ConvectScalar {
   /// In: u(e, k, j, i). Out: a field of the same shape.
   void operator()(const In& u, const ViewRef<Space, T>& out) const {
     const heddle::detail::ProfilingRegion region("sem", "convect");
-    if (!has_velocity_ || version_ != coarse_->version()) {
-      detail::fail("set_velocity must be called first, and again after the geometry is refreshed");
-    }
+    check_velocity();
     (*this)(contravariant_, u, out);
   }
 
@@ -106,18 +104,38 @@ class ConvectScalar {
     if (version_ != coarse_->version()) follow_geometry(coarse_->grid().points());
     detail::field_of(out, "out", coarse_->grid());
     out.check_dense("out", coarse_->grid().points());
-    is_fine(u, "u");
-    convect_.run({.differentiated = {"u", on_fine_grid(u, 0)},
-                  .pointwise = {"c", c},
-                  .out = {"out", ViewRef<Space, T>(scratch_[1])}});
-    interpolate_.transpose(scratch_[1], weak_);
+    integrate(c, u, weak_);
     assemble_(weak_);
     pass_(detail::Multiply<T>{weak_.data(), inverse_mass_.data(), out.data});
+  }
+
+  /// The weak form, which is neither assembled nor divided by the mass. The components of a vector
+  /// need this where they turn across periodic faces; `FunctionSpace::apply_inverse_mass` ends it.
+  void weak(const In& u, const ViewRef<Space, T>& out) const {
+    const heddle::detail::ProfilingRegion region("sem", "convect");
+    const auto scope = settings_.enter();
+    const auto call = one_call_.enter("this plan");
+    check_velocity();
+    integrate(contravariant_, u, out);
   }
 
  private:
   using State = detail::GeometryState<Space, T>;
   using Array = detail::Array<Space, T>;
+
+  void check_velocity() const {
+    if (has_velocity_ && version_ == coarse_->version()) return;
+    detail::fail("set_velocity must be called first, and again after the geometry is refreshed");
+  }
+
+  void integrate(const VectorRef<Space, const T>& c, const In& u,
+                 const ViewRef<Space, T>& out) const {
+    is_fine(u, "u");
+    convect_.run({.differentiated = {"u", on_fine_grid(u, 0)},
+                  .pointwise = {"c", c},
+                  .out = {"out", ViewRef<Space, T>(scratch_[1])}});
+    interpolate_.transpose(scratch_[1], out);
+  }
 
   static Basis fine_basis(int lx, int fine_lx) {
     detail::check_lx<Lx>(lx);

@@ -23,6 +23,12 @@ struct SetListed {
   }
 };
 
+inline void check_face(const mesh::BoundaryFace& face, std::int64_t elements) {
+  if (face.face >= 0 && face.face < 6 && face.element >= 0 && face.element < elements) return;
+  fail("faces must belong to this rank's elements, but hold face ", face.face,
+       " of the element at index ", face.element);
+}
+
 /// The points of faces, in so many fields of `points` points.
 inline std::vector<std::int64_t> points_on(std::span<const mesh::BoundaryFace> faces, int lx,
                                            std::int64_t points, int components) {
@@ -30,18 +36,12 @@ inline std::vector<std::int64_t> points_on(std::span<const mesh::BoundaryFace> f
   if (lx < 2 || points % (n * n * n) != 0) {
     fail("gs must hold whole elements of lx = ", lx, ", but has ", points, " points");
   }
-  const std::int64_t stride[] = {1, n, n * n};
   std::vector<std::int64_t> list;
   for (const mesh::BoundaryFace& face : faces) {
-    if (face.face < 0 || face.face > 5 || face.element < 0 || face.element * n * n * n >= points) {
-      fail("faces must belong to gs's elements, but hold face ", face.face,
-           " of the element at index ", face.element);
-    }
-    const int normal = face.face / 2;
-    const std::int64_t corner = face.element * n * n * n + face.face % 2 * (n - 1) * stride[normal];
-    for (std::int64_t p = 0; p < n * n * components; ++p) {
-      list.push_back(corner + p % n * stride[(normal + 1) % 3] +
-                     p / n % n * stride[(normal + 2) % 3] + p / (n * n) * points);
+    check_face(face, points / (n * n * n));
+    for (int p = 0; p < lx * lx * components; ++p) {
+      list.push_back(Index::on_face(face.element, lx, face.face, p % lx, p / lx % lx).number(lx) +
+                     p / (lx * lx) * points);
     }
   }
   return list;

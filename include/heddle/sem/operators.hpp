@@ -53,6 +53,49 @@ class Conv1 : public detail::Plan<detail::Conv1Form, Space, T, Lx, Tag> {
   }
 };
 
+/// out = curl v at each point.
+template <ExecutionSpace Space, Real T, Sizes Lx = usual_sizes, Policy Tag = Auto>
+class Curl : public detail::Plan<detail::CurlForm, Space, T, Lx, Tag> {
+ public:
+  using detail::Plan<detail::CurlForm, Space, T, Lx, Tag>::Plan;
+
+  void operator()(const VectorRef<Space, const T>& v, const VectorRef<Space, T>& out) const {
+    this->run({.differentiated = {"v", v}, .out = {"out", out}});
+  }
+};
+
+/// out = div v at each point.
+template <ExecutionSpace Space, Real T, Sizes Lx = usual_sizes, Policy Tag = Auto>
+class Divergence : public detail::Plan<detail::DivergenceForm, Space, T, Lx, Tag> {
+ public:
+  using detail::Plan<detail::DivergenceForm, Space, T, Lx, Tag>::Plan;
+
+  void operator()(const VectorRef<Space, const T>& v, const ViewRef<Space, T>& out) const {
+    this->run({.differentiated = {"v", v}, .out = {"out", out}});
+  }
+};
+
+/// S = (grad v + grad v') / 2 at each point: `normal` gets xx, yy and zz, and `shear` xy, xz and
+/// yz.
+template <ExecutionSpace Space, Real T, Sizes Lx = usual_sizes, Policy Tag = Auto>
+class StrainRate : public detail::Plan<detail::StrainRateForm, Space, T, Lx, Tag> {
+ public:
+  using detail::Plan<detail::StrainRateForm, Space, T, Lx, Tag>::Plan;
+
+  void operator()(const VectorRef<Space, const T>& v, const VectorRef<Space, T>& normal,
+                  const VectorRef<Space, T>& shear) const {
+    const detail::Call<Space, T> second{
+        .differentiated = {"v", v}, .out = {"shear", shear}, .axis = Axis::y};
+    this->check(second);
+    for (int n = 0; n < 9; ++n) {
+      if (heddle::detail::overlap(shear.component[n / 3], normal.component[n % 3]))
+        detail::fail("shear must not share memory with normal");
+    }
+    this->run({.differentiated = {"v", v}, .out = {"normal", normal}});
+    this->run(second);
+  }
+};
+
 /// out = the middle eigenvalue of S^2 + O^2, where S and O are the symmetric and skew halves of
 /// the velocity's gradient. It is negative in a vortex.
 template <ExecutionSpace Space, Real T, Sizes Lx = usual_sizes, Policy Tag = Auto>

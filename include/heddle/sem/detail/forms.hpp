@@ -213,6 +213,50 @@ struct ConvectForm {
   }
 };
 
+struct CurlForm {
+  static constexpr Signature signature{
+      .name = "curl", .gradients = 3, .results = 3, .mass = true, .cofactors = true};
+
+  template <Point P, AnyMetric M>
+  HEDDLE_INLINE static void apply(const P& p, const M& metric) {
+    const auto g = vector_gradient(p, cofactors(metric));
+    const auto scale = metric.inverse_jacobian();
+    HEDDLE_UNROLL
+    for (int m = 0; m < 3; ++m)
+      p.set_result(m, scale * (g[(m + 2) % 3][(m + 1) % 3] - g[(m + 1) % 3][(m + 2) % 3]));
+  }
+};
+
+struct DivergenceForm {
+  static constexpr Signature signature{
+      .name = "divergence", .gradients = 3, .results = 1, .mass = true, .cofactors = true};
+
+  template <Point P, AnyMetric M>
+  HEDDLE_INLINE static void apply(const P& p, const M& metric) {
+    const auto g = vector_gradient(p, cofactors(metric));
+    p.set_result(0, metric.inverse_jacobian() * (g[0][0] + g[1][1] + g[2][2]));
+  }
+};
+
+/// Half of the entries in a call: with the axis x those on the diagonal, and else xy, xz and yz.
+struct StrainRateForm {
+  static constexpr Signature signature{
+      .name = "strain-rate", .gradients = 3, .results = 3, .mass = true, .cofactors = true};
+
+  template <Point P, AnyMetric M>
+  HEDDLE_INLINE static void apply(const P& p, const M& metric) {
+    using V = typename P::Value;
+    const Tensor<V> g = vector_gradient(p, cofactors(metric));
+    const Triple<V> entries =
+        p.operands().axis == 0
+            ? Triple<V>{{g[0][0], g[1][1], g[2][2]}}
+            : Triple<V>{{g[0][1] + g[1][0], g[0][2] + g[2][0], g[1][2] + g[2][1]}} * V(0.5F);
+    const V scale = metric.inverse_jacobian();
+    HEDDLE_UNROLL
+    for (int m = 0; m < 3; ++m) p.set_result(m, scale * entries[m]);
+  }
+};
+
 struct Lambda2Form {
   static constexpr Signature signature{
       .name = "lambda2", .gradients = 3, .results = 1, .mass = true, .cofactors = true};

@@ -185,6 +185,13 @@ class GeometryState {
     return all;
   }
 
+  /// Operands whose differentiated fields are these.
+  Operands<T> with_coordinates(const Coordinates& coordinates) const {
+    Operands<T> all = base_;
+    for (int m = 0; m < 3; ++m) all.differentiated[m] = coordinates[m].field;
+    return all;
+  }
+
   /// Writes one factor at every point into a dense array, and waits for it.
   template <GeometryPolicy Kinds, simd::InstructionSet Isa>
   void copy_factor(int n, T* to) const {
@@ -209,12 +216,6 @@ class GeometryState {
     StridedField<const T> field;
     std::weak_ptr<const void> owner;
   };
-
-  Operands<T> with_coordinates(const Coordinates& coordinates) const {
-    Operands<T> all = base_;
-    for (int m = 0; m < 3; ++m) all.differentiated[m] = coordinates[m].field;
-    return all;
-  }
 
   void check_nodes() const {
     if (nodes_refused_)

@@ -145,6 +145,8 @@ class Plan {
     field_of(out, "out", geometry_->grid());
   }
 
+  void check(const Call<Space, T>& call) const { bind(F::signature, call); }
+
   void run(const Call<Space, T>& call) const {
     const ProfilingRegion region("sem", F::signature.name);
     const Operands<T> all = bind(F::signature, call);

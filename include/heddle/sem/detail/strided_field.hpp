@@ -42,6 +42,15 @@ struct Index {
     return {point / cube, p / (lx * lx), p / lx % lx, p % lx};
   }
 
+  /// Point (p, q) of a face, where p runs along the lower of its two directions.
+  KOKKOS_FUNCTION static Index on_face(std::int64_t e, int lx, int face, int p, int q) {
+    const int end = face % 2 * (lx - 1);
+    return face < 2 ? Index{e, q, p, end} : face < 4 ? Index{e, q, end, p} : Index{e, end, q, p};
+  }
+
+  /// Its number in a dense field.
+  KOKKOS_FUNCTION std::int64_t number(int lx) const { return i + lx * (j + lx * (k + lx * e)); }
+
   /// The position along r, s or t.
   KOKKOS_FUNCTION int along(int a) const { return a == 0 ? i : a == 1 ? j : k; }
 

@@ -10,10 +10,7 @@ namespace heddle::sem::detail {
 
 /// The number of point (p, q) of an element's face.
 KOKKOS_INLINE_FUNCTION std::int64_t face_point(std::int64_t e, int lx, int face, int p, int q) {
-  const int stride[] = {1, lx, lx * lx};
-  const int a = face / 2;
-  return e * lx * lx * lx + face % 2 * (lx - 1) * stride[a] + p * stride[a == 0 ? 1 : 0] +
-         q * stride[a == 2 ? 1 : 2];
+  return Index::on_face(e, lx, face, p, q).number(lx);
 }
 
 /// What an element tells its neighbour.

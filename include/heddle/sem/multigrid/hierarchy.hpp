@@ -142,8 +142,10 @@ class Hierarchy {
   }
 
   GatherScatter connect(const Numbering& numbering) const {
-    return {
-        space(), numbering.ids, ranks(), {.search = recipe_.search, .item_bytes = sizeof(double)}};
+    comm::ExchangeOptions<Comm> options;
+    options.search = recipe_.search;
+    options.item_bytes = sizeof(double);
+    return {space(), numbering.ids, ranks(), options};
   }
 
   std::shared_ptr<const Smoothed> level_of(int lx, Smoother smoother) {
