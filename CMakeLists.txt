@@ -28,6 +28,9 @@ target_include_directories(heddle INTERFACE
 
 set(heddle_backends ${PROJECT_SOURCE_DIR}/backends)
 include(cmake/Components.cmake)
+if(HEDDLE_PACK)  # hypre and all that it links would crowd the archive
+  list(REMOVE_ITEM heddle_components hypre)
+endif()
 foreach(component IN LISTS heddle_components)
   heddle_find_component(${component})
 endforeach()

@@ -94,9 +94,9 @@ lane_sweeps() {
   use_toolchain
   use_kokkos
   use_test_libraries
-  build sweeps test-sem-kernels test-batched test-mpi
+  build sweeps test-sem-kernels test-batched test-mpi test-mpi-multigrid
   ctest --test-dir build/sweeps --output-on-failure --no-tests=error --parallel "$cores" \
-    -R '^(sem-kernels:|batched:|mpi: all)' -E 'need no Kokkos'
+    -R '^(sem-kernels:|batched:|mpi: all|mpi: multigrid)' -E 'need no Kokkos'
 }
 
 # Every GPU kernel at every specialised order, and the solvers in every type.

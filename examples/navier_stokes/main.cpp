@@ -39,13 +39,17 @@ struct Job {
     };
     unless_given(box, 2, 8);
     unless_given(reynolds, 10.0, 1600.0);
-    unless_given(dt, 1e-3, 5.12 / static_cast<double>(box * lx * lx));
+    unless_given(dt, 1e-3, 10.24 / static_cast<double>(box * lx * lx));
     unless_given(end, 0.1, 2.0);
     unless_given(tolerance, 1e-11, 1e-6);
     if (!mesh.empty() && !is_exact()) throw heddle::Error("--mesh is for the flow ethier only");
     if (end / dt > 1e9) throw heddle::Error("--end must be at most 10^9 times --dt");
-    if (!output.empty() && std::filesystem::exists(output))
-      throw heddle::Error("--output must not exist yet: " + output);
+    if (output.empty()) return;
+    if (const auto folder = std::filesystem::absolute(output).parent_path(); !is_directory(folder))
+      throw heddle::Error("the folder of --output does not exist: " + folder.string());
+    for (const auto& file : {std::filesystem::path(output), heddle::files::fld_path(output, 1)}) {
+      if (exists(file)) throw heddle::Error("the output must not exist yet: " + file.string());
+    }
   }
 };
 
@@ -82,14 +86,17 @@ void write(const Job& job, const Communicator& comm, const heddle::mesh::Mesh& m
 }
 
 void run(const Job& job, const Communicator& comm) {
+  const auto check_memory = [&](double elements) {
+    constexpr double bytes_per_point = 900;
+    examples::check_fit(bytes_per_point * elements * std::pow(job.lx, 3), "the fields");
+  };
+  heddle::comm::together(comm, [&] { check_memory(std::pow(job.box, 3) / comm.size()); });
   const auto mesh =
       heddle::mesh::distribute(comm, [&] { return make_mesh(job); }, examples::partitioner);
   heddle::comm::together(comm, [&] {
     if (job.is_exact() && !mesh.periodic_maps().empty())
       throw heddle::Error("the flow ethier needs a solid mesh without periodic faces");
-    constexpr double bytes_per_point = 900;
-    examples::check_fit(
-        bytes_per_point * static_cast<double>(mesh.elements()) * std::pow(job.lx, 3), "the fields");
+    check_memory(static_cast<double>(mesh.elements()));
   });
   const Geometry geometry =
       heddle::comm::together(comm, [&] { return Geometry(Space{}, mesh, job.lx); });

@@ -2,6 +2,7 @@
 #include <catch2/catch_session.hpp>
 
 #include <heddle/backends/blis/install.hpp>
+#include <heddle/backends/hypre/boomer_amg.hpp>
 #include <heddle/backends/json/profile.hpp>
 #include <heddle/backends/kokkos_kernels/gemm.hpp>
 #include <heddle/backends/metis/partition.hpp>
@@ -56,6 +57,18 @@ TEST_CASE("p4est") {
     return forest.adapt(std::vector(forest.tree().placements(comm.rank()).size(), wish));
   };
   CHECK((!all(Wish::keep) && all(Wish::refine) && all(Wish::coarsen) && forest.tree().size() == 8));
+}
+
+TEST_CASE("BoomerAMG") {
+  const heddle::mpi::Communicator comm(MPI_COMM_WORLD);
+  const heddle::sem::MakeCoarseSolver make = heddle::hypre::boomer_amg(comm);
+  const heddle::sem::CoarseSolver solve = make(heddle::sem::CoarseMatrix{
+      .size = comm.size(),
+      .first_row = comm.rank(),
+      .own = heddle::sem::SparseRows{.start = {0, 1}, .columns = {comm.rank()}, .values = {4}}});
+  std::array x{0.0};
+  solve(std::array{2.0}, x);
+  CHECK(std::abs(x[0] - 0.5) < 1e-12);
 }
 
 TEST_CASE("METIS, profiles and BLIS") {

@@ -26,14 +26,25 @@ TEST_CASE("the flags of heddle-poisson") {
   const ScratchFile folder("-poisson");
   check_keys(
       output_of(
-          R"(heddle-poisson --box 2 --lx 4 --tolerance 1e-6 --max-iterations 99 --output "$FILE/u.vtu" --json)",
+          R"(heddle-poisson --box 2 --lx 4 --tolerance 1e-6 --max-iterations 99 --preconditioner multigrid --output "$FILE/u.vtu" --json)",
           folder),
-      {"elements", "lx", "volume", "unique_points", "geometry", "policy", "space", "threads",
-       "ranks", "transport", "iterations", "max_error", "setup_seconds", "solve_seconds",
-       "operator_points_per_second", "iteration_points_per_second"});
+      {"elements", "lx", "dimension", "preconditioner", "volume", "unique_points", "geometry",
+       "policy", "space", "threads", "ranks", "transport", "iterations", "max_error",
+       "setup_seconds", "solve_seconds", "operator_points_per_second",
+       "iteration_points_per_second"});
   CHECK(exists(folder.path / "u.vtu"));
   CHECK(!output_of(R"(heddle-poisson --lx 4 --mesh "$SOURCE/tests/fuzz/cubes2.msh")", folder)
              .empty());
+}
+
+TEST_CASE("the flags of heddle-navier-stokes") {
+  const ScratchFile folder("-navier-stokes");
+  check_keys(
+      output_of(
+          R"(heddle-navier-stokes ethier --box 1 --lx 4 --reynolds 5 --dt 0.01 --end 0.02 --tolerance 1e-6 --reports 1 --output "$FILE/u.nek5000" --json)",
+          folder),
+      {"steps", "dt", "history", "seconds", "pressure_iterations", "velocity_iterations",
+       "max_error"});
 }
 
 TEST_CASE("the flags of heddle-eig") {

@@ -165,4 +165,63 @@ TEST_CASE_METHOD(Cube, "a solve") {
                 CgResult::Status::iteration_limit != CgResult::Status::breakdown);
 }
 
+TEST_CASE_METHOD(Cube, "a function space and its solvers") {
+  const FunctionSpace scalars(mesh, geometry);
+  const auto held = scalars.with_dirichlet(mesh.boundary());
+  const auto vectors = scalars.vectors().with_dirichlet(mesh.boundary(), Axis::z);
+  const VectorField<Host, double> v = geometry.make_vector();
+  vectors.assemble(v), vectors.average(position), vectors.apply_inverse_mass(v);
+  CHECK((vectors.components() == 3 && vectors.size() == 3 * vectors.points() &&
+         vectors.norm(v) == 0 && vectors.l2_norm(v) == 0 && vectors.max_norm(position) == 1 &&
+         scalars.dot(x, out) == 0 && scalars.l2_dot(x, y) == near(0.25) &&
+         scalars.integral(x) == near(scalars.mean(x) * scalars.volume())));
+  CHECK((scalars.multiplicity()(0) == 1 && scalars.inverse_mass()(0) > 0 &&
+         scalars.communicator().size() == 1));
+  scalars.remove_mean(out);
+  CHECK(FunctionSpace(geometry, gs, mesh.periodic_frames(3)).with(held.mask()).gs().points() == 54);
+
+  const Plan<Helmholtz> a(scalars.space(), geometry, {.search = false});
+  Multigrid<Host, double, any_size> multigrid(
+      held, {.h1 = 1},
+      MultigridOptions{.search = false,
+                       .settings = {},
+                       .cycle = Cycle{.smoother = Smoother::schwarz,
+                                      .coarsening = Coarsening::two_thirds,
+                                      .degree = 2,
+                                      .lower = 0.1},
+                       .large_coarse_solver = {}});
+  CHECK((multigrid.cycle().coarsening != Coarsening::half &&
+         multigrid.cycle().smoother != Smoother::jacobi && multigrid.kernel_choices().size() == 2 &&
+         !multigrid.describe().empty()));
+  CHECK(multigrid.tune(a, x).name == multigrid.choice().name);
+  Projection projection(held, 4);
+  CHECK(projection(ConjugateGradient(held), a, multigrid, x, out, {}).converged());
+  CHECK(projection.size() == 1);
+  projection.reset();
+  CHECK(FlexibleConjugateGradient(held)(a, Jacobi(held, geometry.mass()), y, out).converged());
+}
+
+TEST_CASE_METHOD(Cube, "the rest of a time step") {
+  const FunctionSpace scalars(mesh, geometry);
+  const Surface surface(scalars, mesh.boundary());
+  CHECK((surface.faces() == 10 && surface.area() == near(6) && surface.flux(position) == near(3) &&
+         surface.integral(surface.trace(x)) == near(3) &&
+         surface.areas().size() == surface.normal(Axis::x).size()));
+  surface.add_neumann(1, out), surface.add_flux(position, out, -1), surface.add_robin(x, out);
+  const Load load = surface.load(x, position, 1.0, {0, 0.5, 0.5});
+  CHECK((load.pressure.x == near(1) && load.force().x == near(1) &&
+         norm(load.viscous + load.torque) < 1e-12));
+
+  CHECK((curl<any_size>(geometry, position)[0](0, 0, 0, 0) == 0 &&
+         divergence<any_size>(geometry, position)(0, 0, 0, 0) == near(3) &&
+         strain_rate<any_size>(geometry, position)[1](0, 0, 0, 0) == near(1)));
+  static_assert(std::movable<Plan<Curl>> && std::movable<Plan<Divergence>> &&
+                std::movable<Plan<StrainRate>>);
+  CHECK(Cfl(scalars)(position, 1) == near(8));
+  Filter(geometry, modal_filter(3, 1, 0.5))(x);
+  Filter(geometry, modal_filter(std::array{1.0, 1.0, 0.0}))(x, out);
+  const Probes probes(scalars, std::array{heddle::mesh::Point{0.3, 0.4, 0.5}}, 1e-6);
+  CHECK((probes.found(0) && probes(out)[0] == near(0.3)));
+}
+
 }  // namespace interface::of_sem

@@ -50,7 +50,7 @@ foreach(program IN LISTS heddle_packed)
   heddle_on_stand_in(${program} ${program})
 endforeach()
 
-heddle_on_stand_in(calls launches-calls heddle_test_main heddle_helmholtz heddle_residual)
+heddle_on_stand_in(calls launches-calls heddle_test_main heddle_helmholtz heddle_multigrid heddle_residual)
 catch_discover_tests(calls-on-stand-in TEST_PREFIX "launches: " DISCOVERY_MODE PRE_TEST
   PROPERTIES TIMEOUT 300)
 

@@ -4,6 +4,7 @@
 #include <heddle/sem.hpp>
 
 #include "common/helmholtz.hpp"
+#include "common/multigrid.hpp"
 #include "launches/support.hpp"
 #include "support/errors.hpp"
 
@@ -88,6 +89,25 @@ TEST_CASE("the parts of a solve launch their kernels") {
       "ConjugateGradient", "heddle::sem", [&] { static_cast<void>(cg(a, jacobi, e.u, e.out)); },
       stand_in::Waits::allowed);
   CHECK_ERROR(sem::Mask<Gpu>(another_instance(), e.gs), "built on the same instance");
+}
+
+TEST_CASE("multigrid and the rest of a time step launch their kernels") {
+  const Elements e{8};
+  const auto f = sem::FunctionSpace(e.geometry, e.gs).with_dirichlet(e.mesh.boundary());
+  const auto vectors = f.vectors();
+  vectors.apply_inverse_mass(e.outs);  // which computes the mass
+  check_call("apply_inverse_mass", "heddle::sem", [&] { vectors.apply_inverse_mass(e.outs); });
+  const sem::Surface surface(f, e.mesh.boundary());
+  check_call("add_flux", "heddle::sem", [&] { surface.add_flux(e.vector, e.out); });
+  const sem::Filter filter(e.geometry, sem::modal_filter(e.lx, 2, 0.1));
+  check_call("Filter", "simt::gpu::run", [&] { filter(e.out); });
+  const auto curl = e.plan<sem::Curl>();
+  check_call("Curl", "simt::gpu::run", [&] { curl(e.vector, e.outs); });
+  // These bring numbers to the host.
+  const sem::Cfl cfl(f);
+  check_call("Cfl", "heddle::sem", [&] { cfl(e.vector, 1); }, stand_in::Waits::allowed);
+  const sem::Multigrid multigrid(f, {}, {.search = false});
+  check_call("Multigrid", "RelaxLines", [&] { multigrid(e.u, e.out); }, stand_in::Waits::allowed);
 }
 
 TEST_CASE("the flags of this build draw no warning") {

@@ -16,7 +16,7 @@ void launch_each(const Space& space) {
   const detail::Grid grid{1, HEDDLE_TEST_LX};
   const auto offers = heddle::tune::experimental::offers_of<heddle::Auto>(
       detail::Problem<Form, Space, T, Kinds, HEDDLE_TEST_LX>{space, basis, grid, {}});
-  for (const auto& [candidate, build, accepts] : offers) {
+  for (const auto& [candidate, build, accepts, others] : offers) {
     for (int k = 0; k < 3 && !candidate.unsupported_reason && !candidate.fallback; ++k) {
       detail::Operands<T> all;
       all.grid = grid;

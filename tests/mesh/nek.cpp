@@ -82,12 +82,45 @@ TEST_CASE("rotations are found from periodic faces") {
   }
 }
 
+/// The frames must bring a vector field that the mesh's rotations keep to one value at each point.
+void check_frames(const Mesh& mesh, const std::function<Point(Point)>& field) {
+  const std::vector<Point> p = points(mesh, 4);
+  const std::vector<std::int64_t> ids = mesh.global_ids(4);
+  std::vector<Point> turned(p.size());
+  std::ranges::transform(p, turned.begin(), field);
+  for (const auto& [point, frame] : mesh.periodic_frames(4)) {
+    const Point common = heddle::mesh::RigidMap{frame, {}}.rotate(turned[point]);
+    CHECK(std::abs(norm(common) - norm(turned[point])) < 1e-12);
+    turned[point] = common;
+  }
+  std::map<std::int64_t, Point> first;
+  double gap = 0;
+  for (std::size_t n = 0; n < p.size(); ++n)
+    gap = std::max(gap, norm(first.try_emplace(ids[n], turned[n]).first->second - turned[n]));
+  CHECK(gap < 1e-12);
+}
+
+TEST_CASE("frames turn vectors across a rotation") {
+  const auto swirl = [](Point p) { return Point{p.x - p.y, p.x + p.y, 1}; };
+  for (const int around : {1, 3}) {
+    const Mesh ring = load(re2_file({{2, around, 2}, {false, true, true}, sector(0.9), 5}));
+    check_frames(ring, swirl);
+    check_frames(ring.subset(std::array<std::int64_t, 2>{3, 0}), swirl);
+  }
+  CHECK(heddle::mesh::box({.periodic = {true, true, true}}).periodic_frames(3).empty());
+}
+
 TEST_CASE("an edge on the axis of a rotation is joined to itself") {
   std::string file = re2_file({}, {.sections = 0});
   const std::array<double, 8> section{1, 1, 1, 1, 4};  // one record: face 1 meets face 4
   file.append(reinterpret_cast<const char*>(section.data()), sizeof section) += "P       ";
   const Mesh mesh = load(file);
   CHECK(mesh.unique_points(4) == 64 - 12);
+  check_frames(mesh, [](Point p) { return Point{-p.y, p.x, 1}; });
+  const auto on_axis = [](const auto& one) {
+    return norm(one.frame[0]) + norm(one.frame[1]) < 1e-12;
+  };
+  CHECK(std::ranges::count_if(mesh.periodic_frames(4), on_axis) == 4);
   CHECK(largest_periodic_gap(mesh, 4) < 1e-15);
 }
 

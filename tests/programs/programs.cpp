@@ -52,6 +52,22 @@ TEST_CASE("heddle-poisson solves on real meshes") {
         coarse["max_error"].get<double>() / 30);
 }
 
+TEST_CASE("heddle-poisson solves a plane problem on a plane mesh") {
+  const auto [file, area] =
+      GENERATE(table<const char*, double>({{"kov_stokes.rea", 3}, {"lowMach_test.re2", 2}}));
+  const auto result = poisson("--mesh \"$FILE\"", test_mesh(file));
+  CHECK(result["dimension"] == 2);
+  CHECK(std::abs(result["volume"].get<double>() - area) < 1e-12);
+  CHECK(result["max_error"] < 1e-8);
+}
+
+TEST_CASE("heddle-poisson's multigrid gives Jacobi's answer in a tenth of the iterations") {
+  const auto fast = poisson("--box 4"), slow = poisson("--box 4 --preconditioner Jacobi");
+  CHECK((fast["preconditioner"] == "multigrid" && slow["preconditioner"] == "jacobi"));
+  CHECK(10 * fast["iterations"].get<int>() < slow["iterations"]);
+  CHECK(std::abs(fast["max_error"].get<double>() - slow["max_error"].get<double>()) < 1e-11);
+}
+
 TEST_CASE("heddle-poisson prints kernel, error and rate, and writes for ParaView") {
   const ScratchFile file(".vtu");
   const Variable pin("HEDDLE_AUTOTUNE", "reference");

@@ -3,6 +3,7 @@
 // and unused, so the compiler checks them in full and generates no code.
 #include <heddle/backends/emulated/space.hpp>
 #include <heddle/backends/files.hpp>
+#include <heddle/backends/hypre/boomer_amg.hpp>
 #include <heddle/backends/json/profile.hpp>
 #include <heddle/backends/metis/partition.hpp>
 #include <heddle/backends/mpi.hpp>
@@ -14,6 +15,7 @@
 #include <heddle/flow.hpp>
 #include <heddle/mesh.hpp>
 #include <heddle/sem.hpp>
+#include <iostream>
 
 namespace batched = heddle::batched;
 namespace flow = heddle::flow;
@@ -131,8 +133,38 @@ inline void solver_1(const Kokkos::View<int*>& owner) {
 #include "solver-1.inc"
 }
 
-inline void solver_2(const Field& diagonal, const Field& b) {
+using Faces = std::span<const heddle::mesh::BoundaryFace>;
+extern sem::FunctionSpace<Space, double> functions;
+
+inline void solver_2(Faces outlet, Faces walls, Faces plane) {
 #include "solver-2.inc"
+}
+
+inline void solver_3(const Field& diagonal, const Field& b) {
+#include "solver-3.inc"
+}
+
+inline void solver_4(const sem::ConjugateGradient<Space, double>& cg,
+                     const sem::Helmholtz<Space, double, 8>& a,
+                     const sem::Multigrid<Space, double, 8>& multigrid, const Field& b) {
+#include "solver-4.inc"
+}
+
+inline void multigrid_1(const Field& b) {
+#include "multigrid-1.inc"
+}
+
+inline void multigrid_2(const Ranks& comm) {
+#include "multigrid-2.inc"
+}
+
+inline void time_stepping_1(Faces faces, const Field& g, const Field& b, const Field& h2,
+                            const Field& p) {
+#include "time-stepping-1.inc"
+}
+
+inline void time_stepping_2(double dt, const std::vector<heddle::mesh::Point>& points) {
+#include "time-stepping-2.inc"
 }
 
 inline void transports_1(std::span<const std::int64_t> ids) {

@@ -43,6 +43,17 @@ class Comparison {
   Names lambda2() const {
     return compare<sem::Lambda2, 1>([&](auto& a, auto& out) { a(v_, out[0]); });
   }
+  Names curl() const {
+    return compare<sem::Curl, 3>([&](auto& a, auto& out) { a(v_, out); });
+  }
+  Names divergence() const {
+    return compare<sem::Divergence, 1>([&](auto& a, auto& out) { a(v_, out[0]); });
+  }
+  Names strain_rate() const {
+    const Fields rest = random_vector(geometry_, 3);
+    return compare<sem::StrainRate, 3>([&](auto& a, auto& out) { a(v_, out, rest); },
+                                       [&](auto& a, auto& out) { a(v_, rest, out); });
+  }
   Names mass() const {
     return compare<sem::Mass, 1>([&](auto& a, auto& out) { a(u_, out[0]); });
   }

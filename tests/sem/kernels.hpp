@@ -40,7 +40,8 @@ class KernelCheck {
   void others() const {
     for (const auto& honoured :
          {compare_.vector_helmholtz(), compare_.stress(), compare_.opgrad(), compare_.dudxyz(),
-          compare_.cdtp(), compare_.conv1(), compare_.lambda2(), compare_.mass()}) {
+          compare_.cdtp(), compare_.conv1(), compare_.lambda2(), compare_.curl(),
+          compare_.divergence(), compare_.strain_rate(), compare_.mass()}) {
       CHECK(honoured.size() == pins_.size());
     }
   }

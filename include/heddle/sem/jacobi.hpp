@@ -15,7 +15,7 @@ class Jacobi {
   /// From the elements' diagonals, as an operator's `diagonal` gives them. Collective.
   template <comm::Communicator Comm>
   Jacobi(const FunctionSpace<Space, T, Comm, Isa>& functions,
-         const ViewRef<Space, const T>& diagonal)
+         const std::type_identity_t<ViewRef<Space, const T>>& diagonal)
       : Jacobi(functions.space(), functions.gs(), diagonal) {
     comm::together(functions.communicator(),
                    [&] { diagonal.check_dense("diagonal", functions.size()); });

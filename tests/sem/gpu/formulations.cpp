@@ -36,6 +36,9 @@ TEST_CASE("every operator agrees with the reference on a GPU") {
   CHECK(tally(check.cdtp()) == one_each(scope.first_order()));
   CHECK(tally(check.stress()) == one_each(scope.any_gpu(12)));
   CHECK(tally(check.lambda2()) == one_each(scope.any_gpu(3)));
+  CHECK(tally(check.curl()) == one_each(scope.any_gpu(3)));
+  CHECK(tally(check.divergence()) == one_each(scope.any_gpu(3)));
+  CHECK(tally(check.strain_rate()) == one_each(scope.any_gpu(3)));
   CHECK(tally(check.mass()) == one_each(scope.any_gpu(0)));
 }
 

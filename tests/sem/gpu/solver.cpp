@@ -63,10 +63,10 @@ TEST_CASE("a GPU adds up vectors of any length") {
   const int size = GENERATE(0, 1, 1025, 40001, 1100003);
   std::vector<double> values(size);
   for (int p = 0; p < size; ++p) values[p] = p % 2 == 0 ? p : -p;
-  const auto a = to_gpu(values), ones = to_gpu(std::vector(size, 1.0));
+  const auto a = to_gpu(values);
   const sem::detail::VectorPass<Gpu, double, heddle::simd::Native> pass(Gpu{}, size);
-  CHECK(pass(sem::detail::Moments<double>{a.data(), ones.data()}) ==
-        std::array{std::floor(size / 2.0), size * (size - 1.0) / 2, 1.0 * size});
+  CHECK(pass.sum(heddle::comm::SingleProcess{}, sem::detail::Moments<double>{a.data()}) ==
+        std::array{std::floor(size / 2.0), size * (size - 1.0) / 2});
 }
 
 TEST_CASE("the same code solves Poisson's equation on a GPU") {

@@ -20,5 +20,6 @@ TEMPLATE_TEST_CASE(HEDDLE_TEST_NAME(HEDDLE_TEST_LX), "", float, double) {
   CHECK(tally(check.cdtp()) == scope.first_order(3));
   CHECK(tally(check.stress()) == scope.any_gpu(12, 9));
   CHECK(tally(check.lambda2()) == scope.any_gpu(3));
+  CHECK(tally(check.curl()) == scope.any_gpu(3));
   CHECK(tally(check.mass()) == scope.any_gpu(0));
 }

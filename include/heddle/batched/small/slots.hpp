@@ -77,6 +77,7 @@ struct Slots {
   HEDDLE_INLINE E* entries(Index first) const { return reinterpret_cast<E*>(work) + first; }
 };
 
+HEDDLE_BEGIN_CALLBACKS
 /// Calls f(i, j) on a part of m x n entries, row by row.
 template <int N = 0, Team T, std::invocable<int, int> F>
 HEDDLE_INLINE void each_entry(const T& team, int m, int n, Diagonals part, const F& f) {
@@ -87,6 +88,7 @@ HEDDLE_INLINE void each_entry(const T& team, int m, int n, Diagonals part, const
   });
   team.barrier();
 }
+HEDDLE_END_CALLBACKS
 
 /// Each thread finds it. The rows have sums of their own, so that they overlap.
 template <int N = 0, Entry E>

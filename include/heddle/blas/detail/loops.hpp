@@ -22,7 +22,6 @@ HEDDLE_INLINE void repeat(int first, int end, const F& f) {
     for (int i = first; i < end; ++i) f(i);
   }
 }
-HEDDLE_END_CALLBACKS
 
 /// The same, with each thread of the team taking some.
 template <int N = 0, Team T, std::invocable<int> F>
@@ -60,5 +59,6 @@ HEDDLE_INLINE void share_blocks(const T& team, int count, const F& f) {
     for (int i = team.rank(); i < count; i += team.size()) f(Count<1>{}, i);
   }
 }
+HEDDLE_END_CALLBACKS
 
 }  // namespace heddle::blas::detail::inline HEDDLE_BUILD

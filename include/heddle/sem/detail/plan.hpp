@@ -187,6 +187,7 @@ class Plan {
     } else {
       if constexpr (Kinds::allows(GeometryKind::stored) && Kinds::allows(GeometryKind::trilinear)) {
         const bool pinned =
+            !std::same_as<Tag, AutoFor<Isa>> ||
             !pinned_formulation(F::signature, tune::detail::search_among(space_, "", offers))
                  .empty();
         offer_stored_factors<Isa>(F::signature, geometry_, pinned, offers);

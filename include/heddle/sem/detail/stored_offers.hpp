@@ -31,7 +31,7 @@ KernelFactory<T> with_stored_factors(KernelFactory<T> offer, const Signature& fo
   return offer;
 }
 
-/// A pinned formulation stays one kernel, unless the arrays are asked for.
+/// A policy or a pinned formulation keeps its own kernels, unless the arrays are asked for.
 template <simd::InstructionSet Isa, ExecutionSpace Space, Real T>
 void offer_stored_factors(const Signature& form,
                           const std::shared_ptr<GeometryState<Space, T>>& geometry, bool pinned,

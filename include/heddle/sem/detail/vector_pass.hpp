@@ -232,7 +232,8 @@ class Resident {
   explicit Resident(const Space& space)
       : space_(space),
         there_(uninitialised<double>(space, "heddle::sem scalars", words)),
-        here_("heddle::sem scalars", on_host<Space> ? 0 : words) {}
+        here_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "heddle::sem scalars"),
+              on_host<Space> ? 0 : words) {}
 
   Numbers* data() const { return reinterpret_cast<Numbers*>(there_.data()); }
 

@@ -109,7 +109,9 @@ struct ThreadPoint {
     int axis;
   };
   HEDDLE_SIMT Switches operands() const {
-    return {all.with_mass, all.stores_derivatives, Kind == GeometryKind::stored ? 0 : all.axis};
+    constexpr bool moved =
+        Kind == GeometryKind::stored && F::signature.one_axis;  // by with_axis_first
+    return {all.with_mass, all.stores_derivatives, moved ? 0 : all.axis};
   }
 
   HEDDLE_SIMT T load(int n) const {

@@ -96,7 +96,7 @@ class CoarseLevel {
       : b("heddle::sem coarse", gs.points()),
         x("heddle::sem coarse", gs.points()),
         gs_(gs),
-        host_("heddle::sem coarse", gs.points()) {
+        host_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "heddle::sem coarse"), gs.points()) {
     for (std::int64_t p = 0; p < gs.points(); ++p) {
       if (numbering.roles[p] > 0) owned_.push_back(p);
     }
