@@ -37,12 +37,15 @@ void offer_stored_factors(const Signature& form,
                           const std::shared_ptr<GeometryState<Space, T>>& geometry, bool pinned,
                           Offers<T>& offers) {
   if (geometry->kind() != GeometryKind::trilinear || slots_of(form, false, -1).none()) return;
-  const std::string wish = read(settings::store_factors).text;
-  if (wish == "0" || (pinned && wish != "1")) return;
+  const auto wish_is = [](std::string_view word) {
+    return read(settings::store_factors).text == word;
+  };
+  const bool always = wish_is("1");
+  if (wish_is("0") || (pinned && !always)) return;
   for (std::size_t n = 0, count = offers.size(); n < count; ++n) {
     if (offers[n].candidate.fallback || offers[n].candidate.unsupported_reason) continue;
     const KernelFactory<T> stored = with_stored_factors<Isa>(offers[n], form, geometry);
-    (wish == "1" ? offers[n] : offers.emplace_back()) = stored;
+    (always ? offers[n] : offers.emplace_back()) = stored;
   }
 }
 

@@ -158,9 +158,12 @@ class Hierarchy {
     }
     const Numbering numbering =
         coarsen_numbering(middle_.grid, middle_.ids.data(), middle_.roles.data(), lx);
+    // A CPU would time this level's kernels in its cache, which in a cycle the finer levels empty.
+    LevelRecipe<Space> recipe = recipe_;
+    recipe.search &= !on_host<Space>;
     return level = std::make_shared<Smoothed>(
                connect(numbering), upload<float>(space(), "heddle::sem weights", numbering.roles),
-               coarsen_factors<Isa>(factors_, lx), smoother, recipe_);
+               coarsen_factors<Isa>(factors_, lx), smoother, recipe);
   }
 
   GatherScatter gs_;

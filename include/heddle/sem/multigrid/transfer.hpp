@@ -74,7 +74,7 @@ class Transfer {
   void restrict_to(const ShareResidual& share, float* coarse) const {
     if constexpr (on_host<Space>) {
       for_elements([&](std::int64_t e, float* cube, float* work) {
-        run(share.from(e * fine_.cube(), cube));
+        run(share.from(e * fine_.cube(), cube), {share.role, share.b, share.ax}, e);
         maps_.down(down_.data(), fine_.lx, coarse_.lx, cube, coarse + e * coarse_.cube(), work);
       });
     } else {
@@ -88,7 +88,7 @@ class Transfer {
     if constexpr (on_host<Space>) {
       for_elements([&](std::int64_t e, float* cube, float* work) {
         maps_.up(up_.data(), coarse_.lx, fine_.lx, coarse + e * coarse_.cube(), cube, work);
-        run(add.from(e * fine_.cube(), cube));
+        run(add.from(e * fine_.cube(), cube), {role, x}, e);
       });
     } else {
       map_up_(Field::dense(coarse, coarse_.lx), Field::dense(workspace, fine_.lx));
@@ -99,10 +99,18 @@ class Transfer {
  private:
   using Field = StridedField<float>;
 
-  template <PassBody Body>
-  [[gnu::flatten]] void run(const Body body) const {
+  /// On element e. Meanwhile it requests the fields two elements on, which then arrive during the
+  /// contractions.
+  template <PassBody Body, std::size_t Count>
+  [[gnu::flatten]] void run(const Body body, const float* const (&fields)[Count],
+                            std::int64_t e) const {
     using V = simd::Pack<float, simd::width<float, Isa>, Isa>;
-    for_items<V>(0, fine_.cube(), [&](const auto& at) { body(at, static_cast<V*>(nullptr)); });
+    const std::int64_t ahead = std::min(e + 2, fine_.elements - 1) * fine_.cube();
+    for_items<V>(0, fine_.cube(), [&](const auto& at) {
+      HEDDLE_UNROLL
+      for (std::size_t n = 0; n < Count; ++n) simd::prefetch(fields[n] + ahead + at.at);
+      body(at, static_cast<V*>(nullptr));
+    });
   }
 
   template <std::invocable<std::int64_t, float*, float*> Body>
