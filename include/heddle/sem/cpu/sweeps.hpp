@@ -52,40 +52,47 @@ struct Cover {
   }
 };
 
-/// Along the middle index of [Outer][N][Inner], with vectors along the last.
-template <Real T, simd::InstructionSet Isa, int Outer, int N, int Inner,
-          Parity Symmetry = Parity::odd>
-void sweep_strided(const SweepMatrix<T>& a, const T* in, const T* addend, T* out,
-                   Lookahead& ahead) {
-  const T* const table = a.folded;
-  Lookahead::Cursor cursor(ahead, ahead.in_sweeps);
-  for (std::ptrdiff_t block = 0; block < Outer * N * Inner; block += N * Inner) {
-    Cover<T, Isa, Inner>::for_each([&](auto pack, std::ptrdiff_t column) HEDDLE_LAMBDA_INLINE {
-      using V = typename decltype(pack)::type;
-      const std::ptrdiff_t at = block + column;
-      cursor.step<Lookahead::lines(N * sizeof(V))>();
-      // With one pointer for each array, g++ folds the rows' offsets into the instructions.
-      const T* const from = in + at;
-      T* const to = out + at;
-      V y[N];
-      apply_folded<Symmetry>(
-          table, [&](int l) HEDDLE_LAMBDA_INLINE { return V::load(from + l * Inner); }, y);
-      if (addend) {
-        const T* const more = addend + at;
-        HEDDLE_UNROLL
-        for (int i = 0; i < N; ++i) y[i] += V::load(more + i * Inner);
-      }
-      HEDDLE_UNROLL
-      for (int i = 0; i < N; ++i) y[i].store(to + i * Inner);
-    });
-  }
-}
-
 template <class T, int Length>
 struct EvenRows {
   T* first;
   HEDDLE_INLINE T* operator[](int row) const { return first + row * Length; }
 };
+
+/// Along the middle index of [Outer][N][Inner], with vectors along the last. Where that fills half
+/// a vector, two blocks share one.
+template <Real T, simd::InstructionSet Isa, int Outer, int N, int Inner,
+          Parity Symmetry = Parity::odd>
+void sweep_strided(const SweepMatrix<T>& a, const T* in, const T* addend, T* out,
+                   Lookahead& ahead) {
+  constexpr int blocks = 2 * Inner == simd::width<T, Isa> && Inner >= 8 && Outer % 2 == 0 ? 2 : 1;
+  const T* const table = a.folded;
+  Lookahead::Cursor cursor(ahead, ahead.in_sweeps);
+  for (std::ptrdiff_t block = 0; block < Outer * N * Inner; block += blocks * N * Inner) {
+    Cover<T, Isa, blocks * Inner>::for_each([&](auto pack,
+                                                std::ptrdiff_t column) HEDDLE_LAMBDA_INLINE {
+      using V = typename decltype(pack)::type;
+      constexpr int piece = V::size / blocks;
+      const std::ptrdiff_t at = block + column;
+      cursor.step<Lookahead::lines(N * sizeof(V))>();
+      // With one pointer for each array, g++ folds the rows' offsets into the instructions.
+      const auto load = [](const T* from, int l) HEDDLE_LAMBDA_INLINE {
+        return simd::detail::load_pieces<piece, T, V::size, Isa>(EvenRows<const T, N>{from}, 0,
+                                                                 l * Inner);
+      };
+      const T* const from = in + at;
+      const EvenRows<T, N> to{out + at};
+      V y[N];
+      apply_folded<Symmetry>(table, [&](int l) HEDDLE_LAMBDA_INLINE { return load(from, l); }, y);
+      if (addend) {
+        const T* const more = addend + at;
+        HEDDLE_UNROLL
+        for (int i = 0; i < N; ++i) y[i] += load(more, i);
+      }
+      HEDDLE_UNROLL
+      for (int i = 0; i < N; ++i) simd::detail::store_pieces<piece>(y[i], to, 0, i * Inner);
+    });
+  }
+}
 
 /// Entry l of rows of N values, a row in each lane. The calls for all l share their transposes.
 /// Loads can insert into half a vector for nothing, so they fetch narrower pieces than stores.
