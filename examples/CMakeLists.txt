@@ -30,7 +30,11 @@ add_library(heddle_residual STATIC common/residual.cpp)
 target_link_libraries(heddle_residual PUBLIC heddle_program)
 
 heddle_add_program(poisson poisson/solve.cpp poisson/main.cpp)
-target_link_libraries(heddle-poisson PRIVATE heddle_helmholtz heddle_program_on_ranks heddle_partitioner)
+target_link_libraries(heddle-poisson PRIVATE heddle_helmholtz heddle_multigrid heddle_program_on_ranks
+  heddle_partitioner heddle_coarse_solver)
+heddle_add_program(navier-stokes navier_stokes/stepper.cpp navier_stokes/main.cpp)
+target_link_libraries(heddle-navier-stokes PRIVATE heddle_helmholtz heddle_multigrid
+  heddle_program_on_ranks heddle_partitioner heddle_coarse_solver)
 add_subdirectory(flow)
 add_subdirectory(tune)
 heddle_add_program(info info/main.cpp)
@@ -76,7 +80,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ukr ${bin}/${to_data}/ukr SYMBOLIC)
 
 # Those that have been built.
 if(HEDDLE_INSTALL)
-  foreach(name poisson flow tune info eig ukr)
+  foreach(name poisson navier-stokes flow tune info eig ukr)
     if(TARGET heddle-${name})
       set_target_properties(heddle-${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
       install(TARGETS heddle-${name} OPTIONAL)
@@ -87,7 +91,7 @@ if(HEDDLE_INSTALL)
   install(DIRECTORY flow/cases DESTINATION ${heddle_data}/flow)
 endif()
 
-foreach(component metis backtrace mpi p4est ${heddle_transports})
+foreach(component metis backtrace mpi p4est hypre ${heddle_transports})
   if(TARGET heddle::${component})
     string(APPEND found_components " ${component} ")
   endif()

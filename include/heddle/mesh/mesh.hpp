@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <heddle/core/error.hpp>
+#include <heddle/mesh/detail/frames.hpp>
 #include <heddle/mesh/detail/numbering.hpp>
 #include <heddle/mesh/detail/shapes.hpp>
 #include <heddle/mesh/faces.hpp>
@@ -30,8 +31,22 @@ class Mesh {
  public:
   std::int64_t elements() const { return std::ssize(shapes_); }
 
+  /// 2 if the source is a plane mesh, else 3. A plane mesh is a slab from z = 0 to thickness(): one
+  /// periodic layer of elements, whose t runs along z.
+  int dimension() const { return thickness_ > 0 ? 2 : 3; }
+
+  /// The slab's, which is about a typical element's edge; 0 in three dimensions.
+  double thickness() const { return thickness_; }
+
   /// The number by which the mesh's source knows an element.
   std::int64_t element_label(std::int64_t element) const { return shape(element).label; }
+
+  /// The same for all elements.
+  std::vector<std::int64_t> element_labels() const {
+    std::vector<std::int64_t> all(shapes_.size());
+    std::ranges::transform(shapes_, all.begin(), &detail::Shape::label);
+    return all;
+  }
 
   /// An element's map at the tensor grid of `nodes` in [-1, 1]. With n nodes, x, y and z hold n^3
   /// values each, that of point (i, j, k) at i + n (j + n k).
@@ -82,6 +97,23 @@ class Mesh {
   /// The distinct motions, inverses left out, that join the periodic pairs of the whole mesh.
   std::span<const RigidMap> periodic_maps() const { return maps_; }
 
+  /// The points at which vectors turn across a periodic pair. Translations give none.
+  std::vector<PeriodicFrame> periodic_frames(int lx) const {
+    check_lx(lx);
+    std::vector<PeriodicFrame> points;
+    for (const auto& [element, part, frame] : frames_) {
+      const auto first = [&](int place) { return place == 2 ? lx - 1 : place; };
+      const auto end = [&](int place) { return place == 2 ? lx : first(place + 1); };
+      for (int k = first(part / 9); k < end(part / 9); ++k) {
+        for (int j = first(part / 3 % 3); j < end(part / 3 % 3); ++j) {
+          for (int i = first(part % 3); i < end(part % 3); ++i)
+            points.push_back({i + lx * (j + lx * (k + lx * element)), frame});
+        }
+      }
+    }
+    return points;
+  }
+
   /// The given elements, each at most once, in the given order. They keep their ids, their labels
   /// and their share of the boundary; the faces that the choice cuts are not boundary.
   Mesh subset(std::span<const std::int64_t> elements) const {
@@ -100,6 +132,8 @@ class Mesh {
     part.interfaces_ = pick(interfaces_, elements);
     part.labels_ = pick(labels_, elements);
     part.maps_ = maps_;
+    part.thickness_ = thickness_;
+    part.frames_ = pick(frames_, elements);
     for (PeriodicPair pair : pick(periodic_, elements)) {
       const auto partner = positions.find(pair.partner);
       if (partner == positions.end()) continue;
@@ -157,6 +191,8 @@ class Mesh {
   std::vector<BoundaryFace> boundary_, interfaces_, labels_;
   std::vector<PeriodicPair> periodic_;
   std::vector<RigidMap> maps_;
+  std::vector<detail::FramedPart> frames_;
+  double thickness_ = 0;
 };
 
 }  // namespace heddle::mesh

@@ -27,7 +27,8 @@ struct Signature {
   bool cofactors = false;
   bool one_axis = false;  ///< of the cofactors, only C[., axis]
 
-  bool diagonal = false;  ///< the entries of Da' are squared
+  bool diagonal = false;            ///< the entries of Da' are squared
+  bool second_derivatives = false;  ///< a CPU's sweeps give those in place of Da
 
   constexpr int outputs() const { return divergences + results; }
 };
@@ -209,6 +210,50 @@ struct ConvectForm {
   template <Point P, AnyMetric M>
   HEDDLE_INLINE static void apply(const P& p, const M&) {
     p.set_result(0, dot(vector_input(p), p.gradient(0)));
+  }
+};
+
+struct CurlForm {
+  static constexpr Signature signature{
+      .name = "curl", .gradients = 3, .results = 3, .mass = true, .cofactors = true};
+
+  template <Point P, AnyMetric M>
+  HEDDLE_INLINE static void apply(const P& p, const M& metric) {
+    const auto g = vector_gradient(p, cofactors(metric));
+    const auto scale = metric.inverse_jacobian();
+    HEDDLE_UNROLL
+    for (int m = 0; m < 3; ++m)
+      p.set_result(m, scale * (g[(m + 2) % 3][(m + 1) % 3] - g[(m + 1) % 3][(m + 2) % 3]));
+  }
+};
+
+struct DivergenceForm {
+  static constexpr Signature signature{
+      .name = "divergence", .gradients = 3, .results = 1, .mass = true, .cofactors = true};
+
+  template <Point P, AnyMetric M>
+  HEDDLE_INLINE static void apply(const P& p, const M& metric) {
+    const auto g = vector_gradient(p, cofactors(metric));
+    p.set_result(0, metric.inverse_jacobian() * (g[0][0] + g[1][1] + g[2][2]));
+  }
+};
+
+/// Half of the entries in a call: with the axis x those on the diagonal, and else xy, xz and yz.
+struct StrainRateForm {
+  static constexpr Signature signature{
+      .name = "strain-rate", .gradients = 3, .results = 3, .mass = true, .cofactors = true};
+
+  template <Point P, AnyMetric M>
+  HEDDLE_INLINE static void apply(const P& p, const M& metric) {
+    using V = typename P::Value;
+    const Tensor<V> g = vector_gradient(p, cofactors(metric));
+    const Triple<V> entries =
+        p.operands().axis == 0
+            ? Triple<V>{{g[0][0], g[1][1], g[2][2]}}
+            : Triple<V>{{g[0][1] + g[1][0], g[0][2] + g[2][0], g[1][2] + g[2][1]}} * V(0.5F);
+    const V scale = metric.inverse_jacobian();
+    HEDDLE_UNROLL
+    for (int m = 0; m < 3; ++m) p.set_result(m, scale * entries[m]);
   }
 };
 

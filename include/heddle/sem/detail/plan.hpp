@@ -11,6 +11,7 @@
 #include <heddle/sem/arguments.hpp>
 #include <heddle/sem/detail/candidates.hpp>
 #include <heddle/sem/detail/selection.hpp>
+#include <heddle/sem/detail/stored_offers.hpp>
 #include <heddle/sem/geometry.hpp>
 
 namespace heddle::sem {
@@ -144,6 +145,8 @@ class Plan {
     field_of(out, "out", geometry_->grid());
   }
 
+  void check(const Call<Space, T>& call) const { bind(F::signature, call); }
+
   void run(const Call<Space, T>& call) const {
     const ProfilingRegion region("sem", F::signature.name);
     const Operands<T> all = bind(F::signature, call);
@@ -175,13 +178,20 @@ class Plan {
     reference_ = reference_kernel<F, Kinds, T, Isa>(space_, grid);
     Offers<T> offers;
     tune::with_size<Lx>(grid.lx, [&](auto lx) {
-      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{space_, geometry_->basis(),
-                                                                     grid, geometry_->kind()};
+      const Problem<F, Space, T, Kinds, decltype(lx)::value> problem{
+          space_, geometry_->basis(), grid, geometry_->kind(), geometry_->is_rectangular()};
       offers = tune::experimental::offers_of<Tag>(problem);
     });
     if constexpr (is_single<Tag>) {
       selection_ = take(space_, *geometry_, F::signature, offers.front(), reference_);
     } else {
+      if constexpr (Kinds::allows(GeometryKind::stored) && Kinds::allows(GeometryKind::trilinear)) {
+        const bool pinned =
+            !std::same_as<Tag, AutoFor<Isa>> ||
+            !pinned_formulation(F::signature, tune::detail::search_among(space_, "", offers))
+                 .empty();
+        offer_stored_factors<Isa>(F::signature, geometry_, pinned, offers);
+      }
       selection_ = select(space_, *geometry_, F::signature, offers, reference_, options.search);
     }
   }
@@ -203,8 +213,14 @@ class Plan {
 template <Form F, ExecutionSpace Space, Real T, Sizes Lx, Policy Tag>
 Plan<F, Space, T, Lx, Tag> plan_of(const Plan<F, Space, T, Lx, Tag>&);
 
+/// What `Kernels` builds for one of the public classes.
 template <std::movable Operator>
-using PlanOf = decltype(plan_of(std::declval<Operator>()));
+struct CompiledPart {
+  using type = decltype(plan_of(std::declval<Operator>()));
+};
+
+template <std::movable Operator>
+using PlanOf = typename CompiledPart<Operator>::type;
 
 }  // namespace detail
 }  // namespace heddle::sem
