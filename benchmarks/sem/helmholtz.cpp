@@ -10,11 +10,11 @@ using Kind = sem::GeometryKind;
 
 /// An affine box is sheared, so that none of its factors is zero.
 template <heddle::ExecutionSpace Space, heddle::Real T>
-auto coordinates(int lx, Kind kind) {
+auto coordinates(int lx, Kind kind, bool sheared) {
   const sem::Geometry<Space, T> geometry(Space{}, box(lx, kind), lx);
   std::array xyz{geometry.coordinate(sem::Axis::x), geometry.coordinate(sem::Axis::y),
                  geometry.coordinate(sem::Axis::z)};
-  if (kind != Kind::affine) return xyz;
+  if (kind != Kind::affine || !sheared) return xyz;
   const auto x = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, xyz[0]);
   const auto y = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, xyz[1]);
   const auto z = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, xyz[2]);
@@ -28,9 +28,9 @@ auto coordinates(int lx, Kind kind) {
 }
 
 template <heddle::ExecutionSpace Space, heddle::Real T, heddle::Sizes Lx>
-Contest helmholtz(int lx, Kind kind) {
+Contest helmholtz(int lx, Kind kind, bool sheared = true) {
   const Space space;
-  const auto [x, y, z] = coordinates<Space, T>(lx, kind);
+  const auto [x, y, z] = coordinates<Space, T>(lx, kind, sheared);
   const sem::Geometry<Space, T> geometry(space, lx, x, y, z);
   if (geometry.kind() != kind) heddle::detail::fail("the geometry is ", to_string(geometry.kind()));
   const auto u = random_field<Space, T>(geometry.elements(), lx, 1);
@@ -106,6 +106,12 @@ void add_helmholtz_cases() {
       add_case(name(8) + "/f32", [=] { return helmholtz<Main, float, 8>(8, kind); });
     if (has_two_threads)
       add_case(name(8) + "/2threads", [=] { return helmholtz<TwoThreads, double, 8>(8, kind); });
+  }
+  for (const int lx : {6, 8, 10, 12}) {
+    if (on_gpu) break;
+    add_case(concat("helmholtz/rectangular/lx", lx), [=] {
+      return helmholtz<Main, double, heddle::Sizes{4, 12}>(lx, Kind::affine, false);
+    });
   }
 }
 

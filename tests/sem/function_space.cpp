@@ -172,4 +172,51 @@ TEST_CASE("projection finds what lies in the span of earlier solutions") {
   CHECK_ERROR(sem::Projection(problem.functions, 0), "depth must be from 1 to 31");
 }
 
+TEST_CASE("a problem without a solution does not converge") {
+  const Mesh mesh = heddle::mesh::box({.elements = {5, 2, 2}});
+  const Mesh pieces = mesh.subset(std::array<std::int64_t, 4>{0, 1, 3, 4});
+  const Poisson problem(pieces, 5, side(pieces, "x-"));
+  const sem::CgOptions options{.max_iterations = GENERATE(10, 1000)};
+  CHECK(!problem.solve(problem.jacobi(), {}, options).converged());
+  CHECK(!problem.solve(sem::Multigrid(problem.functions, {}, {.search = false}), {}, options)
+             .converged());
+}
+
+TEMPLATE_TEST_CASE("stiff rows do not hide the others from the default tolerance", "", float,
+                   double) {
+  // A huge Robin coefficient holds x = 0 at 1, so that u = 1 + x - x^2 / 2.
+  const Mesh mesh = cube(Kind::affine);
+  const Poisson<TestType> problem(mesh, 5, {});
+  const double alpha = sizeof(TestType) == 4 ? 1e8 : 1e20;
+  const auto h2 = problem.geometry.make_field(), b = problem.geometry.mass();
+  const sem::Surface wall(problem.functions, side(mesh, "x-"));
+  wall.add_robin(alpha, h2);
+  wall.add_neumann(alpha, b);
+  const auto exact =
+      sample(problem.geometry, [](double x, double, double) { return 1 + x - x * x / 2; });
+  const int guess = GENERATE(0, 1);
+  const auto solve = [&](const auto& precondition) {
+    Kokkos::deep_copy(problem.x, guess);
+    const auto a = [&](const auto& u, const auto& out) { problem.a(u, out, {.h2 = h2}); };
+    CHECK(problem.cg(a, precondition, b, problem.x).converged());
+    CHECK(difference(problem.x, exact) < (sizeof(TestType) == 4 ? 1e-3 : 1e-11));
+  };
+  solve(problem.jacobi({.h2 = h2}));
+  solve(sem::Multigrid(problem.functions, {.h2 = h2}, {.search = false}));
+}
+
+TEST_CASE("a tiny mass term is no null space, and a first guess may be discontinuous") {
+  const Mesh mesh = cube(Kind::stored);
+  const Poisson free(mesh, 5, {}), held(mesh, 5, mesh.boundary());
+  const auto a = [&](const auto& u, const auto& out) { free.a(u, out, {.h2 = 1e-13}); };
+  CHECK(
+      !free.cg(a, free.jacobi(), free.geometry.mass(), free.x, {.max_iterations = 0}).removed_mean);
+
+  const Field x = random_field(held.geometry, 1);
+  held.functions.mask()(x);
+  CHECK((held.cg(held.a, held.jacobi(), held.source(), x).converged() &&
+         held.solve(held.jacobi(), {}, {}).converged()));
+  CHECK(difference(x, held.x) < 1e-11);
+}
+
 }  // namespace function_space_tests

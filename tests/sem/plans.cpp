@@ -46,7 +46,7 @@ TEST_CASE("a search finds all of Heddle's kernels right, and is done once") {
   heddle::tune::clear_cache();
   const Geometry geometry = skewed(GENERATE(Kind::affine, Kind::trilinear, Kind::stored), 6);
   const Helmholtz first(Space{}, geometry), second(Space{}, geometry);
-  CHECK(first.choice().scores.size() == 6);
+  CHECK(first.choice().scores.size() == (geometry.kind() == Kind::trilinear ? 12 : 6));
   CHECK(first.choice().key.starts_with(
       heddle::detail::concat("sem/helmholtz/f64/lx6/", to_string(geometry.kind()))));
   CHECK(second.choice().name == first.choice().name);

@@ -185,6 +185,23 @@ TEST_CASE("probes give a field's values anywhere") {
 #endif
 }
 
+TEST_CASE("probes and torques in float do not depend on the origin") {
+  const auto measure = [](double at) {
+    const Mesh mesh = heddle::mesh::box({.elements = {2, 2, 2},
+                                         .lower = {at, at, at},
+                                         .upper = {at + 1, at + 1, at + 1},
+                                         .deformation = 0.1});
+    const sem::Geometry<Space, float> geometry(Space{}, mesh, 4);
+    const sem::FunctionSpace f(mesh, geometry);
+    const auto u = random_field(geometry, 1);
+    const Point p{at + 0.31, at + 0.52, at + 0.77};
+    return std::array<double, 2>{
+        sem::Probes(f, std::array{p})(u)[0],
+        sem::Surface(f, mesh.boundary()).load(u, {u, u, u}, 1, p).torque.x};
+  };
+  CHECK(difference(measure(1e6), measure(0)) < 1e-4);
+}
+
 TEST_CASE("probes find every point of thin and curved elements") {
   const Mesh mesh = heddle::mesh::read(test_mesh(GENERATE("hemi.re2", "ethier.re2")));
   const Geometry geometry(Space{}, mesh, 5);

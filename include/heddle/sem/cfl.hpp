@@ -62,7 +62,7 @@ class Cfl {
                             detail::CrossingRate<decltype(kind)::value, T>{
                                 all, inverse_spacing_.data(), rates_.data()});
     });
-    return dt * connectivity().sum(detail::Largest<T>{rates_.data()});
+    return std::abs(dt) * connectivity().sum(detail::Largest<T>{rates_.data()});
   }
 
  private:

@@ -22,7 +22,7 @@ enum class NullSpace {
 
 struct CgOptions {
   /// On the residual's 2-norm, relative to CgResult::reference. 0: 100 times the machine epsilon,
-  /// or as close to that as the operator's own rounding allows.
+  /// or as close to that as the operator's own rounding allows, and until x no longer changes.
   double tolerance = 0;
   double absolute_tolerance = 0;  ///< the solve ends as soon as either is met
   int max_iterations = 10000;
@@ -81,7 +81,7 @@ class ConjugateGradient {
   /// a(u, out) applies the elements' matrices, and neither assembles nor masks.
   /// precondition(r, z) gets an assembled residual, and must give a continuous z.
   /// b is the elements' weak right-hand side, such as B f, not assembled.
-  /// x holds a continuous first guess, whose masked points keep their values.
+  /// x holds a first guess, whose masked points keep their values.
   template <detail::VectorMap<Space, T> Operator, detail::VectorMap<Space, T> Preconditioner>
   CgResult operator()(Operator&& a, Preconditioner&& precondition, const ViewRef<Space, const T>& b,
                       const ViewRef<Space, T>& x, const CgOptions& options = {}) const {
@@ -149,6 +149,7 @@ class ConjugateGradient {
     if (free != 0 && size.norm <= rounding) {
       cg_.pass(detail::Scale<T>{problem.x, 1, p});
     } else if (free != 0) {
+      make_continuous(problem.x);
       size = residual_of_solution(problem);
     }
     result.initial_residual = size.norm;
@@ -156,38 +157,56 @@ class ConjugateGradient {
 
     // The iteration's own residual goes on falling where the true one cannot. So each round ends
     // with the true one, and another round starts from that as long as it falls.
+    const bool to_rounding = options.tolerance == 0;
+    const double enough = std::max(options.absolute_tolerance, rounding);
     const double asked =
-        std::max({(options.tolerance > 0 ? options.tolerance : 100 * ulp) * result.reference,
-                  options.absolute_tolerance, rounding});
-    for (double before = std::numeric_limits<double>::infinity();;
-         size = residual_of_solution(problem)) {
+        std::max((to_rounding ? 100 * ulp : options.tolerance) * result.reference, enough);
+    bool reached_aim = size.norm < std::cbrt(ulp) * result.reference;
+    bool in_doubt = to_rounding;
+    int confirmations = 0;
+    for (double before = std::numeric_limits<double>::infinity();;) {
       result.residual = size.norm;
       const bool first = result.iterations == 0;
+      const bool finite = std::isfinite(size.norm + result.reference);
       double goal = asked;
-      if (options.tolerance == 0 && size.norm > goal &&
-          (!first || size.norm < std::cbrt(ulp) * result.reference))
+      if (to_rounding && size.norm > goal && reached_aim)
         goal = std::max(goal, 16 * noise(problem, size.unit));
-      if (std::isfinite(size.norm + result.reference) && size.norm <= goal) break;
-      result.status = !std::isfinite(size.norm + result.reference)  ? Status::breakdown
+      // A few stiff rows can hide all others from a norm, so only a step shows that x is settled.
+      const bool met = finite && size.norm <= goal;
+      if (met && !(in_doubt && size.norm > enough && result.iterations < options.max_iterations))
+        break;
+      result.status = !finite                                       ? Status::breakdown
                       : result.iterations == options.max_iterations ? Status::iteration_limit
-                      : size.norm > before / 2                      ? Status::stagnated
+                      : !met && size.norm > before / 2              ? Status::stagnated
                                                                     : Status::converged;
       if (!result.converged()) break;
-      before = size.norm;
+      before = met ? before : size.norm;
       const double aim =
-          std::max(first ? goal : goal / 4, std::min(ulp * result.reference, before) / 4);
+          std::max(first ? goal : goal / 4, std::min(ulp * result.reference, size.norm) / 4);
+      const auto squared = [&](double norm) { return std::pow(norm / size.unit, 2); };
       const auto end = cg_.iterate(method, problem.x,
                                    {.unit = size.unit,
-                                    .aim = std::pow(aim / size.unit, 2),
+                                    .aim = met ? std::numeric_limits<double>::max() : squared(aim),
+                                    .settle_above = to_rounding ? squared(enough) : HUGE_VAL,
                                     .singular = problem.singular,
                                     .iterations = result.iterations,
                                     .limit = options.max_iterations,
-                                    .squared = std::pow(size.norm / size.unit, 2)},
+                                    .squared = squared(size.norm)},
                                    options.monitor ? report : typename Iteration::Report());
+      if (met && end.iterations == result.iterations) break;
+      confirmations += met ? 1 : 0;
+      in_doubt = to_rounding && confirmations < 3 && end.squared < squared(aim / 1000);
       result.iterations = end.iterations;
       result.residual = size.unit * std::sqrt(end.squared);
       if (end.stop == detail::CgStop::breakdown) {
         result.status = Status::breakdown;
+        break;
+      }
+      reached_aim = end.squared <= end.aim;
+      size = residual_of_solution(problem);
+      if (end.unsettled) {
+        result.status = Status::iteration_limit;
+        result.residual = size.norm;
         break;
       }
     }
@@ -196,6 +215,13 @@ class ConjugateGradient {
   }
 
   auto& connectivity() const { return detail::Inside::connectivity_of(functions()); }
+
+  /// Gives each free point its owner's value. The prescribed ones are in p.
+  void make_continuous(T* x) const {
+    cg_.pass(detail::KeepOwned<T>{x, cg_.role.data()});
+    cg_.assemble(Vector(x, cg_.p.size()));
+    cg_.pass(detail::Combine<T>{x, 1, cg_.p.data(), 1});
+  }
 
   /// to = factor b - A u, assembled. Returns the norm of the mean that it removes.
   double find_residual(const Problem& problem, T* u, T factor, const Vector& to) const {
@@ -254,11 +280,13 @@ class ConjugateGradient {
 
   /// A 1 is then rounding noise, while a mass term adds up. A matrix-free operator's noise cancels
   /// in its sum. A stored matrix's does not, but is tiny beside what it makes of a rough field.
+  /// So is a tiny mass term, and therefore a space with a geometry expects a matrix-free operator.
   bool annihilates_constants(const Map& a) const {
     if (!may_be_singular() || cg_.unknowns == 0) return false;
     cg_.pass(detail::Fill<T>{cg_.p.data(), 1});
     a(cg_.p, cg_.w);
     const auto [total, magnitude] = cg_.sum(detail::Moments<T>{cg_.w.data()});
+    if (connectivity().geometry) return std::abs(total) <= 1000 * ulp * magnitude;
     if (std::abs(total) <= 0.01 * magnitude) return true;
     a(connectivity().share(), cg_.w);
     const double rough = cg_.sum(detail::Moments<T>{cg_.w.data()})[1];

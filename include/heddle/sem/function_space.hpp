@@ -46,9 +46,11 @@ class FunctionSpace {
                 const Comm& comm = {}, const comm::ExchangeOptions<Comm>& options = {})
       : FunctionSpace(
             geometry,
-            GatherScatter(geometry.space(),
-                          comm::together(comm, [&] { return mesh.global_ids(geometry.lx()); }),
-                          comm, options),
+            GatherScatter(
+                geometry.space(),
+                comm::together(comm,
+                               [&] { return ids_of(mesh, geometry.elements(), geometry.lx()); }),
+                comm, options),
             mesh.periodic_frames(geometry.lx())) {}
 
   /// The same with your own numbering, which must have no negative ids.
@@ -185,6 +187,14 @@ class FunctionSpace {
       const auto masked = detail::download(space(), mask.points());
       shared_->turn.check_mask({masked.data(), masked.size()}, points());
     });
+  }
+
+  template <std::derived_from<mesh::Mesh> Mesh>
+  static std::vector<std::int64_t> ids_of(const Mesh& mesh, std::int64_t elements, int lx) {
+    if (mesh.elements() != elements)
+      detail::fail("mesh must have the geometry's ", elements, " elements, but has ",
+                   mesh.elements());
+    return mesh.global_ids(lx);
   }
 
   static std::shared_ptr<Shared> connect(const GatherScatter& gs,

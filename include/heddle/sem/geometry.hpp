@@ -74,11 +74,13 @@ class Geometry {
     state_->set_labels(std::move(labels));
     // Far from the origin, a float would lose an element's shape in its position.
     constexpr bool coarse = std::same_as<T, float>;
-    const auto [x, y, z] = sample(mesh, coarse);
+    std::vector<double> origins;
+    const auto [x, y, z] = sample(mesh, coarse ? &origins : nullptr);
     refresh(x, y, z);
     if constexpr (coarse) {
-      const auto at = sample(mesh, false);
-      state_->set_positions({hold(at[0], "x"), hold(at[1], "y"), hold(at[2], "z")});
+      const auto at = sample(mesh, nullptr);
+      state_->set_positions({hold(at[0], "x"), hold(at[1], "y"), hold(at[2], "z")},
+                            std::move(origins));
     }
   }
 
@@ -209,9 +211,9 @@ class Geometry {
     return copy;
   }
 
-  /// With `local`, from the middle of each element.
+  /// With `origins`, from the middle of each element, which it adds to them.
   template <std::derived_from<mesh::Mesh> Mesh>
-  std::array<Field<Space, T>, 3> sample(const Mesh& mesh, bool local) const {
+  std::array<Field<Space, T>, 3> sample(const Mesh& mesh, std::vector<double>* origins) const {
     const std::array fields{make_field("x"), make_field("y"), make_field("z")};
     const std::array host{Kokkos::create_mirror_view(fields[0]),
                           Kokkos::create_mirror_view(fields[1]),
@@ -221,7 +223,8 @@ class Geometry {
     for (std::int64_t e = 0; e < elements(); ++e) {
       mesh.coordinates(e, basis().nodes(), nodes[0], nodes[1], nodes[2]);
       for (int m = 0; m < 3; ++m) {
-        const double origin = local ? (nodes[m].front() + nodes[m].back()) / 2 : 0;
+        const double origin =
+            origins ? origins->emplace_back((nodes[m].front() + nodes[m].back()) / 2) : 0;
         std::ranges::transform(nodes[m], &host[m](e, 0, 0, 0),
                                [=](double x) { return static_cast<T>(x - origin); });
       }

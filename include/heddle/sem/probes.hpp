@@ -127,9 +127,10 @@ class Probes {
     std::vector<mesh::Point> nodes(grid.points());
     for (int m = 0; m < 3; ++m) {
       detail::launch("heddle::copy", space_, grid.points(),
-                     detail::CopyField<T>{geometry_->positions()[m].field, copy.data(), grid.lx});
+                     detail::CopyField<T>{geometry_->coordinates()[m].field, copy.data(), grid.lx});
       const auto host = detail::download(space_, copy);
-      for (std::int64_t p = 0; p < grid.points(); ++p) nodes[p][m] = host(p);
+      for (std::int64_t p = 0; p < grid.points(); ++p)
+        nodes[p][m] = geometry_->origin(p / grid.cube(), m) + host(p);
     }
     return nodes;
   }

@@ -98,10 +98,13 @@ class Surface {
   /// `viscosity` is the dynamic one. The torque needs a geometry with coordinates, and is else NaN.
   Load load(const In& pressure, const VectorRef<Space, const T>& velocity,
             const Coefficient<Space, T>& viscosity, mesh::Point about = {}) const {
+    bind();
     detail::LoadTerm<T> term{{},
                              field(pressure, "pressure"),
                              data(viscosity, "viscosity"),
-                             {{about.x, about.y, about.z}}};
+                             {{about.x, about.y, about.z}},
+                             origins_.data()};
+    for (int m = 0; m < 3; ++m) term.coordinates[m] = geometry_->coordinates()[m].field;
     term.velocity = geometry_->bind({}, "load");
     std::ranges::copy(fields(velocity, "velocity").at, term.velocity.differentiated);
     const auto s = integrate<9>(term);
@@ -129,15 +132,19 @@ class Surface {
   }
 
   void follow_geometry() const {
-    detail::MeasureFaces<T> measure{{sides_.data(), lx(), points(), factors_.data()}, {}, {}};
+    detail::MeasureFaces<T> measure{{sides_.data(), lx(), points(), factors_.data()}, {}};
     if (geometry_->has_coordinates()) {
       measure.all = geometry_->with_coordinates(geometry_->coordinates());
-      for (int m = 0; m < 3; ++m) measure.positions[m] = geometry_->positions()[m].field;
+
     } else {
       measure.all =
           geometry_->bind(detail::slots_of(detail::Conv1Form::signature, true, -1), "a surface");
     }
     run(measure);
+    const auto sides = detail::download(space_, sides_);
+    std::vector<double> origins(3 * faces());
+    for (int n = 0; n < 3 * faces(); ++n) origins[n] = geometry_->origin(sides(n / 3) / 6, n % 3);
+    origins_ = detail::upload<double>(space_, "heddle::sem origins", origins);
     version_ = geometry_->version();
   }
 
@@ -203,6 +210,7 @@ class Surface {
   detail::Array<Space, T> factors_;
   detail::Array<Space, double> terms_;
   detail::VectorPass<Space, double, Isa> pass_;
+  mutable detail::Array<Space, double> origins_;
   mutable std::int64_t version_ = 0;
   heddle::detail::OneCall one_call_;
 };

@@ -1,8 +1,11 @@
 // The recurrences of conjugate gradients (Hestenes and Stiefel, 1952), with their vectors.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <functional>
+#include <limits>
 #include <type_traits>
 
 #include <heddle/sem/detail/cg_passes.hpp>
@@ -83,6 +86,9 @@ class CgIteration {
     // A look makes the host wait for a device, which matters only where an iteration is short.
     const bool seldom =
         !on_host<Space> && comm.size() == 1 && method.form == Method::jacobi && !report;
+    const bool only_confirms = state.aim == state.largest;
+    const int earlier = state.iterations;
+    bool settling = false;
     for (int n = 0;; ++n) {
       const NextResidual<T> residual{scalars,
                                      r.data(),
@@ -93,9 +99,16 @@ class CgIteration {
                                      n == 0,
                                      method.form == Method::jacobi};
       pass.sum(comm, residual, residual);
-      if (n > 0 && (!seldom || n % 8 == 0)) {
+      if (n > 0 && (!seldom || n % 8 == 0 || settling)) {
         const int before = state.iterations;
         state = scalars_.read();
+        const bool resumed = state.stop == CgStop::finished && resume_if_moving(state, x);
+        settling |= resumed;
+        // A first step that only confirmed the guess is not taken.
+        if (only_confirms && !settling && !state.unsettled) {
+          state.iterations = earlier;
+          return state;
+        }
         if (report && state.iterations > before)
           report(state.iterations, state.unit * std::sqrt(state.squared));
         if (!state.runs()) break;
@@ -106,7 +119,12 @@ class CgIteration {
       pass.sum(comm, Dot<T>{p.data(), w.data()}, NextStep<T>{scalars});
       assemble(w);
     }
-    if (state.stop == CgStop::finished) pass(Combine<T>{x, 1, p.data(), state.step});
+    if (settling && state.stop == CgStop::breakdown && state.squared <= state.largest) {
+      state.stop = CgStop::finished;  // the residual has left the type's range
+      state.aim = state.squared;
+    } else if (state.stop == CgStop::finished) {
+      pass(Combine<T>{x, 1, p.data(), state.step});
+    }
     return state;
   }
 
@@ -128,6 +146,20 @@ class CgIteration {
 
  private:
   const Space& space() const { return functions.space(); }
+
+  /// If the last step still changed x, it lowers the aim and lets the iteration go on.
+  bool resume_if_moving(CgScalars<T>& state, const T* x) const {
+    if (state.squared > state.aim || state.squared <= state.settle_above) return false;
+    const auto [change, size] = sum(MeasureStep<T>{p.data(), x, state.step});
+    const double allowed = 1000 * std::numeric_limits<T>::epsilon() * size;
+    if (!(change > allowed)) return false;
+    state.unsettled = state.iterations == state.limit;
+    if (state.unsettled) return false;
+    state.aim = state.squared * std::pow(std::clamp(allowed / change, 1e-3, 0.5), 2);
+    state.stop = CgStop::not_yet;
+    scalars_.write(state);
+    return true;
+  }
 
   void next_direction(const Method& method, T* x, bool first, bool flexible) const {
     CgScalars<T>* const scalars = scalars_.data();

@@ -14,8 +14,9 @@ template <Real T>
 struct CgScalars {
   static constexpr double largest = std::numeric_limits<double>::max();
 
-  double unit = 1;  ///< by which the residual was divided
-  double aim = 0;   ///< for `squared`
+  double unit = 1;          ///< by which the residual was divided
+  double aim = 0;           ///< for `squared`
+  double settle_above = 0;  ///< while `squared` is, x must also have stopped changing
   double unknowns = 0;
   bool singular = false;
   bool flexible = false;
@@ -23,9 +24,10 @@ struct CgScalars {
   int limit = 0;
 
   CgStop stop = CgStop::not_yet;
-  double squared = 0;    ///< r' r
-  double rho = 0;        ///< r' z
-  double curvature = 0;  ///< p' A p
+  bool unsettled = false;  ///< it still changed when the iterations ran out
+  double squared = 0;      ///< r' r
+  double rho = 0;          ///< r' z
+  double curvature = 0;    ///< p' A p
   T alpha = 0;
   T beta = 0;
   T step = 0;      ///< of x along p, which the next pass over x takes
@@ -61,6 +63,34 @@ struct SplitGuess {
     at.set(p, prescribed);
     sum[0] += simd::abs(if_free(at(role), at(x)));
     sum[1] += simd::abs(prescribed);
+  }
+};
+
+template <Real T>
+struct KeepOwned {
+  static constexpr int sums = 0;
+  T* x;
+  const float* role;
+
+  template <Item I, Lanes V = typename I::Value>
+  HEDDLE_INLINE void operator()(const I& at, V*) const {
+    at.set(x, if_owned(at(role), at(x)));
+  }
+};
+
+/// The largest magnitudes of step p and of x.
+template <Real T>
+struct MeasureStep {
+  static constexpr int sums = 2;
+  static constexpr bool finds_largest = true;
+  const T* p;
+  const T* x;
+  T step;
+
+  template <Item I, Lanes V = typename I::Value>
+  HEDDLE_INLINE void operator()(const I& at, V* most) const {
+    most[0] = simd::max(simd::abs(V(step) * at(p)), most[0]);
+    most[1] = simd::max(simd::abs(at(x)), most[1]);
   }
 };
 

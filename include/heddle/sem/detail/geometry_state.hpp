@@ -69,7 +69,13 @@ class GeometryState {
 
   /// Where the nodes are. If they are set to none, the coordinates say so.
   const Coordinates& positions() const { return positions_[0].owner ? positions_ : coordinates_; }
-  void set_positions(const Coordinates& positions) { positions_ = positions; }
+  void set_positions(const Coordinates& positions, std::vector<double> origins = {}) {
+    positions_ = positions;
+    origins_ = std::move(origins);
+  }
+
+  /// Where an element's coordinates are measured from.
+  double origin(std::int64_t e, int m) const { return origins_.empty() ? 0 : origins_[3 * e + m]; }
 
   /// Changes whenever the factors may have.
   std::int64_t version() const { return version_; }
@@ -336,6 +342,7 @@ class GeometryState {
   std::array<Expanded, slot::count> expanded_;
   Slots wanted_;
   std::vector<std::int64_t> labels_;
+  std::vector<double> origins_;
   std::int64_t version_ = 0;
   mutable std::mutex mutex_;  // plans may be built on one geometry from several threads
 };

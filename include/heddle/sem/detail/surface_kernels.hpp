@@ -10,10 +10,10 @@ namespace heddle::sem::detail {
 
 /// What is kept for each node.
 struct FaceFactor {
-  static constexpr int area = 0, mass = 1, normal = 2, position = 5;
-  static constexpr int derivative = 8;  ///< dr_a/dx_m at 3 a + m
+  static constexpr int area = 0, mass = 1, normal = 2;
+  static constexpr int derivative = 5;  ///< dr_a/dx_m at 3 a + m
 };
-inline constexpr int face_factors = 17;
+inline constexpr int face_factors = 14;
 
 template <Real T>
 struct Faces {
@@ -38,14 +38,12 @@ struct Faces {
 /// On a face normal to direction a, n dA = +- C[a, .] times the two quadrature weights.
 template <Real T>
 struct MeasureFaces {
-  static constexpr T unknown = std::numeric_limits<T>::quiet_NaN();
   Faces<T> faces;
   Operands<T> all;  // with the coordinates, or else with stored factors
-  Triple<StridedField<const T>> positions;
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     const ScalarPoint<T> p{all, faces.index(n)};
-    if (positions[0].data) {
+    if (all.differentiated[0].data) {
       store(n, p, nodal_metric(p));
     } else {
       store(n, p, Metric<GeometryKind::stored, ScalarPoint<T>>(p));
@@ -62,7 +60,7 @@ struct MeasureFaces {
     faces.factor(FaceFactor::mass, n) = metric.mass();
     for (int m = 0; m < 3; ++m) {
       faces.factor(FaceFactor::normal + m, n) = static_cast<T>(across[m] / length);
-      faces.factor(FaceFactor::position + m, n) = positions[m].data ? positions[m][p.at] : unknown;
+
       for (int a = 0; a < 3; ++a)
         faces.factor(FaceFactor::derivative + 3 * a + m, n) =
             metric.cofactor(a, m) * metric.inverse_jacobian();
@@ -128,10 +126,13 @@ struct FluxTerm {
 /// The members of a Load, in turn.
 template <Real T>
 struct LoadTerm {
+  static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
   Operands<T> velocity;
   StridedField<const T> pressure;
   FaceData<T> viscosity;
   Triple<double> about;
+  const double* origins;  // of each face's coordinates
+  Triple<StridedField<const T>> coordinates = {};
 
   KOKKOS_FUNCTION Integrands<9> operator()(const Faces<T>& faces, std::int64_t n) const {
     const ScalarPoint<T> p{velocity, faces.index(n)};
@@ -151,7 +152,8 @@ struct LoadTerm {
       terms[m] = pressure[p.at] * normal[m];
       terms[3 + m] = -viscosity(faces, n) * (along[m] + transposed[m]);
       force[m] = terms[m] + terms[3 + m];
-      arm[m] = faces.factor(FaceFactor::position + m, n) - about[m];
+      const double origin = origins[n / (faces.lx * faces.lx) * 3 + m] - about[m];
+      arm[m] = coordinates[m].data ? origin + coordinates[m][p.at] : unknown;
     }
     for (int m = 0; m < 3; ++m) terms[6 + m] = cross(arm, force)[m];
     return terms;
