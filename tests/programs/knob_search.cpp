@@ -45,7 +45,7 @@ tuner::Finding search(const std::string& key, int before, const Model& model) {
   const auto jobs = jobs_on(model, "");
   const auto job = std::ranges::find(jobs, key, &tuner::Job::title);
   REQUIRE(job != jobs.end());
-  return job->run(context).value_or(tuner::Finding{});
+  return job->run(context).at(0);
 }
 
 const char* const width_key = "batched/c64/ormqr_block_size/n256";
