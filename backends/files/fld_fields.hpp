@@ -28,9 +28,9 @@ struct BasicFld {
   std::vector<Array> scalars{};
 
   /// So that what was read can be written.
-  operator BasicFld<std::span<const double>>() const
+  template <std::same_as<std::span<const double>> Span>
     requires std::same_as<Array, std::vector<double>>
-  {
+  operator BasicFld<Span>() const {
     return {lx, dimension, time, step, labels, x, y,
             z,  u,         v,    w,    p,      t, {scalars.begin(), scalars.end()}};
   }

@@ -34,11 +34,11 @@ struct TaylorGreen {
 /// Sets v to a flow's velocity at time t.
 template <std::invocable<double, double, double, double> Flow>
 void sample(const Flow& flow, const std::array<Field, 3>& nodes, double t, const Vector& v) {
-  const Field x = nodes[0], y = nodes[1], z = nodes[2];
-  const std::size_t n = x.size();
+  const double *x = nodes[0].data(), *y = nodes[1].data(), *z = nodes[2].data();
+  const std::size_t n = nodes[0].size();
   Kokkos::parallel_for(
       Points(0, n), KOKKOS_LAMBDA(std::size_t p) {
-        const Velocity u = flow(x.data()[p], y.data()[p], z.data()[p], t);
+        const Velocity u = flow(x[p], y[p], z[p], t);
         for (int c = 0; c < 3; ++c) v.data()[c * n + p] = u[c];
       });
 }

@@ -139,7 +139,8 @@ void run(const Job& job, const Communicator& comm) {
         {{"time", time}, {"energy", energy}, {"enstrophy", enstrophy}, {"cfl", courant}});
     progress("");
     if (prints)
-      std::cout << time << '\t' << energy << '\t' << enstrophy << '\t' << courant << std::endl;
+      std::cout << time << '\t' << energy << '\t' << enstrophy << '\t' << courant << '\n'
+                << std::flush;
   }
   result["seconds"] =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -132,16 +132,16 @@ void Stepper::solve_velocity(const Vector& next, double rate) {
   const sem::Coefficients<Space, double> h{.h1 = parameters_.viscosity, .h2 = rate};
   if (rate != jacobi_rate_) {
     helmholtz_.diagonal(work_, h);
-    jacobi_.emplace(vectors_, work_);
+    jacobi_ = std::make_unique<sem::Jacobi<Space, double>>(vectors_, work_);
     jacobi_rate_ = rate;
   }
   gradient_(pressure_, work_);
   weigh(mass_, source_, work_);
   vectors_.mask().copy(next, guess_);
   const auto apply = [&](const auto& u, const auto& out) { helmholtz_(u, out, h); };
-  velocity_iterations += iterations_of(velocity_cg_(apply, jacobi_.value(), source_, guess_,
-                                                    {.tolerance = parameters_.tolerance / 100}),
-                                       "velocity");
+  velocity_iterations += iterations_of(
+      velocity_cg_(apply, *jacobi_, source_, guess_, {.tolerance = parameters_.tolerance / 100}),
+      "velocity");
 }
 
 }  // namespace navier_stokes

@@ -4,8 +4,7 @@
 #pragma once
 
 #include <array>
-#include <functional>
-#include <optional>
+#include <memory>
 
 #include <heddle/mesh/mesh.hpp>
 #include <heddle/sem.hpp>
@@ -84,7 +83,7 @@ class Stepper {
   sem::Multigrid<Space, double, sem::usual_sizes, Communicator> multigrid_;
   sem::Projection<Space, double, Communicator> projection_;
   sem::ConjugateGradient<Space, double, Communicator> pressure_cg_, velocity_cg_;
-  std::optional<sem::Jacobi<Space, double>> jacobi_;
+  std::unique_ptr<sem::Jacobi<Space, double>> jacobi_;
   double jacobi_rate_ = 0;
 
   int known_ = 0;                                 // earlier velocities

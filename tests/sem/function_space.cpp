@@ -157,7 +157,7 @@ TEST_CASE("projection finds what lies in the span of earlier solutions") {
   };
   const auto mode = [](int n) {
     return [n](double x, double y, double z) {
-      return std::sin((n % 4 + 1) * x + n / 4 * 3 * y + n * z);
+      return std::sin((n % 4 + 1) * x + 0.75 * (n - n % 4) * y + n * z);
     };
   };
   for (int n = 0; n < depth + 2; ++n) CHECK(solve(mode(n)) > 1e-5);

@@ -20,7 +20,7 @@
 // host code gave them. nvcc warns of that even where no kernel reaches it.
 #if defined(__NVCC__)
 #define HEDDLE_BEGIN_CALLBACKS \
-  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20013, 20015")
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20011, 20013, 20015")
 #define HEDDLE_END_CALLBACKS _Pragma("nv_diagnostic pop")
 #else
 #define HEDDLE_BEGIN_CALLBACKS

@@ -73,7 +73,7 @@ class Multigrid {
     scale_ = detail::scale_of_operator(functions.space(), all, comm);
     const auto factors = comm::together(
         comm, [&] { return detail::finest_factors(functions.space(), all, scale_); });
-    detail::LevelKernelsFor<Space, Lx> kernels;
+    detail::LevelKernelsFor<Space, Lx.last> kernels;
     detail::Kernels<decltype(kernels), Cheapest, Isa>::build(kernels, {});
     hierarchy_ = std::make_unique<detail::Hierarchy<Space, Comm, Isa>>(
         functions.gs(), functions.mask(), factors, kernels, options.search,
@@ -209,7 +209,7 @@ namespace detail {
 
 template <ExecutionSpace Space, Real T, Sizes Lx, comm::Communicator Comm, simd::InstructionSet Isa>
 struct CompiledPart<Multigrid<Space, T, Lx, Comm, Isa>> {
-  using type = LevelKernelsFor<Space, Lx>;
+  using type = LevelKernelsFor<Space, Lx.last>;
 };
 
 }  // namespace detail

@@ -24,7 +24,7 @@ struct HostFunction {
   }
 
   template <Lanes V>
-  V operator()(V x) const {
+  HEDDLE_FUNCTION V operator()(V x) const {
     call(function, reinterpret_cast<T*>(&x), lanes_of<V>);
     return x;
   }

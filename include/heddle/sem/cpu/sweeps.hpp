@@ -75,7 +75,7 @@ void sweep_strided(const SweepMatrix<T>& a, const T* in, const T* addend, T* out
       const std::ptrdiff_t at = block + column;
       cursor.step<Lookahead::lines(N * sizeof(V))>();
       // With one pointer for each array, g++ folds the rows' offsets into the instructions.
-      const auto load = [](const T* from, int l) HEDDLE_LAMBDA_INLINE {
+      const auto load = [&](const T* from, int l) HEDDLE_LAMBDA_INLINE {
         return simd::detail::load_pieces<piece, T, V::size, Isa>(EvenRows<const T, N>{from}, 0,
                                                                  l * Inner);
       };

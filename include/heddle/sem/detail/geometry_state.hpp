@@ -111,7 +111,8 @@ class GeometryState {
       space_.fence();
       if (kind() == GeometryKind::trilinear) refill_expanded<Isa>();
     }
-    base_.rectangular = kind() == GeometryKind::affine && have_diagonal_factors();
+    // Only CPUs have a kernel for rectangular elements.
+    base_.rectangular = on_host<Space> && kind() == GeometryKind::affine && have_diagonal_factors();
   }
 
   /// Uses arrays that were computed elsewhere.
@@ -292,7 +293,6 @@ class GeometryState {
 
   /// Of affine elements, to rounding.
   bool have_diagonal_factors() const {
-    if constexpr (!on_host<Space>) return false;  // only CPUs have a kernel for them
     for (std::int64_t e = 0; e < grid().elements; ++e) {
       const T* const g = element_values_.data() + e * element_value_count(GeometryKind::affine);
       for (const auto& [a, b] : {std::pair{0, 1}, {0, 2}, {1, 2}}) {

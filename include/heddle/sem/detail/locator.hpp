@@ -83,8 +83,8 @@ class Locator {
 
   /// For each finite point, the first element that holds it, or else the nearest.
   std::vector<Location> locate(std::span<const Point> points) {
-    std::vector<mesh::detail::PointTree::Item> items;
-    for (std::int64_t n = 0; n < std::ssize(points); ++n) items.push_back({points[n], n});
+    std::vector<mesh::detail::PointTree::Item> items(points.size());
+    for (std::int64_t n = 0; n < std::ssize(points); ++n) items[n] = {points[n], n};
     const mesh::detail::PointTree tree(std::move(items));
     std::vector<Location> found(points.size());
     for (std::int64_t e = 0; e < elements(); ++e) {

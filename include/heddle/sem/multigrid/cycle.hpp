@@ -50,11 +50,11 @@ constexpr int coarser_lx(int lx, Coarsening coarsening) {
 inline std::vector<float> chebyshev_steps(const Cycle& cycle, double largest) {
   const double high = 1.1 * largest;
   const double low = cycle.lower * largest;
-  std::vector<float> steps;
+  std::vector<float> steps(cycle.degree);
   for (int n = 0; n < cycle.degree; ++n) {
     const int root = n % 2 == 0 ? n / 2 : cycle.degree - 1 - n / 2;
     const double angle = std::numbers::pi * (root + 0.5) / cycle.degree;
-    steps.push_back(static_cast<float>(2 / (high + low + (high - low) * std::cos(angle))));
+    steps[n] = static_cast<float>(2 / (high + low + (high - low) * std::cos(angle)));
   }
   return steps;
 }

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -38,8 +37,9 @@ class Hierarchy {
     }
     const Numbering corners = coarsen_numbering(grid, ids.data(), roles.data(), 2);
     points_per_rank_ = sum_over_ranks(static_cast<double>(grid.points())) / ranks().size();
-    coarse_.emplace(grid.lx == 2 ? gs : connect(corners), corners, coarsen_factors<Isa>(factors, 2),
-                    mask.empty(), points_per_rank_, large);
+    coarse_ = std::make_unique<CoarseLevel<Space, Comm, Isa>>(
+        grid.lx == 2 ? gs : connect(corners), corners, coarsen_factors<Isa>(factors, 2),
+        mask.empty(), points_per_rank_, large);
     spare_roles_ = finest.roles;
   }
 
@@ -173,7 +173,7 @@ class Hierarchy {
   Numbering middle_;  // of the highest order that a coarser level can have
   Vector spare_roles_;
   double points_per_rank_ = 0;
-  std::optional<CoarseLevel<Space, Comm, Isa>> coarse_;
+  std::unique_ptr<CoarseLevel<Space, Comm, Isa>> coarse_;
   std::map<std::pair<int, Smoother>, std::shared_ptr<const Smoothed>> levels_;
   std::vector<Step> steps_;
 };

@@ -35,11 +35,11 @@ struct LevelKernels {
   ElementMaps (*maps_between)(int fine, int coarse) = nullptr;
 };
 
-/// Those for the orders from 3 to the last of Lx. `Kernels` calls `build`, so that
+/// Those for the orders from 3 to Last. `Kernels` calls `build`, so that
 /// HEDDLE_SEM_EXTERN covers it.
-template <ExecutionSpace Space, Sizes Lx>
+template <ExecutionSpace Space, int Last>
 struct LevelKernelsFor : LevelKernels<Space> {
-  static constexpr Sizes orders = Lx.count() == 0 ? any_size : Sizes{3, Lx.last};
+  static constexpr Sizes orders = Sizes{3, Last};
 
   template <GeometryPolicy, simd::InstructionSet Isa>
   void build(const PlanOptions&) {

@@ -133,8 +133,8 @@ class LocalProblems {
     V* data;
     int n;
 
-    int extent(int) const { return n; }
-    V& operator()(int i, int j = 0) const { return data[i + n * j]; }
+    HEDDLE_INLINE int extent(int) const { return n; }
+    HEDDLE_INLINE V& operator()(int i, int j = 0) const { return data[i + n * j]; }
   };
 
   /// An element in each lane.
