@@ -33,12 +33,15 @@ TEST_CASE("heddle-tune searches every family, and heddle-poisson then repeats it
   }
   CHECK_THAT(run("heddle-info").out, ContainsSubstring("1 entries for "));
 
+  // The report names the kernel in double. The preconditioner's, in float, may be another.
+  const auto helmholtz = profile.tables[0].entries.lower_bound("sem/helmholtz/f64/");
+  REQUIRE(helmholtz != profile.tables[0].entries.end());
   const Variable verbose("HEDDLE_LOG_LEVEL", "2");
   const auto solve = [&] {
     const Outcome solved = run("heddle-poisson --json --tolerance 1e-2");
     CHECK_THAT(solved.err, ContainsSubstring("from the profile") && !ContainsSubstring("search"));
     const auto result = nlohmann::json::parse(solved.out);
-    CHECK(result["policy"] == profile.tables[0].entries.begin()->second.value);
+    CHECK(result["policy"] == helmholtz->second.value);
     return result["max_error"].get<double>();
   };
   CHECK(solve() == solve());
