@@ -109,8 +109,8 @@ TEST_CASE("with fixed sizes, linear systems in lanes need no workspace") {
   const auto inverted = batched::SerialInverse::invoke(a, inverse);
   CHECK(batched::SerialDet::invoke(a, det) == Status::ok);
   CHECK(batched::SerialLstsq::invoke(a, b, z, rank) == Status::ok);
-  CHECK(
-      batched::SerialFunm<>::invoke(a, [](double w) { return std::sqrt(w); }, root) == Status::ok);
+  const auto square_root = KOKKOS_LAMBDA(double w) { return std::sqrt(w); };
+  CHECK(batched::SerialFunm<>::invoke(a, square_root, root) == Status::ok);
   CHECK((solved[1] == Status::singular && definite[1] == Status::not_positive_definite &&
          inverted[1] == Status::singular));
   CHECK((det[1] == 0 && rank[1] == 0 && z[0][1] == 0 && std::isnan(x[0][1])));

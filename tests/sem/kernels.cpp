@@ -36,12 +36,12 @@ TEST_CASE("rectangular elements take three contractions, and give what six do") 
   const Geometry geometry(Space{}, heddle::mesh::box({.elements = {3, 3, 2}, .upper = {1, 2, 5}}),
                           lx);
   const std::vector<Pin> pins{{{{heddle::settings::autotune, "RECTANGULAR"}}, "RECTANGULAR"}};
-  CHECK(Comparison<Geometry, sem::usual_sizes, heddle::Auto>(geometry, pins).helmholtz().size() ==
-        1);
-  if (lx == examples::common_lx)
-    CHECK(Comparison<Geometry, examples::common_lx, heddle::Auto>(geometry, pins)
-              .vector_helmholtz()
-              .size() == 1);
+  const Comparison<Geometry, sem::usual_sizes, heddle::Auto> usual(geometry, pins);
+  CHECK(usual.helmholtz().size() == 1);
+  if (lx == examples::common_lx) {
+    const Comparison<Geometry, examples::common_lx, heddle::Auto> common(geometry, pins);
+    CHECK(common.vector_helmholtz().size() == 1);
+  }
   const auto constant = sample(geometry, [](double, double, double) { return 0.7; });
   CHECK(largest(sem::helmholtz(geometry, constant)) == 0);
 }
