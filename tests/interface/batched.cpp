@@ -115,7 +115,7 @@ TEST_CASE("pairs in an interval, and functions of a matrix") {
   const auto a = example(), x = example();
   const auto [w, v, found, status] = heddle::eigh(a, heddle::Interval(2, 4));
   CHECK((found == 1 && w(0) == near(3) && heddle::eigh(a, a, heddle::Interval(0, 2)).found == 2));
-  const auto square = [](double value) { return value * value; };
+  const auto square = KOKKOS_LAMBDA(double value) { return value * value; };
   CHECK(heddle::funm(a, square, {.triangle = Triangle::upper}).x(0, 1) == near(4));
 
   const View<Status*> statuses("status", 1);
