@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include <heddle/backends/mpi/communicator.hpp>
-#include <heddle/flow/octree.hpp>
+#include <heddle/flow/forest.hpp>
 
 #ifndef P4EST_ENABLE_MPI
 #error "Heddle: this p4est was built without MPI"
@@ -18,26 +20,32 @@
 
 namespace heddle::p4est {
 
-enum class Wish { coarsen = -1, keep = 0, refine = 1 };
+using flow::Wish;
 
 /// Every call is collective. The leaves do not depend on the number of ranks, and each rank gets an
 /// equal share of them, along a Morton curve.
+///
+/// A plane or a line is the lowest layer of p4est's octree. The octants above that layer hold no
+/// cells, and the balance never refines them.
 class Forest {
  public:
+  using Comm = mpi::Communicator;
+
   /// With every root refined `level` times.
-  Forest(const mpi::Communicator& comm, const flow::Domain& domain, int level = 0)
-      : comm_(comm.duplicate()),
-        domain_(checked(domain, level)),
-        connectivity_(connect(domain), p8est_connectivity_destroy),
-        forest_(p8est_new_ext(comm_.get(), connectivity_.get(), 0, level, 1, 0, nullptr, nullptr),
-                p8est_destroy),
-        tree_(publish()) {}
+  Forest(const Comm& comm, const flow::Domain& domain, int level = 0)
+      : Forest(comm, flow::detail::uniform_tree(domain, level)) {}
 
   /// With the leaves that an earlier forest had, on whatever ranks.
-  Forest(const mpi::Communicator& comm, const flow::Octree& saved) : Forest(comm, saved.domain()) {
+  Forest(const Comm& comm, const flow::Octree& saved)
+      : comm_(comm.duplicate()),
+        domain_(saved.domain()),
+        connectivity_(connect(domain_), p8est_connectivity_destroy),
+        forest_(p8est_new_ext(comm_.get(), connectivity_.get(), 0, 0, 1, 0, nullptr, nullptr),
+                p8est_destroy),
+        tree_(saved) {
     for (int level = std::ranges::max(saved.leaves(), {}, &flow::Leaf::level).level; level > 0;
          --level) {
-      refine([&](const flow::Leaf& leaf) { return !saved.find(leaf); });
+      refine([&](const Octant& leaf) { return leaf && !saved.find(*leaf); });
       p8est_partition(forest_.get(), 0, nullptr);
     }
     tree_ = publish();
@@ -47,7 +55,7 @@ class Forest {
 
   const flow::Octree& tree() const { return tree_; }
 
-  /// Takes a wish for each of this rank's blocks. Eight siblings merge if all wish it, and leaves
+  /// Takes a wish for each of this rank's blocks. Siblings merge if all wish it, and leaves
   /// are refined where the 2:1 balance needs it. Returns whether the leaves have changed.
   bool adapt(const std::vector<Wish>& own) {
     std::vector<double> numbers(own.size());
@@ -60,7 +68,7 @@ class Forest {
     };
 
     p8est_partition(forest_.get(), 1, nullptr);  // siblings merge only within a rank
-    ask([&](const flow::Leaf& leaf) { return wishes(leaf, Wish::coarsen); });
+    ask([&](const Octant& leaf) { return !leaf || wishes(*leaf, Wish::coarsen); });
     p8est_coarsen(
         forest_.get(), 0,
         [](p8est_t* forest, p4est_topidx_t root, p8est_quadrant_t** family) -> int {
@@ -69,8 +77,9 @@ class Forest {
         },
         nullptr);
     const int widest = std::ranges::max(domain_.roots.at);
-    refine([&](const flow::Leaf& leaf) {
-      return wishes(leaf, Wish::refine) && widest << (leaf.level + 1) <= 1 << flow::max_level;
+    refine([&](const Octant& leaf) {
+      return leaf && wishes(*leaf, Wish::refine) &&
+             widest << (leaf->level + 1) <= 1 << flow::max_level;
     });
     p8est_balance(forest_.get(), P8EST_CONNECT_FULL, nullptr);
     p8est_partition(forest_.get(), 0, nullptr);
@@ -78,69 +87,70 @@ class Forest {
   }
 
  private:
-  using Question = std::function<bool(const flow::Leaf&)>;
-
-  static flow::Domain checked(const flow::Domain& domain, int level) {
-    const auto [least, most] = std::ranges::minmax(domain.roots.at);
-    if (level < 0 || level > flow::max_level || least < 1 || most > 1 << (flow::max_level - level))
-      heddle::detail::fail("a forest has from 1 to 2^", flow::max_level, " blocks along each axis");
-    check_size(std::ldexp(1.0 * domain.roots[0] * domain.roots[1] * domain.roots[2], 3 * level));
-    return domain;
-  }
-
-  static void check_size(double leaves) {
-    if (leaves > flow::max_blocks)
-      heddle::detail::fail("a forest may have ", flow::max_blocks, " leaves, not ", leaves);
-  }
+  /// Empty above the lowest layer.
+  using Octant = std::optional<flow::Leaf>;
+  using Question = std::function<bool(const Octant&)>;
 
   static p8est_connectivity_t* connect(const flow::Domain& d) {
     if (p4est_package_id < 0) p4est_init(nullptr, SC_LP_ERROR);
-    return p8est_connectivity_new_brick(d.roots[0], d.roots[1], d.roots[2], d.periodic[0],
-                                        d.periodic[1], d.periodic[2]);
+    const auto wraps = [&](int axis) { return d.periodic[axis] && d.halves(axis); };
+    return p8est_connectivity_new_brick(d.roots[0], d.roots[1], d.roots[2], wraps(0), wraps(1),
+                                        wraps(2));
   }
 
-  static flow::Leaf leaf_of(const p8est_t& forest, p4est_topidx_t root,
-                            const p8est_quadrant_t& one) {
+  Octant leaf_of(p4est_topidx_t root, const p8est_quadrant_t& one) const {
     const double* const corner =
-        forest.connectivity->vertices + 3 * forest.connectivity->tree_to_vertex[8 * root];
+        connectivity_->vertices + 3 * connectivity_->tree_to_vertex[8 * root];
     flow::Leaf leaf{one.level, {one.x, one.y, one.z}};
-    for (int d = 0; d < 3; ++d)
-      leaf.at[d] = (static_cast<int>(corner[d]) << leaf.level) +
+    for (int d = 0; d < 3; ++d) {
+      if (!domain_.halves(d) && leaf.at[d] > 0) return std::nullopt;
+      leaf.at[d] = (static_cast<int>(corner[d]) << (domain_.halves(d) ? leaf.level : 0)) +
                    (leaf.at[d] >> (P8EST_MAXLEVEL - leaf.level));
+    }
     return leaf;
   }
 
   /// Sets what p4est's next callbacks `answer`.
-  void ask(const Question& question) { question_ = question, forest_->user_pointer = &question_; }
+  void ask(const Question& question) {
+    question_ = question;
+    forest_->user_pointer = this;
+  }
 
   static int answer(p8est_t* forest, p4est_topidx_t root, p8est_quadrant_t* one) {
-    return (*static_cast<Question*>(forest->user_pointer))(leaf_of(*forest, root, *one));
+    const auto& self = *static_cast<const Forest*>(forest->user_pointer);
+    return self.question_(self.leaf_of(root, *one));
   }
 
   void refine(const Question& question) {
-    ask(question), p8est_refine(forest_.get(), 0, answer, nullptr);
+    ask(question);
+    p8est_refine(forest_.get(), 0, answer, nullptr);
   }
 
   flow::Octree publish() const {
-    check_size(static_cast<double>(forest_->global_num_quadrants));
-    const std::vector<int> first(forest_->global_first_quadrant,
-                                 forest_->global_first_quadrant + comm_.size() + 1);
-    std::vector<flow::Leaf> leaves(first.back());
-    auto next = leaves.begin() + first[comm_.rank()];
+    std::vector<flow::Leaf> own;
     for (p4est_topidx_t root = forest_->first_local_tree; root <= forest_->last_local_tree;
          ++root) {
       sc_array_t& quadrants = p8est_tree_array_index(forest_->trees, root)->quadrants;
-      for (std::size_t n = 0; n < quadrants.elem_count; ++n)
-        *next++ = leaf_of(*forest_, root, *p8est_quadrant_array_index(&quadrants, n));
+      for (std::size_t n = 0; n < quadrants.elem_count; ++n) {
+        if (const Octant leaf = leaf_of(root, *p8est_quadrant_array_index(&quadrants, n)))
+          own.push_back(*leaf);
+      }
     }
-    std::vector<int> starts, counts;
-    for (int rank = 0; rank < comm_.size(); ++rank)
-      starts.push_back(4 * first[rank]), counts.push_back(4 * (first[rank + 1] - first[rank]));
+    std::vector<double> sizes(comm_.size());
+    sizes[comm_.rank()] = static_cast<double>(own.size());
+    comm_.all_reduce(sizes, comm::Op::add);
+    flow::detail::check_size(std::accumulate(sizes.begin(), sizes.end(), 0.0));
     static_assert(sizeof(flow::Leaf) == 4 * sizeof(int));
-    mpi::detail::succeed(MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_INT, leaves.data(), counts.data(),
-                                        starts.data(), MPI_INT, comm_.get()),
+    std::vector<int> starts{0}, counts;
+    for (const double size : sizes) {
+      counts.push_back(4 * static_cast<int>(size));
+      starts.push_back(starts.back() + counts.back());
+    }
+    std::vector<flow::Leaf> leaves(starts.back() / 4);
+    mpi::detail::succeed(MPI_Allgatherv(own.data(), counts[comm_.rank()], MPI_INT, leaves.data(),
+                                        counts.data(), starts.data(), MPI_INT, comm_.get()),
                          "gather the leaves");
-    return {domain_, std::move(leaves), first};
+    return flow::detail::shared(domain_, std::move(leaves), comm_.size());
   }
 
   mpi::Communicator comm_;

@@ -12,7 +12,7 @@ use_toolchain() {
 use_mpi() {
   on_debian_12 || return 0
   need libopenmpi-dev openmpi-bin gfortran libcoarrays-openmpi-dev libmetis-dev libboost-stacktrace-dev
-  need libhypre-dev libp4est-dev libhdf5-openmpi-dev pkgconf
+  need libhypre-dev libp4est-dev libhdf5-openmpi-dev libassimp-dev libmuparser-dev pkgconf
   cmake_options+=(-DHEDDLE_ENABLE_FORTRAN=ON)
 }
 

@@ -205,7 +205,7 @@ lane_fuzz() {
   use_toolchain
   use_clang
   use_kokkos
-  need libclang-rt-19-dev libboost-dev
+  need libclang-rt-19-dev libboost-dev libmuparser-dev pkgconf
   build fuzz fuzzers
   tests/fuzz/run.sh build/fuzz "${FUZZ_SECONDS:-600}"
 }

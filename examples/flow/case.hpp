@@ -1,29 +1,39 @@
 // What a case file asks for.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include <array>
+#include <filesystem>
 
-#include <heddle/flow/gas.hpp>
-#include <heddle/flow/octree.hpp>
-#include <heddle/flow/scheme.hpp>
-#include <heddle/flow/solid.hpp>
+#include <heddle/flow/setup.hpp>
+
+#include "flow/formula.hpp"
 
 namespace solver {
 
 namespace flow = heddle::flow;
+using flow::Point;
 using flow::Triple;
 
 struct Box {
-  Triple<double> lower, upper;
+  Point lower, upper;
 };
 
-struct Region {
+struct Primitive {
   double density;
   Triple<double> velocity;
   double pressure;
+};
+
+/// The keys r, u, v, w and p of a section.
+struct GasFormula {
+  Formula density, u, v, w, pressure;
+
+  bool varies() const;
+  Primitive operator()(const Point& x, double time = 0) const;
+};
+
+struct Region {
+  GasFormula state;
   double s = 0;  ///< the noise of a uniform flow, or the length of a vortex
   Box box = {};
   double amplitude = 0, wavenumber = 0;  ///< of a sine along x in the density
@@ -34,53 +44,60 @@ struct Start {
 
   Kind kind;
   std::vector<Region> regions;
-  int adaptations;
 };
 
-struct Marker {
-  std::optional<int> solid;  ///< whose surface triggers it; or else a gradient does
-  flow::Quantity quantity;
-  double tolerance;
-  double fine, coarse;      ///< the spacings that it wants, if it is triggered and if not
-  std::optional<int> axis;  ///< of the spacing; or else the largest counts
+struct Solid {
+  std::string where;
+  flow::Solid solid;
+  std::optional<Formula> distance = {};
+  std::filesystem::path file = {};  ///< of a surface
+  double scale = 1;
+  Point shift = {};
+  Triple<bool> has_centre = {true, true, true};  ///< or else that of the surface's box counts
 };
 
-/// Its levels count from the domain's roots.
-struct Adaptation {
-  int first_level, max_level;
-  int interval, rounds;
-  std::vector<Marker> markers;
+/// Every so many steps, and at each multiple of a time. 0 turns either off.
+struct Interval {
+  int steps = 0;
+  double time = 0;
+
+  bool is_due(std::int64_t step, double now) const;
+  /// The next multiple, or `end` if that is about as soon.
+  double next(double now, double end) const;
 };
 
 struct Slice {
   Triple<int> points;
   Box box;
-  int interval;
+  Interval interval;
 };
 
-/// An interval of 0 turns its output off.
 struct Output {
   std::string name, restart_name;
-  int snapshot_interval;
-  bool last_snapshot;
-  int restart_interval, history_interval;
-  bool resume, memory, orders;
+  Interval snapshots, restarts, history, loads, probes;
+  bool last_snapshot, resume, memory, orders, single;
+  std::vector<std::string> variables;
   std::vector<Slice> slices;
+  std::vector<Point> probe_points;
 };
 
 struct Case {
   std::string name;
   flow::Domain domain;
-  int ghosts;  ///< that the file names, which a geometric marker looks through
+  int first_level;  ///< as all levels, counted from the domain's roots
+  int ghosts;       ///< that the file names, which a geometric marker looks through
   flow::Scheme scheme;
   flow::RungeKutta method;
   double cfl, end_time;
   int max_steps;  ///< if it is positive, it replaces the end time
   Start start;
   flow::Boundaries boundaries;
-  std::vector<flow::Solid> solids;
+  std::array<std::optional<GasFormula>, 6> inflows;  ///< those that vary
+  flow::BodyForce force;
+  std::vector<Solid> solids;
+  flow::Wall wall;
   int sweeps;
-  Adaptation adaptation;
+  flow::Adaptation adaptation;
   Output output;
 };
 

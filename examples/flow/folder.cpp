@@ -77,7 +77,7 @@ std::vector<Folder::File> Folder::files() const {
     }
   };
   add(base_,
-      R"((?:-slice\d+)?-(\d{9,18})\.(?:h5|csv)|(?:-failed)?\.xdmf|-failed-\d{9,}\.h5|-(?:residuals|orders|memory)\.csv)");
+      R"((?:-slice\d+|-mesh)?-(\d{9,18})\.(?:h5|csv)|(?:-failed)?\.xdmf|-failed(?:-mesh)?-\d{9,}\.h5|-(?:residuals|orders|memory|loads|probes)\.csv)");
   const fs::path usual = base_.string() + "-restart";
   add(usual, R"((?:-before-failure)?\.h5)");
   const std::size_t own = all.size();

@@ -15,7 +15,8 @@ using heddle::detail::fail;
 using heddle::detail::lower_case;
 using heddle::detail::trim;
 
-/// A comment starts at ; or !, or at a # that follows a blank. Quotes hide those.
+/// A comment starts at ; or !, or at a # that follows a blank. Quotes hide those. A formula's !=
+/// is known by the ? or the bracket after it.
 std::string without_comment(const std::string& line) {
   char quote = 0, last = 0;
   bool after_blank = true;
@@ -25,6 +26,9 @@ std::string without_comment(const std::string& line) {
       if (c == quote) quote = 0;
     } else if ((c == '"' || c == '\'') && last == '=') {
       quote = c;
+    } else if (line.compare(at, 2, "!=") == 0 && line.find('=') < at &&
+               line.find_first_of("?)", at) != std::string::npos) {
+      ++at;
     } else if (c == ';' || c == '!' || (c == '#' && after_blank)) {
       return line.substr(0, at);
     }
@@ -140,6 +144,8 @@ int Key::integer(int least, int most, std::optional<int> fallback) const {
   }
   return *value;
 }
+
+bool Key::is_number() const { return given() && number<double>(value_->text); }
 
 double Key::real(std::optional<double> fallback) const {
   const auto value = given() ? number<double>(value_->text) : fallback;

@@ -44,6 +44,7 @@ class Key {
   std::string text(const std::optional<std::string>& fallback = {}) const;
   bool flag(bool fallback) const;
   int integer(int least, int most, std::optional<int> fallback = {}) const;
+  bool is_number() const;
   /// A finite one.
   double real(std::optional<double> fallback = {}) const;
   double positive(std::optional<double> fallback = {}) const;

@@ -23,32 +23,35 @@ struct Known {
 constexpr Known known[] = {
     {"IO",
      "output_basename it_save restart_save residuals_save restart restart_basename "
-     "save_memory_status"},
+     "save_memory_status dt_save loads_save probes_save variables precision"},
     {"time", "it_max time_max CFL"},
     {"runge_kutta", "scheme"},
     {"weno",
      "S scheme ror_number ror_scheme_# ror_threshold ror_vars_number ror_ivar_# enable_ror_stats "
-     "ib_reduction_extent ib_reduced_order"},
+     "ib_reduction_extent ib_reduced_order weights shock_threshold"},
     {"grid", "ni nj nk ngc emin_* emax_* null_*"},
     {"initial_conditions", "type regions_number amr_iterations"},
     {"initial_conditions_region_#", "r u v w p s emin_* emax_* r_amplitude r_wavenumber",
      "initial_conditions", "regions_number"},
     {"physics", "ns"},
-    {"physics_specie_#", "cp cv mu kd dha", "physics", "ns"},
+    {"physics_specie_#", "cp cv mu kd Pr T_ref T_sutherland dha", "physics", "ns"},
+    {"body_force", "acceleration_* force_*"},
     {"amr",
      "max_level iu_ref_levels i_prune j_prune k_prune l_prune frequency iters markers_number"},
     {"amr_marker_#", "mode delta_fine delta_coarse delta_type solid field var tol", "amr",
      "markers_number"},
-    {"bc_*_min", "type r u v w p s"},
-    {"bc_*_max", "type r u v w p s"},
-    {"solids", "number n_eikonal"},
+    {"bc_*_min", "type r u v w p s T"},
+    {"bc_*_max", "type r u v w p s T"},
+    {"solids", "number method n_eikonal"},
     {"solid_#",
      "name bc_type definition velocity_* sphere_center_* sphere_radius circle_center_* "
      "circle_radius circle_axis rectangle_center_* rectangle_edge_1 rectangle_edge_2 "
-     "rectangle_axis",
+     "rectangle_axis distance file scale shift_* center_* hollow spin_* T",
      "solids", "number"},
     {"slices", "slices_number"},
-    {"slice_#", "itype n_save ni nj nk emin_* emax_*", "slices", "slices_number"},
+    {"slice_#", "itype n_save dt_save ni nj nk emin_* emax_*", "slices", "slices_number"},
+    {"probes", "number"},
+    {"probe_#", "x y z", "probes", "number"},
     {"cuda", "block_*"}};
 
 /// The number at the end of a name, or 1.

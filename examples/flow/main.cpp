@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/ranks.hpp"
-#include "flow/restart.hpp"
+
 #include "flow/run.hpp"
 
 namespace {
@@ -28,7 +28,7 @@ void catch_signals() {
 }
 
 Json report(const solver::Ranks& ranks, const solver::Outcome& outcome, bool timings) {
-  const solver::Solver& run = *outcome.solver;
+  solver::Solver& run = *outcome.solver;
   const heddle::flow::Totals all = run.totals();
   const auto& q = all.integrals;
   Json object{
@@ -44,8 +44,7 @@ Json report(const solver::Ranks& ranks, const solver::Outcome& outcome, bool tim
       {"min_density", all.min_density},
       {"max_density", all.max_density},
       {"min_pressure", all.min_pressure},
-      {"checksum", concat(std::hex, std::setw(16), std::setfill('0'),
-                          solver::checksum(ranks, run.tree(), run.state()))},
+      {"checksum", concat(std::hex, std::setw(16), std::setfill('0'), solver::checksum(run))},
       {"kernel", run.kernel()},
       {"space", Kokkos::DefaultExecutionSpace::name()},
       {"threads", Kokkos::DefaultExecutionSpace().concurrency()},
@@ -53,11 +52,13 @@ Json report(const solver::Ranks& ranks, const solver::Outcome& outcome, bool tim
       {"transport", run.transport()},
       {"seconds", outcome.seconds},
       {"cell_stages_per_second", outcome.seconds > 0 ? run.cell_stages() / outcome.seconds : 0}};
+  for (const auto& [force, torque, heat] : run.loads())
+    object["loads"].push_back({{"force", force.at}, {"torque", torque.at}, {"heat", heat}});
   if (!timings) return object;
-  solver::Seconds sums = run.seconds();
+  heddle::flow::Seconds sums = run.seconds();
   ranks.all_reduce(sums, heddle::comm::Op::add);
   for (std::size_t n = 0; n < sums.size(); ++n)
-    object["phases"][solver::phase_names.at(n)] = sums.at(n) / ranks.size();
+    object["phases"][heddle::flow::phase_names.at(n)] = sums.at(n) / ranks.size();
   return object;
 }
 

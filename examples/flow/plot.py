@@ -28,14 +28,18 @@ def draw(axes: Axes, path: Path, name: str) -> None:
     else:
         spans = [axis for axis in "xyz" if np.ptp(table[axis]) > 0]
     if len(spans) == 1:
-        axes.plot(table[spans[0]], values, label=path.stem)
-        axes.set(xlabel=spans[0], ylabel=name, shrink=0.8)
+        kind = next((column for column in ("solid", "probe") if column in columns), None)
+        numbers = table[kind] if kind else np.zeros(len(table))
+        for number in np.unique(numbers):
+            rows, label = numbers == number, f"{kind} {number:.0f}" if kind else path.stem
+            axes.plot(table[spans[0]][rows], values[rows], label=label)
+        axes.set(xlabel=spans[0], ylabel=name)
         axes.legend()
     elif len(spans) == 2:
         across, up = (np.unique(table[axis]) for axis in spans)
         image = axes.pcolormesh(across, up, values.reshape(len(up), len(across)))
         axes.set(xlabel=spans[0], ylabel=spans[1], aspect="equal")
-        axes.figure.colorbar(image, ax=axes, label=name)
+        axes.figure.colorbar(image, ax=axes, label=name, shrink=0.8)
     else:
         raise ValueError(f"it must be a line or a plane, but spans {len(spans)} axes")
 

@@ -21,7 +21,10 @@ struct Outcome {
 enum class Earlier { refuse, overwrite, resume };
 
 /// Collective. The run stops after a step on which `must_stop` is true for any rank.
-Outcome run(Case c, const Setup& setup, const std::filesystem::path& folder, Earlier earlier,
-            const std::function<bool()>& must_stop);
+Outcome run(const Case& c, const Machine& machine, const std::filesystem::path& folder,
+            Earlier earlier, const std::function<bool()>& must_stop);
+
+/// Collective. A hash of the leaves and of the state, which does not depend on the ranks.
+std::uint64_t checksum(const Solver& solver);
 
 }  // namespace solver

@@ -2,14 +2,14 @@
 
 #include <cstdlib>
 
-#include "flow/text_file.hpp"
+#include <heddle/backends/posix/text_file.hpp>
 
 namespace solver {
 namespace {
 
 std::string row(const std::vector<double>& values) {
   std::string text;
-  for (const double value : values) text += exact(value) + ',';
+  for (const double value : values) text += heddle::detail::exact(value) + ',';
   text.back() = '\n';
   return text;
 }
@@ -45,15 +45,29 @@ History::History(const Ranks& ranks, std::filesystem::path path, const std::stri
   });
 }
 
-void History::add(std::int64_t step, const std::vector<double>& values) const {
+void History::add(std::int64_t step, const Rows& rows) const {
   heddle::comm::together(ranks_, [&] {
-    if (ranks_.rank() == 0) append_text(path_, std::to_string(step) + ',' + row(values));
+    if (ranks_.rank() > 0) return;
+    std::string text;
+    for (const std::vector<double>& values : rows) text += std::to_string(step) + ',' + row(values);
+    heddle::detail::append_text(path_, text);
   });
 }
 
+Rows point_rows(Solver& solver, const std::vector<Point>& points) {
+  Rows rows;
+  for (const flow::State<double>& state : solver.sample(points)) {
+    const Point& x = points[rows.size()];
+    const auto [q, u, p, sound, root] = flow::cell_of(solver.setup().scheme.gas, state);
+    rows.push_back({x[0], x[1], x[2], q[0], q[1], q[2], q[3], q[4], u[0], u[1], u[2], p});
+  }
+  return rows;
+}
+
 // In parts, so that a large slice takes little memory.
-void write_slice(const Ranks& ranks, const Case& c, const Slice& slice, Solver& solver,
-                 const std::filesystem::path& path) {
+void write_slice(const Slice& slice, Solver& solver, const std::filesystem::path& path) {
+  const Ranks& ranks = solver.communicator();
+  const bool has_solids = !solver.setup().bodies.empty();
   const flow::BlockShape shape{slice.points};
   flow::Placement place{slice.box.lower, {}};
   for (int d = 0; d < 3; ++d)
@@ -64,23 +78,14 @@ void write_slice(const Ranks& ranks, const Case& c, const Slice& slice, Solver& 
     std::vector<Triple<double>> points;
     for (int n = first; n < std::min<std::int64_t>(first + part, shape.size()); ++n)
       points.push_back(place.centre(shape.cell(n)));
-    const auto states = solver.sample(points);
+    Rows rows = point_rows(solver, points);
     heddle::comm::together(ranks, [&] {
       if (ranks.rank() > 0) return;
-      if (first == 0)
-        file.emplace(path) << "x,y,z,rho,rhu,rhv,rhw,rhe,u,v,w,p"
-                           << (c.solids.empty() ? "\n" : ",phi\n");
+      if (first == 0) file.emplace(path) << point_columns << (has_solids ? ",phi\n" : "\n");
+      const std::vector<double> depths = solver.distance(points);
       for (std::size_t n = 0; n < points.size(); ++n) {
-        const Triple<double>& x = points[n];
-        const auto [q, u, p, sound, root] = flow::cell_of(c.scheme.gas, states[n]);
-        std::vector<double> values{x[0], x[1], x[2], q[0], q[1], q[2],
-                                   q[3], q[4], u[0], u[1], u[2], p};
-        const auto distance = [&](const flow::Solid& solid) {
-          return solid.distance(x, solver.time());
-        };
-        if (!c.solids.empty())
-          values.push_back(distance(*std::ranges::max_element(c.solids, {}, distance)));
-        *file << row(values);
+        if (has_solids) rows[n].push_back(depths[n]);
+        *file << row(rows[n]);
       }
       if (first + part >= shape.size()) file->commit();
     });

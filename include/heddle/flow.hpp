@@ -1,4 +1,4 @@
-// The kernels of a high-order solver for compressible flow, on blocks of cells.
+// A high-order solver for compressible flow on blocks of cells, and its kernels.
 #pragma once
 
 #include <heddle/simd/precise.hpp>
@@ -12,5 +12,7 @@ HEDDLE_BEGIN_PRECISE
 #include <heddle/flow/residual.hpp>
 #include <heddle/flow/runge_kutta.hpp>
 #include <heddle/flow/sample.hpp>
+#include <heddle/flow/simulation.hpp>
+#include <heddle/flow/surface.hpp>
 #include <heddle/flow/variables.hpp>
 HEDDLE_END_PRECISE

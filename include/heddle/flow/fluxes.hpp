@@ -90,7 +90,8 @@ HEDDLE_BEGIN_CALLBACKS
 /// For cells that are turned already. It reconstructs twice the split fluxes, and halves the
 /// result, which is yet to be limited.
 template <int Order, Lanes V, std::invocable<int> Cells>
-HEDDLE_INLINE FaceFlux<V> convect(const Gas& gas, const Cells& cells, const Watch& watch) {
+HEDDLE_INLINE FaceFlux<V> convect(const Gas& gas, const Cells& cells, const Watch& watch,
+                                  Weights weights) {
   constexpr int r = reach(Order), s = (Order + 1) / 2;
   const Roe<V> roe(gas, cells(-1), cells(0));
   State<V> w[2 * r], f[2 * r], speed{V(0), V(0), V(0)};
@@ -128,8 +129,8 @@ HEDDLE_INLINE FaceFlux<V> convect(const Gas& gas, const Cells& cells, const Watc
       up[n] = mad(rate, w[n][k], flux), down[2 * r - 1 - n] = mad(-rate, w[n][k], flux);
     }
     const V scale = narrow ? V(1) : by;
-    const V a = reconstruct<Order>(up, 4 * weno_epsilon, scale),
-            b = reconstruct<Order>(down, 4 * weno_epsilon, scale);
+    const V a = reconstruct<Order>(up, 4 * weno_epsilon, scale, weights),
+            b = reconstruct<Order>(down, 4 * weno_epsilon, scale, weights);
     g[k] = product(narrow ? V(0.5f) / by : V(0.5f), a + b);
     if (watch.fields >> k & 1) {
       const V limit = constant<V>(-watch.threshold);
@@ -151,7 +152,10 @@ HEDDLE_INLINE State<V> diffuse(const Gas& gas, const Cells& cells,
     return (a + b) * (V(0.25f) * inverse_spacing[y + 2 * z]);
   };
   const auto along = [&](int d) HEDDLE_LAMBDA_INLINE { return high.velocity[d] - low.velocity[d]; };
-  const V h = inverse_spacing[0], mu = constant<V>(gas.viscosity), third = constant<V>(-2.0 / 3);
+  const V factor =
+      transport_factor(gas, V(0.5f) * mad(low.sound, low.sound, high.sound * high.sound));
+  const V h = inverse_spacing[0], mu = constant<V>(gas.viscosity) * factor,
+          third = constant<V>(-2.0 / 3);
   const V stretch =
       mad(third, across(1, 0, 1), mad(third, across(0, 1, 2), constant<V>(4.0 / 3) * h * along(0)));
   const Triple<V> stress{product(mu, stretch), product(mu, mad(h, along(1), across(1, 0, 0))),
@@ -159,7 +163,7 @@ HEDDLE_INLINE State<V> diffuse(const Gas& gas, const Cells& cells,
   const Triple<V> twice{low.velocity[0] + high.velocity[0], low.velocity[1] + high.velocity[1],
                         low.velocity[2] + high.velocity[2]};
   // T = c^2 / (gamma R)
-  const V heat = constant<V>(gas.conductivity / (gas.gamma * gas.constant)) * h *
+  const V heat = constant<V>(gas.conductivity / (gas.gamma * gas.constant)) * factor * h *
                  ((high.sound - low.sound) * (high.sound + low.sound));
   return {V(0), -stress[0], -stress[1], -stress[2], mad(V(-0.5f), dot(twice, stress), -heat)};
 }
@@ -170,11 +174,12 @@ HEDDLE_INLINE State<V> diffuse(const Gas& gas, const Cells& cells,
 /// face across Axis. cells(n) is the Cell that lies n steps above the face, from -reach(Order) to
 /// reach(Order) - 1.
 template <int Order, int Axis, std::invocable<int> Cells>
-HEDDLE_INLINE auto convective_flux(const Gas& gas, const Cells& cells, const Watch& watch = {}) {
+HEDDLE_INLINE auto convective_flux(const Gas& gas, const Cells& cells, const Watch& watch = {},
+                                   Weights weights = Weights::jiang_shu) {
   static_assert(Axis >= 0 && Axis < 3, "Heddle: an axis is 0, 1 or 2");
   using V = std::remove_cvref_t<decltype(cells(0).pressure)>;
   const auto in_frame = [&](int n) HEDDLE_LAMBDA_INLINE { return turned(cells(n), Axis); };
-  const FaceFlux<V> face = detail::convect<Order, V>(gas, in_frame, watch);
+  const FaceFlux<V> face = detail::convect<Order, V>(gas, in_frame, watch, weights);
   return FaceFlux<V>{turned_back(detail::limit(gas, in_frame(-1), in_frame(0), face.flux), Axis),
                      face.excess};
 }

@@ -10,6 +10,9 @@ struct Gas {
   double constant = 1;      ///< R = cp - cv
   double viscosity = 0;     ///< dynamic
   double conductivity = 0;  ///< of heat
+  /// If it is positive, those two hold at this temperature, and follow Sutherland's law.
+  double reference_temperature = 0;
+  double sutherland_temperature = 0;  ///< 110.4 K for air
 
   HEDDLE_INLINE bool diffuses() const { return viscosity > 0 || conductivity > 0; }
 };
@@ -45,6 +48,18 @@ template <simd::Lanes V>
 HEDDLE_INLINE Cell<V> turned(const Cell<V>& cell, int axis) {
   return {turned(cell.q, axis), detail::turned(cell.velocity, axis), cell.pressure, cell.sound,
           cell.root_density};
+}
+
+/// What Sutherland's law multiplies the viscosity and the conductivity by, at a squared speed of
+/// sound.
+template <simd::Lanes V>
+HEDDLE_INLINE V transport_factor(const Gas& gas, const V& sound_squared) {
+  using namespace detail;
+  if (!(gas.reference_temperature > 0)) return V(1);
+  const double s = gas.sutherland_temperature / gas.reference_temperature;
+  const V t = product(constant<V>(1 / (gas.gamma * gas.constant * gas.reference_temperature)),
+                      sound_squared);
+  return constant<V>(1 + s) * t * simd::sqrt(t) / (t + constant<V>(s));
 }
 
 /// The conserved variables, then the auxiliary ones in NASTO's order.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct GhostOptions {
   Boundaries boundaries = {};
   std::vector<bool> only = {};  ///< for each leaf of the octree, whether it wants ghosts; or all do
   comm::ExchangeOptions<Comm> exchange = {};
+  std::optional<Gas> gas = {};  ///< which an outlet, a far field and a wall without slip need
 };
 
 inline namespace HEDDLE_BUILD {
@@ -53,6 +55,9 @@ class Ghosts {
   const List& inner() const { return blocks_[0]; }
   const List& outer() const { return blocks_[1]; }
 
+  /// Experimental: the boxes beyond the domain that `start` (0) and `finish` (1) fill.
+  const detail::Array<Space, detail::Patch>& patches(int part) const { return patches_[part]; }
+
   std::string transport() const { return transfer_.transport(); }
 
  private:
@@ -80,6 +85,7 @@ class Ghosts {
           fail("a depth of ", options.depth, " needs ", ratio * options.depth, " cells along axis ",
                d, " of a block, but there are ", shape.cells[d]);
       }
+      check_sides(options.boundaries, options.gas, tree.domain());
       if (!options.only.empty() && std::ssize(options.only) != tree.size())
         fail("only must have an entry for each of ", tree.size(), " leaves, but has ",
              options.only.size());
@@ -98,6 +104,7 @@ class Ghosts {
       : grid_(grid),
         depth_(options.depth),
         boundaries_(options.boundaries),
+        gas_(options.gas.value_or(Gas{})),
         transfer_(grid.space(), comm, tree, tree, pieces, options.exchange) {
     using namespace detail;
     const int rank = comm.rank(), first = tree.first(rank);
@@ -130,14 +137,15 @@ class Ghosts {
 
   void bound(const detail::Array<Space, detail::Patch>& patches, const detail::Field<T>& q) const {
     constexpr bool alone = detail::on_host<Space>;
-    detail::launch("heddle::bound", grid_.space(),
-                   std::ssize(patches) * (alone ? 1 : detail::box_threads),
-                   detail::Bound<T, alone>{patches.data(), boundaries_, grid_.shape().cells, q});
+    detail::launch(
+        "heddle::bound", grid_.space(), std::ssize(patches) * (alone ? 1 : detail::box_threads),
+        detail::Bound<T, alone>{patches.data(), boundaries_, gas_, grid_.shape().cells, q});
   }
 
   Grid<Space, T> grid_;
   int depth_;
   Boundaries boundaries_;
+  Gas gas_;
   detail::Transfer<Space, T, Comm> transfer_;
   List blocks_[2];
   detail::Array<Space, detail::Patch> patches_[2];

@@ -24,19 +24,37 @@ struct Domain {
   Triple<double> lower = {0, 0, 0}, upper = {1, 1, 1};
   Triple<int> roots = {1, 1, 1};
   Triple<bool> periodic = {false, false, false};
+  /// Whether refinement halves the flat axes too, as in restart files before version 3.
+  bool halves_flat_axes = false;
+
+  bool halves(int axis) const { return halves_flat_axes || !block.flat[axis]; }
+  Triple<bool> halved() const { return {halves(0), halves(1), halves(2)}; }
+  int children() const { return 1 << (halves(0) + halves(1) + halves(2)); }
+  /// The blocks that a level has along an axis.
+  int count(int axis, int level) const { return roots[axis] << (halves(axis) ? level : 0); }
 
   bool operator==(const Domain&) const = default;
 };
 
-/// One of roots 2^level blocks along each axis.
+/// One of the blocks of a level.
 struct Leaf {
   int level;
   Triple<int> at;
 
-  Leaf parent() const { return {level - 1, {at[0] >> 1, at[1] >> 1, at[2] >> 1}}; }
-  /// Bit d of the number is its side along axis d.
-  Leaf child(int n) const {
-    return {level + 1, {2 * at[0] + (n & 1), 2 * at[1] + (n >> 1 & 1), 2 * at[2] + (n >> 2)}};
+  /// `halved` is the domain's.
+  Leaf parent(const Triple<bool>& halved = {true, true, true}) const {
+    return {level - 1, {at[0] >> int{halved[0]}, at[1] >> int{halved[1]}, at[2] >> int{halved[2]}}};
+  }
+
+  /// The bits of the number are its sides along the axes that are halved.
+  Leaf child(int n, const Triple<bool>& halved = {true, true, true}) const {
+    Leaf finer{level + 1, at};
+    for (int d = 0; d < 3; ++d) {
+      if (!halved[d]) continue;
+      finer.at[d] = 2 * at[d] + n % 2;
+      n /= 2;
+    }
+    return finer;
   }
 
   bool operator==(const Leaf&) const = default;
@@ -45,8 +63,7 @@ struct Leaf {
 inline Placement placement(const Domain& domain, const Leaf& leaf) {
   Placement place{};
   for (int d = 0; d < 3; ++d) {
-    const double width =
-        std::ldexp((domain.upper[d] - domain.lower[d]) / domain.roots[d], -leaf.level);
+    const double width = (domain.upper[d] - domain.lower[d]) / domain.count(d, leaf.level);
     place.origin[d] = std::fma(leaf.at[d], width, domain.lower[d]);
     place.spacing[d] = width / domain.block.cells[d];
   }
@@ -109,9 +126,8 @@ class Octree {
     for (Leaf leaf{0, {}};; ++leaf.level) {
       for (int d = 0; d < 3; ++d) {
         const double share = (point[d] - domain_.lower[d]) / (domain_.upper[d] - domain_.lower[d]);
-        const double count = domain_.roots[d] << leaf.level;
-        leaf.at[d] = static_cast<int>(
-            std::fmin(std::fmax(std::ldexp(share * domain_.roots[d], leaf.level), 0.0), count - 1));
+        const double count = domain_.count(d, leaf.level);
+        leaf.at[d] = static_cast<int>(std::fmin(std::fmax(share * count, 0.0), count - 1));
       }
       if (const auto found = find(leaf)) return *found;
     }
@@ -127,8 +143,8 @@ class Octree {
   bool holds(const Leaf& leaf) const {
     for (int d = 0; d < 3; ++d) {
       if (leaf.level < 0 || leaf.level > max_level ||
-          domain_.roots[d] > 1 << (max_level - leaf.level) || leaf.at[d] < 0 ||
-          leaf.at[d] >= domain_.roots[d] << leaf.level)
+          domain_.roots[d] > 1 << (max_level - (domain_.halves(d) ? leaf.level : 0)) ||
+          leaf.at[d] < 0 || leaf.at[d] >= domain_.count(d, leaf.level))
         return false;
     }
     return true;
@@ -138,11 +154,13 @@ class Octree {
     std::int64_t counts[max_level + 1]{};
     for (const Leaf& leaf : leaves_) {
       ++counts[leaf.level];
-      for (Leaf above = leaf.parent(); above.level >= 0; above = above.parent()) {
+      const Triple<bool> halved = domain_.halved();
+      for (Leaf above = leaf.parent(halved); above.level >= 0; above = above.parent(halved)) {
         if (find(above)) detail::fail("leaf ", &leaf - leaves_.data(), " lies within another");
       }
     }
-    for (int level = max_level; level > 0; --level) counts[level - 1] += counts[level] / 8;
+    for (int level = max_level; level > 0; --level)
+      counts[level - 1] += counts[level] / domain_.children();
     if (static_cast<double>(counts[0]) !=
         1.0 * domain_.roots[0] * domain_.roots[1] * domain_.roots[2])
       detail::fail("the leaves must cover the domain, but leave a gap");

@@ -43,6 +43,7 @@ using detail::divergence;
 using detail::Job;
 using detail::Kernel;
 using detail::Offers;
+using detail::open_faces;
 using detail::record;
 }  // namespace experimental
 }  // namespace heddle::flow

@@ -14,10 +14,12 @@ struct Totals {
   State<double> integrals;
   double kinetic_energy;
   double min_density, max_density, min_pressure;  ///< infinite where there is no fluid
+  double volume = 0;
 
   Totals& operator+=(const Totals& other) {
     for (int v = 0; v < variables; ++v) integrals[v] += other.integrals[v];
     kinetic_energy += other.kinetic_energy;
+    volume += other.volume;
     min_density = std::min(min_density, other.min_density);
     max_density = std::max(max_density, other.max_density);
     min_pressure = std::min(min_pressure, other.min_pressure);
@@ -42,7 +44,8 @@ HEDDLE_INLINE V step_rate(const Gas& gas, const Cell<V>& cell, const Triple<doub
   using namespace detail;
   const double diffusion =
       simd::max(gas.viscosity, gas.conductivity * (gas.gamma - 1) / gas.constant / 4);
-  const V spread = constant<V>(2 * diffusion) * (V(1) / cell.q[0]);
+  const V spread =
+      constant<V>(2 * diffusion) * (transport_factor(gas, cell.sound * cell.sound) / cell.q[0]);
   V rate = V(0);
   HEDDLE_UNROLL
   for (int d = 0; d < 3; ++d) {
@@ -77,21 +80,23 @@ struct Speed {
 template <Real T>
 struct Content {
   using Number = T;
-  static constexpr int count = 9, sums = 6;
+  static constexpr int count = 10, sums = 7;
   Gas gas;
-  Field<const T> q, solid;
+  Field<const T> q, solid, fraction;
 
   template <Lanes V>
   HEDDLE_INLINE Values<V, count> of(const At& at) const {
     const Cell<V> cell = cell_of(gas, q.template state<V>(at));
     const State<V>& s = cell.q;
     const V kinetic = product(V(0.5f), dot(cell.velocity, Triple<V>{s[1], s[2], s[3]}));
-    Values<V, count> all{s[0], s[1], s[2], s[3], s[4], kinetic, -s[0], s[0], -cell.pressure};
-    if (!solid) return all;
-    const auto inside = solid.template get<V>(at) > V(0);
+    Values<V, count> all{s[0], s[1], s[2], s[3], s[4], kinetic, V(1), -s[0], s[0], -cell.pressure};
+    if (!solid && !fraction) return all;
+    const V part = fraction ? fraction.template get<V>(at)
+                            : select(solid.template get<V>(at) > V(0), V(0), V(1));
     HEDDLE_UNROLL
     for (int n = 0; n < count; ++n)
-      all[n] = select(inside, V(n < sums ? T(0) : -T(infinity<T>)), all[n]);
+      all[n] = select(part > V(0), n < sums ? product(part, all[n]) : all[n],
+                      V(n < sums ? T(0) : -T(infinity<T>)));
     return all;
   }
 };
@@ -163,20 +168,22 @@ std::vector<double> time_steps(const Grid<Space, T>& grid, const Gas& gas,
   return steps;
 }
 
-/// `solid` is a signed distance, as for Residual.
+/// `solid` is a signed distance, as for Residual. Or `fraction` gives each cell's part that is gas.
 template <ExecutionSpace Space, Real T>
 std::vector<Totals> totals(const Grid<Space, T>& grid, const Gas& gas,
                            const typename Grid<Space, T>::Input& q,
-                           const typename Grid<Space, T>::Input& solid = {}) {
+                           const typename Grid<Space, T>::Input& solid = {},
+                           const typename Grid<Space, T>::Input& fraction = {}) {
   const heddle::detail::ProfilingRegion region("flow", "totals");
   using namespace detail;
   const Content<T> content{checked(gas), field_of(grid, q, "q"),
-                           optional_field(grid, solid, "solid", 1)};
+                           optional_field(grid, solid, "solid", 1),
+                           optional_field(grid, fraction, "fraction", 1)};
   std::vector<Totals> all;
-  for (auto x : reduce(grid, access(content.q, content.solid), content)) {
+  for (auto x : reduce(grid, access(content.q, content.solid, content.fraction), content)) {
     for (int n = 0; n < content.sums; ++n)
       x[n] *= grid.placement(static_cast<int>(all.size())).volume();
-    all.push_back({{x[0], x[1], x[2], x[3], x[4]}, x[5], -x[6], x[7], -x[8]});
+    all.push_back({{x[0], x[1], x[2], x[3], x[4]}, x[5], -x[7], x[8], -x[9], x[6]});
   }
   return all;
 }

@@ -85,7 +85,8 @@ class Reflux {
         piece.from.cell = on_side(shape, axis, 1 - high, piece.from.cell);
         piece.to.cell = on_side(shape, axis, high, piece.to.cell);
         piece.size = on_side(shape, axis, high, piece.size);
-        piece.size[2] = piece.depth = 1;
+        piece.ratio = on_side(shape, axis, high, piece.ratio);
+        piece.size[2] = piece.ratio[2] = 1;
         all.push_back(piece);
       }
       if (tree.owner(leaf) == comm.rank())

@@ -14,6 +14,9 @@ struct ResidualOptions {
   ViewRef<Space, T> sides = {};   ///< from `make_sides`; gets the fluxes that Reflux needs
   ViewRef<Space, T> orders = {};  ///< gets the final order at each cell's upper face on each axis
   ViewRef<Space, const int> blocks = {};  ///< distinct blocks of the grid, to take only those
+  /// A byte for each cell, by block and with i fastest. Nothing flows through its face on side n if
+  /// bit n is set, with the sides in the order of Boundaries.
+  ViewRef<Space, const std::uint8_t> closed = {};
 };
 
 /// The right-hand side of the compressible Navier-Stokes equations: minus the divergence of the
@@ -29,7 +32,7 @@ class Residual {
   Residual(const Grid<Space, T>& grid, const Scheme& scheme, const PlanOptions& options = {});
 
   /// In: q(block, variable, k, j, i), with reach(order) ghost layers across the faces, and one on
-  /// the edges if the gas diffuses. Out: the rates, as a field of the grid that does not overlap q.
+  /// the edges if `reads_edges`. Out: the rates, as a field of the grid that does not overlap q.
   void operator()(const ViewRef<Space, const T>& q, const ViewRef<Space, T>& rates,
                   const ResidualOptions<Space, T>& options = {}) const {
     const heddle::detail::ProfilingRegion region("flow", "residual");
@@ -54,6 +57,10 @@ class Residual {
       if (count > grid_.blocks())
         fail("blocks may list ", grid_.blocks(), " blocks, but lists ", count);
       job.range.only = options.blocks.data, job.range.count = static_cast<int>(count);
+    }
+    if (options.closed.rank > 0) {
+      options.closed.check_dense("closed", grid_.blocks() * grid_.shape().size());
+      job.closed = options.closed.data;
     }
     const auto call = one_call_.enter("this residual");
     selection_.kernel(job);

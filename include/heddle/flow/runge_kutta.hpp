@@ -47,6 +47,18 @@ inline std::vector<Stage> stages_of(RungeKutta method) {
   fail("method must be one of the six of RungeKutta, but is ", static_cast<int>(method));
 }
 
+/// The share of each stage's rates in the whole step.
+inline std::vector<double> stage_weights(RungeKutta method) {
+  const std::vector<Stage> stages = stages_of(method);
+  if (stages.back().weights.size() == stages.size()) return stages.back().weights;
+  std::vector<double> weights;
+  for (const Stage& stage : stages) {
+    for (double& weight : weights) weight *= stage.kept;
+    weights.push_back(stage.weights[0]);
+  }
+  return weights;
+}
+
 template <Real T>
 struct Advance {
   using Number = T;

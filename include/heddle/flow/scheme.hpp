@@ -20,26 +20,22 @@ struct Scheme {
   /// A face with a solid cell among the `solid_reach` on either side starts at `solid_order`.
   int solid_reach = 0;
   int solid_order = 3;
+
+  Weights weights = Weights::jiang_shu;
+
+  /// With 4 or 6, smooth faces take a central flux of that order, and only the rest WENO, whose
+  /// order must then be at least 5. A face is rough where the density's or the pressure's second
+  /// difference is over `shock_threshold` times four times its value, or where the gas is squeezed.
+  int central = 0;
+  double shock_threshold = 0.005;
+
+  /// Whether the residual reads the ghosts on a block's edges.
+  bool reads_edges() const { return gas.diffuses() || central > 0; }
 };
 
 /// The first three keep one field of rates. The others keep one for each stage, and are named for
 /// their stages and their order.
 enum class RungeKutta { order1, order2, order3, ssp22, ssp33, ssp54 };
-
-/// What lies beyond a side of the domain.
-struct Boundary {
-  enum class Kind {
-    extrapolation,  ///< ghosts copy the last cell
-    inflow,         ///< ghosts hold `state`
-    wall            ///< inviscid: ghosts mirror the cells, with the normal momentum reversed
-  };
-
-  Kind kind = Kind::extrapolation;
-  State<double> state = {};
-};
-
-/// The low and the high side of x, then those of y and z. A periodic axis has no use for its own.
-using Boundaries = Values<Boundary, 6>;
 
 namespace detail {
 
@@ -48,6 +44,14 @@ inline Gas checked(const Gas& gas) {
         std::isfinite(gas.gamma + gas.constant + gas.viscosity + gas.conductivity))) {
     fail("a gas needs gamma > 1, constant > 0, viscosity >= 0 and conductivity >= 0, but has ",
          gas.gamma, ", ", gas.constant, ", ", gas.viscosity, " and ", gas.conductivity);
+  }
+  const double reference = gas.reference_temperature, sutherland = gas.sutherland_temperature;
+  if (!(sutherland >= 0 && (sutherland > 0 ? reference > 0 : reference >= 0) &&
+        std::isfinite(reference + sutherland))) {
+    fail(
+        "Sutherland's law needs reference_temperature > 0 and sutherland_temperature >= 0, but "
+        "they are ",
+        reference, " and ", sutherland);
   }
   return gas;
 }
@@ -58,6 +62,11 @@ struct Rules {
   Gas gas;
   Watch watch;
   int order, solid_reach, solid_order;
+  Weights weights;
+  int central;
+  double shock_threshold;
+  bool reads_edges;
+
   int next[max_order + 1];  ///< where a suspect face goes from each order
 
   HEDDLE_INLINE Watch watch_at(int current) const {
@@ -77,11 +86,20 @@ inline Rules rules_of(const Scheme& scheme, int highest) {
   if (scheme.watch.fields >> variables || !(scheme.watch.threshold >= 0))
     fail("watch needs fields below 32 and a threshold of at least 0, but has ", scheme.watch.fields,
          " and ", scheme.watch.threshold);
+  if (scheme.central != 0 && ((scheme.central != 4 && scheme.central != 6) || scheme.order < 5))
+    fail("central must be 0, or 4 or 6 with an order of at least 5, but is ", scheme.central,
+         " with order ", scheme.order);
+  if (!(scheme.shock_threshold >= 0))
+    fail("shock_threshold must be at least 0, but is ", scheme.shock_threshold);
   Rules rules{checked(scheme.gas),
               scheme.watch,
               scheme.order,
               scheme.solid_reach,
               std::min(scheme.solid_order, scheme.order),
+              scheme.weights,
+              scheme.central,
+              scheme.shock_threshold,
+              scheme.reads_edges(),
               {}};
   for (int order = 1; order <= max_order; ++order) {
     const auto lower =

@@ -19,6 +19,13 @@ struct Solid {
   Triple<double> velocity = {0, 0, 0};
   bool slip = false;
   Triple<double> period = {0, 0, 0};  ///< at which it repeats along each axis, or 0
+  bool hollow = false;                ///< the gas is inside the shape, and the solid around it
+
+  // Cut cells alone heed these two.
+  Triple<double> spin = {0, 0, 0};  ///< the angular velocity of a round body's surface
+  double temperature = 0;           ///< of its surface, or 0 if no heat passes that
+
+  bool moves() const { return velocity != Triple<double>{}; }
 
   /// From the centre of the nearest copy.
   HEDDLE_INLINE Triple<double> offset(const Triple<double>& x, double time) const {
@@ -33,17 +40,17 @@ struct Solid {
 
   /// The signed distance to the surface, which is positive inside.
   HEDDLE_INLINE double distance(const Triple<double>& x, double time) const {
-    return depth(offset(x, time));
+    return (hollow ? -1 : 1) * depth(offset(x, time));
   }
 
   /// Whether a part of the box is inside.
   bool touches(const Triple<double>& lower, const Triple<double>& upper, double time) const {
-    return extreme(lower, upper, time, -1) >= 0;
+    return hollow ? extreme(lower, upper, time, 1) <= 0 : extreme(lower, upper, time, -1) >= 0;
   }
 
   /// Whether the surface passes through the box.
   bool crosses(const Triple<double>& lower, const Triple<double>& upper, double time) const {
-    return touches(lower, upper, time) && extreme(lower, upper, time, 1) <= 0;
+    return extreme(lower, upper, time, -1) >= 0 && extreme(lower, upper, time, 1) <= 0;
   }
 
  private:
@@ -65,6 +72,13 @@ struct Solid {
     }
     return depth(r);
   }
+};
+
+/// What the gas does to a body, within the domain.
+struct Load {
+  Triple<double> force;
+  Triple<double> torque;  ///< about its centre
+  double heat;            ///< that flows into it in a unit of time
 };
 
 }  // namespace heddle::flow

@@ -29,6 +29,45 @@ struct Pass {
   }
 };
 
+/// Gives a face its first order, and its flux if that is central.
+template <Real T>
+struct CentralFace : Pass<T> {
+  HEDDLE_INLINE void operator()(std::int64_t index) const {
+    const Job<T>& job = this->job;
+    const Gas& gas = job.rules.gas;
+    const int axis = this->axis;
+    const At slot = job.range.slot_at(index), at = this->in_grid(slot);
+    T& order = this->face(slot, variables);
+    order = T(first_order(job, at, axis));
+    const auto cells = [&](int n) HEDDLE_LAMBDA_INLINE {
+      const At place = at.moved(axis, n);
+      Carried<T> cell = carried(gas, cell_of(gas, job.q.state(place)));
+      cell.velocity = turned(cell.velocity, axis);
+      return cell;
+    };
+    if (order != job.rules.order || face_trouble(cells, trouble_at(at.moved(axis, -1)),
+                                                 trouble_at(at), job.rules.shock_threshold) > 0)
+      return;
+    order = T(-job.rules.central);
+    const State<T> flux =
+        turned_back(job.rules.central == 4 ? central<4, T>(cells) : central<6, T>(cells), axis);
+    HEDDLE_UNROLL
+    for (int v = 0; v < variables; ++v) this->face(slot, v) = flux[v];
+  }
+
+  HEDDLE_INLINE T trouble_at(const At& at) const {
+    const Job<T>& job = this->job;
+    const Gas& gas = job.rules.gas;
+    const Cell<T> own = cell_of(gas, job.q.state(at));
+    const auto beside = [&](int d, int way) HEDDLE_LAMBDA_INLINE {
+      return carried(gas, cell_of(gas, job.q.state(at.moved(d, job.shape.ghosts(d, way)))));
+    };
+    return trouble(carried(gas, own), own.sound, beside,
+                   stretch_of<T>(job.placements[at.block], job.shape.flat),
+                   job.rules.shock_threshold);
+  }
+};
+
 template <int Order, Real T>
 struct ConvectFace : Pass<T> {
   HEDDLE_INLINE void operator()(std::int64_t index) const {
@@ -36,10 +75,11 @@ struct ConvectFace : Pass<T> {
     const int axis = this->axis;
     const At slot = this->job.range.slot_at(index), at = this->in_grid(slot);
     T& order = this->face(slot, variables);
-    if (Order == rules.order) order = T(first_order(this->job, at, axis));
+    if (Order == rules.order && rules.central == 0) order = T(first_order(this->job, at, axis));
     if (order != Order) return;
     const auto cells = [&](int n) HEDDLE_LAMBDA_INLINE { return this->cell(at.moved(axis, n)); };
-    const FaceFlux<T> found = convect<Order, T>(rules.gas, cells, rules.watch_at(Order));
+    const FaceFlux<T> found =
+        convect<Order, T>(rules.gas, cells, rules.watch_at(Order), rules.weights);
     const State<T> flux = turned_back(limit(rules.gas, cells(-1), cells(0), found.flux), axis);
     HEDDLE_UNROLL
     for (int v = 0; v < variables; ++v) this->face(slot, v) = flux[v];
@@ -71,9 +111,9 @@ struct SettleCell : Pass<T> {
   HEDDLE_INLINE void operator()(std::int64_t index) const {
     const Job<T>& job = this->job;
     const At slot = job.range.slot_at(index), at = this->in_grid(slot);
-    const auto face = [&](int d, int high, int n) HEDDLE_LAMBDA_INLINE {
+    const auto face = open_faces(job, at, [&](int d, int high, int n) HEDDLE_LAMBDA_INLINE {
       return this->faces(slot.moved(d, high), d * face_values + n);
-    };
+    });
     const Triple<T> inverse = inverse_widths(job, at, inverse_spacing<T>(job.placements[at.block]));
     job.rates.set(at, divergence(job.shape.flat, inverse, face));
     record(job, at, face);
@@ -117,6 +157,7 @@ class FaceKernel {
  public:
   FaceKernel(const Space& space, const BlockShape& shape, int blocks, int threads = 0)
       : extents_{shape.cells[0] + 1, shape.cells[1] + 1, shape.cells[2] + 1},
+        central_(starter<CentralFace<T>, InSimt, T>(space, threads)),
         diffuse_(starter<DiffuseFace<T>, InSimt, T>(space, threads)),
         settle_(starter<SettleCell<T>, InSimt, T>(space, threads)) {
     const std::int64_t size = BlockShape{extents_}.size(),
@@ -143,6 +184,7 @@ class FaceKernel {
       for (pass.axis = 0; pass.axis < 3; ++pass.axis) {
         if (job.shape.flat[pass.axis]) continue;
         ++range.size[pass.axis];
+        if (job.rules.central > 0) central_(pass);
         for (int order = job.rules.order; order > 0; --order) {
           if (used >> order & 1) convect_[order - 1](pass);
         }
@@ -158,7 +200,7 @@ class FaceKernel {
   int chunk_;
   Array<Space, T> faces_;
   std::vector<Start<T>> convect_;
-  Start<T> diffuse_, settle_;
+  Start<T> central_, diffuse_, settle_;
 };
 
 }  // namespace heddle::flow::detail::inline HEDDLE_BUILD

@@ -26,7 +26,7 @@ inline int axes_of(const Triple<int>& way) { return (way[0] != 0) + (way[1] != 0
 inline Triple<int> way_out(const Domain& domain, const Leaf& leaf, Triple<int> way) {
   for (int d = 0; d < 3; ++d) {
     const int at = leaf.at[d] + way[d];
-    if (domain.periodic[d] || (at >= 0 && at < domain.roots[d] << leaf.level)) way[d] = 0;
+    if (domain.periodic[d] || (at >= 0 && at < domain.count(d, leaf.level))) way[d] = 0;
   }
   return way;
 }
@@ -34,7 +34,7 @@ inline Triple<int> way_out(const Domain& domain, const Leaf& leaf, Triple<int> w
 /// The place on the leaf's level, for a direction that stays in the domain.
 inline Leaf beside(const Domain& domain, Leaf leaf, const Triple<int>& way) {
   for (int d = 0; d < 3; ++d) {
-    const int count = domain.roots[d] << leaf.level;
+    const int count = domain.count(d, leaf.level);
     leaf.at[d] = (leaf.at[d] + way[d] + count) % count;
   }
   return leaf;
@@ -43,28 +43,34 @@ inline Leaf beside(const Domain& domain, Leaf leaf, const Triple<int>& way) {
 /// Completes a piece whose `from` counts the cells of `place`, with the leaves that are there.
 inline void add_cover(std::vector<Piece>& pieces, const Octree& tree, const Leaf& place,
                       Piece piece) {
-  const Triple<int> n = tree.domain().block.cells;
+  const Domain& domain = tree.domain();
+  const Triple<int> n = domain.block.cells;
   if (const auto same = tree.find(place)) {
     piece.kind = Piece::Kind::copy, piece.from.block = *same;
     return pieces.push_back(piece);
   }
-  if (n[0] % 2 || n[1] % 2 || n[2] % 2)
+  Triple<int>& ratio = piece.ratio;
+  for (int d = 0; d < 3; ++d) ratio[d] = domain.halves(d) ? 2 : 1;
+  if (n[0] % ratio[0] || n[1] % ratio[1] || n[2] % ratio[2])
     fail("blocks on different levels need even sides, but have ", n[0], " x ", n[1], " x ", n[2],
          " cells");
-  if (const auto coarse = tree.find(place.parent())) {
+  if (const auto coarse = tree.find(place.parent(domain.halved()))) {
     piece.kind = Piece::Kind::refine, piece.from.block = *coarse;
-    for (int d = 0; d < 3; ++d) piece.from.cell[d] += place.at[d] % 2 * n[d];
+    for (int d = 0; d < 3; ++d) piece.from.cell[d] += place.at[d] % ratio[d] * n[d];
     return pieces.push_back(piece);
   }
-  for (int child = 0; child < 8; ++child) {
+  for (int number = 0; number < domain.children(); ++number) {
+    const Leaf one = place.child(number, domain.halved());
     Piece part = piece;
     for (int d = 0; d < 3; ++d) {
-      const int start = (child >> d & 1) * n[d] / 2, low = std::max(piece.from.cell[d], start);
-      part.size[d] = std::min(piece.from.cell[d] + piece.size[d], start + n[d] / 2) - low;
-      part.to.cell[d] += low - piece.from.cell[d], part.from.cell[d] = 2 * (low - start);
+      const int size = n[d] / ratio[d], start = one.at[d] % ratio[d] * size,
+                low = std::max(piece.from.cell[d], start);
+      part.size[d] = std::min(piece.from.cell[d] + piece.size[d], start + size) - low;
+      part.to.cell[d] += low - piece.from.cell[d];
+      part.from.cell[d] = ratio[d] * (low - start);
     }
     if (std::ranges::min(part.size.at) <= 0) continue;
-    const auto fine = tree.find(place.child(child));
+    const auto fine = tree.find(one);
     if (!fine)
       fail("leaves must be within one level of those that they touch or replace, but leaf ",
            piece.to.block, " is not");

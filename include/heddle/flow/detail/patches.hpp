@@ -1,8 +1,8 @@
 // The kernel that fills the ghosts beyond the domain.
 #pragma once
 
+#include <heddle/flow/boundary.hpp>
 #include <heddle/flow/detail/pieces.hpp>
-#include <heddle/flow/scheme.hpp>
 
 namespace heddle::flow::detail::inline HEDDLE_BUILD {
 
@@ -17,6 +17,7 @@ template <Real T, bool Alone>
 struct Bound {
   const Patch* patches;
   Boundaries boundaries;
+  Gas gas;
   Triple<int> cells;
   Field<T> q;
 
@@ -29,18 +30,12 @@ struct Bound {
       for (int d = 0; d < 3; ++d) {
         if (patch.way[d] == 0) continue;
         const int last = patch.way[d] < 0 ? 0 : cells[d] - 1;
-        const bool wall = side(d, patch).kind == Boundary::Kind::wall;
-        inside.cell[d] = wall ? 2 * last + patch.way[d] - at.cell[d] : last;
+        inside.cell[d] = side(d, patch).mirrors() ? 2 * last + patch.way[d] - at.cell[d] : last;
       }
       State<T> s = q.state(inside);
       HEDDLE_UNROLL
       for (int d = 0; d < 3; ++d) {
-        if (patch.way[d] == 0) continue;
-        const Boundary& boundary = side(d, patch);
-        if (boundary.kind == Boundary::Kind::wall) s[1 + d] = -s[1 + d];
-        if (boundary.kind != Boundary::Kind::inflow) continue;
-        HEDDLE_UNROLL
-        for (int v = 0; v < variables; ++v) s[v] = T(boundary.state[v]);
+        if (patch.way[d] != 0) s = beyond(gas, side(d, patch), d, patch.way[d], s);
       }
       q.set(at, s);
     });

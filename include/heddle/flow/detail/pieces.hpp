@@ -15,13 +15,14 @@ struct Piece {
   At from;  ///< to refine, in the cells that the source would have on the finer level
   At to;
   Triple<int> size;
-  int depth = 2;  ///< of an average along k; along i and j it is 2
+  Triple<int> ratio = {1, 1, 1};  ///< of fine to coarse cells
   std::int64_t item = 0;
 
   /// A thread takes a cell of the box, or a coarse cell whose children it gives to the box.
   HEDDLE_INLINE Triple<int> units() const {
     Triple<int> n = size;
-    for (int d = 0; d < 3 && kind == Kind::refine; ++d) n[d] = (from.cell[d] % 2 + size[d] + 1) / 2;
+    for (int d = 0; d < 3 && kind == Kind::refine; ++d)
+      n[d] = (from.cell[d] % ratio[d] + size[d] + ratio[d] - 1) / ratio[d];
     return n;
   }
 };
@@ -35,7 +36,7 @@ inline void add_in_parts(std::vector<Piece>& pieces, Piece piece) {
             whole = piece.size[axis], half = whole / 4 * 2;
   piece.size[axis] = half;
   add_in_parts(pieces, piece);
-  const int ratio = piece.kind != Piece::Kind::average ? 1 : axis == 2 ? piece.depth : 2;
+  const int ratio = piece.kind == Piece::Kind::average ? piece.ratio[axis] : 1;
   piece.from.cell[axis] += ratio * half, piece.to.cell[axis] += half,
       piece.size[axis] = whole - half;
   add_in_parts(pieces, piece);
@@ -115,13 +116,16 @@ struct Fill {
   HEDDLE_INLINE static void average(const Piece& piece, const Field<const T>& source,
                                     const Field<T>& target, int thread) {
     visit_box<Alone>(piece.size, thread, [&](const Triple<int>& p) {
-      const At first{0, {2 * p[0], 2 * p[1], piece.depth * p[2]}};
+      const Triple<int>& r = piece.ratio;
+      const At first{0, {r[0] * p[0], r[1] * p[1], r[2] * p[2]}};
       State<T> mean;
       HEDDLE_UNROLL
       for (int v = 0; v < variables; ++v) {
-        const auto pair = [&](const At& at) { return source(at, v) + source(at.moved(0, 1), v); };
-        const auto square = [&](const At& at) { return pair(at) + pair(at.moved(1, 1)); };
-        mean[v] = (square(first) + square(first.moved(2, piece.depth - 1))) / 8;
+        const auto pair = [&](const At& at) {
+          return source(at, v) + source(at.moved(0, r[0] - 1), v);
+        };
+        const auto square = [&](const At& at) { return pair(at) + pair(at.moved(1, r[1] - 1)); };
+        mean[v] = (square(first) + square(first.moved(2, r[2] - 1))) / 8;
       }
       target.set({0, p}, mean);
     });
@@ -132,11 +136,11 @@ struct Fill {
   HEDDLE_INLINE void refine(const Piece& piece, const Field<T>& target, int thread) const {
     visit_box<Alone>(piece.units(), thread, [&](const Triple<int>& p) {
       At parent{piece.from.block, {}};
-      for (int d = 0; d < 3; ++d) parent.cell[d] = piece.from.cell[d] / 2 + p[d];
+      for (int d = 0; d < 3; ++d) parent.cell[d] = piece.from.cell[d] / piece.ratio[d] + p[d];
       Triple<State<T>> below, above;
       HEDDLE_UNROLL
       for (int d = 0; d < 3; ++d) {
-        const int step = cells[d] > 2;
+        const int step = piece.ratio[d] > 1 && cells[d] > 2;
         const At middle =
             parent.moved(d, step * ((parent.cell[d] == 0) - (parent.cell[d] == cells[d] - 1)));
         const State<T> low = from.state(middle.moved(d, -step)), mid = from.state(middle),
@@ -152,8 +156,9 @@ struct Fill {
         bool inside = true;
         HEDDLE_UNROLL
         for (int d = 0; d < 3; ++d) {
-          at.cell[d] = 2 * parent.cell[d] + (n >> d & 1) - piece.from.cell[d];
-          inside = inside && at.cell[d] >= 0 && at.cell[d] < piece.size[d];
+          at.cell[d] = piece.ratio[d] * parent.cell[d] + (n >> d & 1) - piece.from.cell[d];
+          inside = inside && (n >> d & 1) < piece.ratio[d] && at.cell[d] >= 0 &&
+                   at.cell[d] < piece.size[d];
         }
         if (inside) target.set(at, children[n]);
       }

@@ -15,7 +15,9 @@ struct Rows {
 
   static constexpr int lanes = simd::lanes_of<V>, widest = 64;
   static constexpr int margin = 64 / sizeof(T), pitch = widest + 3 * margin;
-  static constexpr int cell_row = 11 * pitch, face_row = face_values * pitch;
+  /// A Cell's values come first. Only a central flux needs the other two.
+  static constexpr int enthalpy_at = 11 * pitch, trouble_at = 12 * pitch;
+  static constexpr int cell_row = 13 * pitch, face_row = face_values * pitch;
   static constexpr int most_reach = reach(max_order);
   static_assert(lanes <= margin, "Heddle: flow kernels take packs of up to 64 bytes");
 
@@ -23,7 +25,9 @@ struct Rows {
   using Stencil = Values<const T*, 2 * most_reach>;
 
   template <Lanes U>
-  HEDDLE_CPU_INLINE static void put(T* row, const Cell<U>& cell) {
+  HEDDLE_CPU_INLINE static void put(const Rules& rules, T* row, const State<U>& q) {
+    const Cell<U> cell = cell_of(rules.gas, q);
+    if (rules.central > 0) store(row + enthalpy_at, carried(rules.gas, cell).enthalpy);
     HEDDLE_UNROLL
     for (int v = 0; v < variables; ++v) store(row + v * pitch, cell.q[v]);
     HEDDLE_UNROLL
@@ -49,10 +53,58 @@ struct Rows {
               at(10 * pitch)};
     }
 
+    HEDDLE_INLINE Carried<V> carried(const T* row) const {
+      const Cell<V> all = cell(row);
+      return {all.q[0], all.velocity, all.pressure, load<V>(row + enthalpy_at)};
+    }
+
     HEDDLE_INLINE Values<T*, variables> places(T* row) const {
       return {row, row + pitch + x, row + pitch + y, row + pitch + z, row + 4 * pitch};
     }
   };
+
+  /// beside[d] has the rows below and above `row` along axis d.
+  static void sense_row(T* row, const Triple<Values<const T*, 2>>& beside, int count,
+                        const Triple<T>& stretch, double threshold) {
+    const Frame frame(0);
+    const Triple<V> by{V(stretch[0]), V(stretch[1]), V(stretch[2])};
+    for (int i = 0; i < count; i += lanes) {
+      const auto cells = [&](int d, int way)
+                             HEDDLE_LAMBDA_INLINE { return frame.carried(beside[d][way > 0] + i); };
+      store(row + trouble_at + i,
+            trouble(frame.carried(row + i), frame.cell(row + i).sound, cells, by, threshold));
+    }
+  }
+
+  /// Takes the smooth faces among those that wait for the scheme's order, which all do unless their
+  /// orders are `preset`. Returns whether others are left.
+  template <int Order>
+  static bool central_row(const Rules& rules, const Stencil& given, int axis, int count,
+                          bool preset, T* faces) {
+    const Stencil stencil = given;
+    const Frame frame(axis);
+    const double threshold = rules.shock_threshold;
+    const V full = V(T(rules.order)), lane = simd::from_lanes<V>([](int n) { return T(n); });
+    V left = V(0);
+    for (int i = 0; i < count; i += lanes) {
+      const auto cells = [&](int n) HEDDLE_LAMBDA_INLINE {
+        return frame.carried(stencil[most_reach + n] + i);
+      };
+      const V rough = face_trouble(cells, load<V>(stencil[most_reach - 1] + trouble_at + i),
+                                   load<V>(stencil[most_reach] + trouble_at + i), threshold);
+      T* const orders = faces + variables * pitch + i;
+      const V first = preset ? load<V>(orders) : select(lane < V(T(count - i)), full, V(0));
+      const V order = select(rough > V(0), first, select(first == full, V(-Order), first));
+      store(orders, order);
+      left = simd::max(left, order);
+      if (!simd::any(order < V(0))) continue;
+      const State<V> flux = central<Order, V>(cells);
+      const Values<T*, variables> to = frame.places(faces + i);
+      HEDDLE_UNROLL
+      for (int v = 0; v < variables; ++v) store(to[v], flux[v]);
+    }
+    return simd::any(left > V(0));
+  }
 
   /// If the orders are `mixed`, it takes only the faces that are waiting for this one.
   template <int Order>
@@ -60,6 +112,7 @@ struct Rows {
                           bool mixed, T* faces) {
     const Gas gas = rules.gas;
     const Watch watch = rules.watch_at(Order);
+    const Weights weights = rules.weights;
     const Frame frame(axis);
     for (int i = 0; i < count; i += lanes) {
       T* const order = faces + variables * pitch + i;
@@ -67,7 +120,7 @@ struct Rows {
       const auto cells = [&](int n) HEDDLE_LAMBDA_INLINE {
         return frame.cell(stencil[most_reach + n] + i);
       };
-      FaceFlux<V> found = convect<Order, V>(gas, cells, watch);
+      FaceFlux<V> found = convect<Order, V>(gas, cells, watch, weights);
       const Values<T*, variables> to = frame.places(faces + i);
       V next = V(Order);
       if (mixed) {
@@ -85,18 +138,22 @@ struct Rows {
   }
 
   /// In a loop of its own, where it costs a third of what it would at the end of the one above.
-  static void limit_row(const Gas& given, const Stencil& stencil, int axis, int count, T* faces) {
-    const Gas gas = given;
+  static void limit_row(const Rules& rules, const Stencil& stencil, int axis, int count, T* faces) {
+    const Gas gas = rules.gas;
+    const bool hybrid = rules.central > 0;
     const Frame frame(axis);
     const T *const low = stencil[most_reach - 1], *const high = stencil[most_reach];
     for (int i = 0; i < count; i += lanes) {
+      const auto upwind = load<V>(faces + variables * pitch + i) > V(0);
+      if (hybrid && !simd::any(upwind)) continue;
       const Values<T*, variables> to = frame.places(faces + i);
       State<V> flux;
       HEDDLE_UNROLL
       for (int v = 0; v < variables; ++v) flux[v] = load<V>(to[v]);
-      flux = limit(gas, frame.cell(low + i), frame.cell(high + i), flux);
+      const State<V> limited = limit(gas, frame.cell(low + i), frame.cell(high + i), flux);
       HEDDLE_UNROLL
-      for (int v = 0; v < variables; ++v) store(to[v], flux[v]);
+      for (int v = 0; v < variables; ++v)
+        store(to[v], hybrid ? select(upwind, limited[v], flux[v]) : limited[v]);
     }
   }
 

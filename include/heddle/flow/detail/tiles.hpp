@@ -4,10 +4,22 @@
 #pragma once
 
 #include <cstdlib>
+#include <cstring>
 
 #include <heddle/flow/detail/rows.hpp>
 
 namespace heddle::flow::detail::inline HEDDLE_BUILD {
+
+/// Memory that a thread will need next, and asks for a few lines at a time while it computes.
+struct Lookahead {
+  const char *next = nullptr, *end = nullptr;
+  std::int64_t lines = 0;
+
+  void fetch() {
+    for (std::int64_t n = 0; n < lines && next < end; ++n, next += 64)
+      __builtin_prefetch(next, 0, 2);
+  }
+};
 
 template <Lanes V>
 class Tile {
@@ -31,7 +43,7 @@ class Tile {
         inverse_(inverse_spacing<T>(job.placements[corner.block])),
         near_solid_(meets_solid()),
         used_(orders_in_use(job.rules, near_solid_)),
-        mixed_(used_ != 1U << job.rules.order) {
+        mixed_(used_ != 1U << job.rules.order || job.rules.central > 0) {
     T* next = workspace + R::margin;
     for (int n = 0; n < ring(reach_); ++n) {
       planes_[n] = next + reach_ * R::cell_row;
@@ -43,11 +55,28 @@ class Tile {
     y_faces_ = next, column_faces_ = next + (size[1] + 1) * R::face_row;
   }
 
+  /// The planes of a small block are too short for the hardware to fetch ahead.
+  void look_ahead_to(int block) {
+    const Field<const T>& q = job_.q;
+    const std::int64_t bytes = q.block_stride * sizeof(T);
+    if (size_ != job_.shape.cells || !q.dense() || bytes > 1 << 19) return;
+    const auto* const first = reinterpret_cast<const char*>(
+        &q({block, {0, -job_.shape.ghosts(1, reach_), -job_.shape.ghosts(2, reach_)}}));
+    const std::int64_t rows =
+        std::int64_t{size_[1]} * size_[2] * (3 - std::ranges::count(job_.shape.flat.at, true));
+    ahead_ = {first,
+              reinterpret_cast<const char*>(
+                  &q({block, {0, size_[1] - 1, size_[2] - 1 + job_.shape.ghosts(2, reach_)}},
+                     variables - 1)),
+              bytes / 64 / rows + 1};
+  }
+
   void run() {
     const int above = job_.shape.ghosts(2, reach_);
     for (k_ = -2 * above; k_ < size_[2]; ++k_) {
       std::rotate(planes_, planes_ + 1, planes_ + ring(reach_));
       prepare_plane(above);
+      if (job_.rules.central > 0 && k_ >= -2) sense_plane(job_.shape.ghosts(2, 1));
       std::swap(z_below_, z_above_);
       for (int j = 0; j < size_[1] && above > 0 && k_ >= -1; ++j)
         fluxes(2, j, 1, size_[0], z_above_);
@@ -92,45 +121,67 @@ class Tile {
     return found;
   }
 
-  /// Only cells that a stencil reaches: in line with the tile, and on its edges if the gas
-  /// diffuses.
+  /// Only cells that a stencil reaches: in line with the tile, and perhaps on its edges.
   void prepare_plane(int k) const {
     const auto outside = [&](int axis, int n) { return std::max({0, -n, n - size_[axis] + 1}); };
-    const Gas gas = job_.rules.gas;
+    const Rules rules = job_.rules;
     const Field<const T> q = job_.q;
     const int dk = outside(2, k_ + k),
-              rows = job_.shape.ghosts(1, dk == 0 ? reach_ : dk == 1 && gas.diffuses());
+              rows = job_.shape.ghosts(1, dk == 0 ? reach_ : dk == 1 && rules.reads_edges);
     for (int j = -rows; j < size_[1] + rows; ++j) {
       const int away = dk + outside(1, j);
-      const int g = job_.shape.ghosts(0, away == 0 ? reach_ : away == 1 && gas.diffuses()),
+      const int g = job_.shape.ghosts(0, away == 0 ? reach_ : away == 1 && rules.reads_edges),
                 end = size_[0] + g;
       T* const row = cells({0, j, k});
       const At at = in_grid({0, j, k});
       if (q.dense() && end + g >= R::lanes) {
         for (int from = -g; from < end; from += R::lanes) {
           const int i = std::min(from, end - R::lanes);
-          R::put(row + i, cell_of(gas, q.template state<V>(at.moved(0, i))));
+          R::put(rules, row + i, q.template state<V>(at.moved(0, i)));
         }
       } else {
-        for (int i = -g; i < end; ++i) R::put(row + i, cell_of(gas, q.state(at.moved(0, i))));
+        for (int i = -g; i < end; ++i) R::put(rules, row + i, q.state(at.moved(0, i)));
       }
+    }
+  }
+
+  /// The tile's cells, and one layer across its sides.
+  void sense_plane(int k) const {
+    const BlockShape& shape = job_.shape;
+    const Triple<T> stretch = stretch_of<T>(job_.placements[corner_.block], shape.flat);
+    const bool inside = k_ + k >= 0 && k_ + k < size_[2];
+    const int rows = shape.ghosts(1, inside);
+    for (int j = -rows; j < size_[1] + rows; ++j) {
+      const int g = shape.ghosts(0, inside && j >= 0 && j < size_[1]);
+      const Triple<int> first{-g, j, k};
+      Triple<Values<const T*, 2>> beside;
+      for (int d = 0; d < 3; ++d)
+        beside[d] = {cells(moved(first, d, shape.ghosts(d, -1))),
+                     cells(moved(first, d, shape.ghosts(d, 1)))};
+      R::sense_row(cells(first), beside, size_[0] + 2 * g, stretch, job_.rules.shock_threshold);
     }
   }
 
   /// The faces below the cells from `first` on, whose lanes run along `lane_axis`.
   void convect(const typename R::Stencil& stencil, int axis, const Triple<int>& first,
                int lane_axis, int count, T* faces) const {
-    if (mixed_) {
+    ahead_.fetch();
+    const int central = job_.rules.central;
+    if (central > 0 ? near_solid_ : mixed_) {
       T* const orders = faces + variables * R::pitch;
       std::fill_n(orders, count, T(job_.rules.order));
       std::fill_n(orders + count, R::lanes - 1, T(0));
       for (int n = 0; n < count && near_solid_; ++n)
         orders[n] = T(first_order(job_, in_grid(first).moved(lane_axis, n), axis));
     }
+    if (central > 0) {
+      const auto row = central == 4 ? R::template central_row<4> : R::template central_row<6>;
+      if (!row(job_.rules, stencil, axis, count, near_solid_, faces)) return;
+    }
     for (int order = job_.rules.order; order > 0; --order) {
       if (used_ >> order & 1) kernels_[order - 1](job_.rules, stencil, axis, count, mixed_, faces);
     }
-    R::limit_row(job_.rules.gas, stencil, axis, count, faces);
+    R::limit_row(job_.rules, stencil, axis, count, faces);
   }
 
   void convect(int axis, const Triple<int>& first, int count, T* faces) const {
@@ -181,6 +232,7 @@ class Tile {
       const T* const from = cells({size_[0] + n, j, 0});
       HEDDLE_UNROLL
       for (int at = 0; at < R::cell_row; at += R::pitch) {
+        if (at == R::enthalpy_at && job_.rules.central == 0) break;
         store(to + at, simd::from_lanes<V>([&](int lane) {
                 return from[std::min(lane, count - 1) * R::cell_row + at];
               }));
@@ -208,13 +260,20 @@ class Tile {
     const Triple<bool> flat = job_.shape.flat;
     const Triple<V> inverse{V(inverse_[0]), V(inverse_[1]), V(inverse_[2])};
     const At start = in_grid({0, j, 0});
-    int i = 0;
-    for (; !near_solid_ && rates.dense() && i + R::lanes <= size_[0]; i += R::lanes)
-      rates.set(start.moved(0, i), divergence(flat, inverse, faces_of.template operator()<V>(i)));
-    for (; i < size_[0]; ++i) {
+    const auto open = [&](int i) {
+      return open_faces(job_, start.moved(0, i), faces_of.template operator()<T>(i));
+    };
+    const std::uint8_t* const closed = job_.closed ? &job_.closed_faces(start) : nullptr;
+    const bool packs = !near_solid_ && rates.dense();
+    for (int i = 0; i < size_[0];) {
       const At at = start.moved(0, i);
-      rates.set(at, divergence(flat, inverse_widths(job_, at, inverse_),
-                               faces_of.template operator()<T>(i)));
+      if (packs && i + R::lanes <= size_[0] && !(closed && any_closed(closed + i))) {
+        rates.set(at, divergence(flat, inverse, faces_of.template operator()<V>(i)));
+        i += R::lanes;
+      } else {
+        rates.set(at, divergence(flat, inverse_widths(job_, at, inverse_), open(i)));
+        ++i;
+      }
     }
 
     if (!job_.sides && !job_.orders) return;
@@ -222,8 +281,12 @@ class Tile {
       return !flat[d] && (start.cell[d] == 0 || start.cell[d] == job_.shape.cells[d] - 1);
     };
     const int step = job_.orders || on_side(1) || on_side(2) ? 1 : std::max(1, size_[0] - 1);
-    for (i = 0; i < size_[0]; i += step)
-      record(job_, start.moved(0, i), faces_of.template operator()<T>(i));
+    for (int i = 0; i < size_[0]; i += step) record(job_, start.moved(0, i), open(i));
+  }
+
+  static bool any_closed(const std::uint8_t* closed) {
+    constexpr std::uint8_t none[R::lanes]{};
+    return std::memcmp(closed, none, R::lanes) != 0;
   }
 
   const Job<T>& job_;
@@ -235,6 +298,7 @@ class Tile {
   bool near_solid_;
   unsigned used_;
   bool mixed_;
+  mutable Lookahead ahead_;
   T* planes_[2 * R::most_reach];  ///< the highest comes last
   T *column_, *column_faces_, *x_faces_, *y_faces_, *z_below_, *z_above_;
 };
@@ -273,10 +337,12 @@ class TileKernel {
         const std::int64_t slab = t / across / along, layer = slab % layers;
         const auto k = static_cast<int>(n[2] * layer / layers),
                    end = static_cast<int>(n[2] * (layer + 1) / layers);
-        Tile<V>(job, kernels, {job.range.block(static_cast<int>(slab / layers)), {i, j, k}},
-                {std::min(width_, n[0] - i), std::min(height_, n[1] - j), end - k},
-                workspace_.data() + worker * each_)
-            .run();
+        Tile<V> tile(job, kernels, {job.range.block(static_cast<int>(slab / layers)), {i, j, k}},
+                     {std::min(width_, n[0] - i), std::min(height_, n[1] - j), end - k},
+                     workspace_.data() + worker * each_);
+        if (tiles == job.range.count && t + 1 < last)
+          tile.look_ahead_to(job.range.block(static_cast<int>(t + 1)));
+        tile.run();
       }
     });
   }

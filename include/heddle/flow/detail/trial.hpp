@@ -32,7 +32,8 @@ class Trial {
     const auto q = Kokkos::create_mirror_view(q_);
     const std::size_t size = q.size() / q.extent(0) / variables;
     for (std::size_t n = 0; n < q.size(); ++n) {
-      const T noise = heddle::detail::random_fraction(1, n) / 4;
+      // A hybrid scheme is timed on smooth data, where it spends its time.
+      const T noise = heddle::detail::random_fraction(1, n) / (rules.central > 0 ? 4096 : 4);
       constexpr T means[] = {1, 0.25, -0.5, 0.125, 3};
       q.data()[n] = means[n / size % variables] + noise;
     }
@@ -83,6 +84,7 @@ tune::detail::Selection<Job<T>> select_kernel(const Grid<Space, T>& grid, const 
   const Offers<T> offers = offers_of<P>(whole), for_trial = offers_of<P>(reduced);
 
   std::string key = concat("flow/residual/f", 8 * sizeof(T), "/order", rules.order,
+                           rules.central > 0 ? concat("/central", rules.central) : "",
                            rules.gas.diffuses() ? "/viscous/" : "/inviscid/");
   for (int d = 0; d < 3; ++d)
     key += concat(d > 0 ? "x" : "", shape.cells[d], shape.flat[d] ? "f" : "");

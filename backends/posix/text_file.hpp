@@ -10,7 +10,7 @@
 
 #include <heddle/backends/posix/draft.hpp>
 
-namespace solver {
+namespace heddle::detail {
 
 /// The shortest text that reads back as the same number.
 inline std::string exact(double value) {
@@ -33,7 +33,7 @@ inline void append_text(const std::filesystem::path& path, const std::string& te
   const std::string cause =
       (error ? error : std::error_code(errno, std::generic_category())).message();
   if (!error) std::filesystem::resize_file(path, size, error), write(tail);
-  heddle::detail::fail(path.string(), " cannot be written: ", cause);
+  fail(path.string(), " cannot be written: ", cause);
 }
 
-}  // namespace solver
+}  // namespace heddle::detail

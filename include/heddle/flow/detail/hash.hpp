@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace solver {
+namespace heddle::flow::detail {
 
 /// Folds a word into a hash, by the finaliser of SplitMix64. Restart files hold its results.
 constexpr std::uint64_t mixed(std::uint64_t hash, std::uint64_t word) {
@@ -12,4 +12,4 @@ constexpr std::uint64_t mixed(std::uint64_t hash, std::uint64_t word) {
   return x ^ x >> 31;
 }
 
-}  // namespace solver
+}  // namespace heddle::flow::detail
