@@ -1,4 +1,5 @@
-heddle_add_gpu_test(flow formulas.cpp residual.cpp fields.cpp levels.cpp immersed.cpp)
+heddle_add_gpu_test(flow formulas.cpp residual.cpp fields.cpp levels.cpp immersed.cpp simulation.cpp
+  surface.cpp)
 target_link_libraries(test-flow PRIVATE heddle_residual)
 
 if(NOT TARGET heddle-flow)
@@ -6,8 +7,9 @@ if(NOT TARGET heddle-flow)
   return()
 endif()
 
-heddle_add_test(solver solver/cases.cpp solver/physics.cpp solver/output.cpp solver/restarts.cpp)
-add_dependencies(tests heddle-flow)
-target_link_libraries(test-solver PRIVATE heddle_flow_case heddle_launch heddle::mpi PkgConfig::ParallelHDF5)
+heddle_add_test(solver solver/cases.cpp solver/physics.cpp solver/output.cpp solver/restarts.cpp
+  solver/walls.cpp solver/sides.cpp surface_files.cpp)
+add_dependencies(tests heddle-flow heddle-double-mach)
+target_link_libraries(test-solver PRIVATE heddle_flow_case heddle_launch heddle::hdf5 heddle::assimp)
 target_compile_options(test-solver PRIVATE -O0)
 target_compile_definitions(test-solver PRIVATE "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")

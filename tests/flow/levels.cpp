@@ -77,6 +77,23 @@ TEMPLATE_TEST_CASE("regridding keeps the integrals, and a linear field", "", Hos
   CHECK(error_of(grid, moved, ramp) < 1e-13);
 }
 
+TEMPLATE_TEST_CASE("a plane is refined within itself", "", Host, Gpu) {
+  flow::BlockShape shape{{6, 8, 6}};
+  const int axis = GENERATE(0, 1, 2);
+  shape.flat[axis] = true;
+  shape.cells[axis] = 1;
+  const flow::Octree roots = uniform(shape, {2, 2, 2}, true), tree = refined(roots, {0, 7});
+  CHECK(tree.size() == 14);
+  const auto old = grid_of<TestType>(roots), grid = grid_of<TestType>(tree);
+  const auto q = grid.make_field(3), rates = grid.make_field(), sides = grid.make_sides();
+  flow::regrid(grid, roots, tree, field_from(old, ramp), q);
+  CHECK(error_of(grid, q, ramp) < 1e-13);
+  flow::Ghosts<TestType, double>(grid, tree)(q);
+  Residual<TestType>(grid, {}, {.search = false})(q, rates, {.sides = sides});
+  flow::Reflux<TestType, double>(grid, tree)(sides, rates);
+  CHECK(distance(integrals(grid, rates), {}) < 1e-13);
+}
+
 TEST_CASE("a faulty octree is refused") {
   const flow::Domain domain{{{6, 6, 6}}};
   std::vector<flow::Leaf> leaves = refined(uniform(domain.block), {0}).leaves();

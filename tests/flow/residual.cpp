@@ -89,6 +89,10 @@ Setting any_setting(unsigned seed, int top) {
               1 + below(4)};
   if (s.scheme.order > 2 && below(2))
     s.scheme.reduced_orders = {s.scheme.order - 2, 1}, s.scheme.watch = {5, 0.3};
+  if (below(2)) s.scheme.weights = flow::Weights::z;
+  if (below(2)) s.scheme.gas.reference_temperature = s.scheme.gas.sutherland_temperature = 0.9;
+  if (s.scheme.order >= 5 && seed % 4 < 3) s.scheme.central = 4 + 2 * below(2);
+  s.scheme.shock_threshold = 0.3;
   return s;
 }
 
@@ -97,7 +101,10 @@ template <class Plan, class Space, class T>
 std::vector<T> outputs(const flow::Grid<Space, T>& grid, const Setting& s, const Plan& plan,
                        int layout) {
   const int r = flow::reach(s.scheme.order);
-  const auto q = field_from(grid, rough(5), r);
+  const Formula mild = [noise = rough(5)](const Point& x) {
+    return flow::detail::combined(x[0] < 0.5 ? 1.0 : 0.02, noise(x), State{1, 0, 0, 0, 3});
+  };
+  const auto q = field_from(grid, s.scheme.central > 0 ? mild : rough(5), r);
   const auto solid = field_from(
       grid,
       [](const Point& x) { return State{0.4 - std::hypot(x[0] - 0.6, x[1] - 0.4, x[2] - 0.5)}; }, 2,
@@ -105,6 +112,10 @@ std::vector<T> outputs(const flow::Grid<Space, T>& grid, const Setting& s, const
   const auto rates = grid.make_field(1), sides = grid.make_sides(), orders = grid.make_field(0, 3);
   flow::ResidualOptions<Space, T> options{.sides = sides, .orders = orders};
   if (s.solid) options.solid = solid;
+  std::vector<std::uint8_t> bits(grid.blocks() * grid.shape().size());
+  for (std::size_t n = 0; n < bits.size(); n += 23) bits[n] = n % 64;
+  const auto closed = heddle::detail::upload<std::uint8_t>(grid.space(), "closed", bits);
+  if (s.scheme.solid_order % 2 == 0) options.closed = closed;
   const auto run_in = [&](const auto& make_layout) {
     const auto other = in_layout(grid, rates, make_layout(rates));
     plan(in_layout(grid, q, make_layout(q)), other, options);
@@ -172,6 +183,52 @@ TEST_CASE("the residual has each design order along each axis") {
   const double h = order < 7 ? 0.05 : 0.2;
   CHECK(std::log2(local_error({air, order}, wave, rates, {h, h, h}) /
                   local_error({air, order}, wave, rates, {h / 2, h / 2, h / 2})) > order - 0.4);
+}
+
+TEST_CASE("WENO-Z and the central fluxes have their design orders") {
+  const int axis = GENERATE(0, 1, 2);
+  const Formula wave = [=](const Point& x) {
+    const double s = x[axis];
+    return flow::conserved(air, std::exp(s / 2), Point{0.3 + s / 9, 0.1 * s, 0.4 - s / 8}, 2 + s);
+  };
+  const auto order_of = [&](const flow::Scheme& scheme, double h) {
+    const Formula rates = exact_rates(air, wave);
+    return std::log2(local_error(scheme, wave, rates, {h, h, h}) /
+                     local_error(scheme, wave, rates, {h / 2, h / 2, h / 2}));
+  };
+  CHECK(std::abs(order_of({.central = 4}, 0.15) - 4) < 0.1);
+  CHECK(std::abs(order_of({.central = 6}, 0.15) - 6) < 0.2);
+  for (const int order : {5, 7})
+    CHECK(order_of({.order = order, .weights = flow::Weights::z}, 0.3) > order - 0.5);
+}
+
+TEST_CASE("the central flux neither makes nor destroys kinetic energy") {
+  const flow::Octree tree = uniform({{12, 10, 8}}, {1, 1, 1}, true);
+  const auto grid = grid_of<Main>(tree);
+  // Without differences of pressure, that does no work. It is high, so that no face is a shock's.
+  const auto q = field_from(
+      grid,
+      [noise = rough(3)](const Point& x) {
+        const State s = noise(x);
+        return flow::conserved(air, s[0], Point{s[1], s[2], s[3]}, 1e4);
+      },
+      3, 0);
+  flow::Ghosts<Main, double>(grid, tree)(q);
+  const auto gain = [&](int central) {
+    const auto rates = grid.make_field();
+    Residual<Main>(grid, {.central = central, .shock_threshold = 1})(q, rates);
+    const Copy state(q, grid.shape()), change(rates, grid.shape());
+    double sum = 0;
+    for_each_cell(grid, 0, [&](int b, const Triple<int>& c, const Point&) {
+      for (int d = 1; d < 4; ++d) {
+        const double u = state(b, c, d) / state(b, c);
+        sum += u * (change(b, c, d) - u / 2 * change(b, c));
+      }
+    });
+    return sum;
+  };
+  CHECK(std::abs(gain(4)) + std::abs(gain(6)) < 1e-7);
+  CHECK(gain(0) < -100);
 }
 
 TEST_CASE("the residual converges on a manufactured solution") {

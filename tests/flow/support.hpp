@@ -140,8 +140,9 @@ inline flow::Octree uniform(const flow::BlockShape& shape, const Triple<int>& ro
 inline flow::Octree refined(const flow::Octree& tree, const std::vector<int>& which) {
   std::vector<flow::Leaf> leaves;
   for (int n = 0; n < tree.size(); ++n) {
-    const int children = std::ranges::count(which, n) > 0 ? 8 : 0;
-    for (int child = 0; child < children; ++child) leaves.push_back(tree.leaves()[n].child(child));
+    const int children = std::ranges::count(which, n) > 0 ? tree.domain().children() : 0;
+    for (int child = 0; child < children; ++child)
+      leaves.push_back(tree.leaves()[n].child(child, tree.domain().halved()));
     if (children == 0) leaves.push_back(tree.leaves()[n]);
   }
   return {tree.domain(), leaves};

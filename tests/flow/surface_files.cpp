@@ -16,6 +16,7 @@
 
 #include "support/environment.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace {
 
@@ -68,12 +69,6 @@ std::string off(std::string text = "OFF\n8 6 12\n", const std::string& end = "\n
     text += concat(x, " ", y, " ", z, end);
   }
   for (const auto [a, b, c, d] : quads) text += concat("4 ", a, " ", b, " ", c, " ", d, end);
-  return text;
-}
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (auto at = text.find(from); at != text.npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
   return text;
 }
 

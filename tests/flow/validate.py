@@ -110,43 +110,118 @@ def taylor_green() -> None:
     right.plot(time, loss, "k", label="spectral, $512^3$")
     eighth = [f"grid.emax_{axis}={np.pi!s}" for axis in "xyz"] + ["time.time_max=11"]
     eighth += [f"bc_{axis}_{end}.type=wall-inviscid" for axis in "xyz" for end in ("min", "max")]
-    for side, most in ((32, 0.055), (64, 0.025), (96, 0.015)):
-        run("taylor-green", *eighth, *cells("grid", ni=side // 4, nj=side // 4, nk=side // 4))
+    for scheme, side, most, off in (
+        ("weno-u-9", 64, 0.025, 0.22),
+        ("hybrid-6", 32, 0.009, 0.25),
+        ("hybrid-6", 64, 0.006, 0.03),
+    ):
+        grid = cells("grid", ni=side // 4, nj=side // 4, nk=side // 4)
+        run("taylor-green", *eighth, *grid, f"weno.scheme={scheme}")
         history = table(FOLDER / "taylor-green/taylor-green-residuals.csv")
         t, found = history["time"], history["kinetic_energy"] / history["mass"]
         rate = -np.gradient(found, t)
-        name = f"Taylor-Green, {side}^3 cells:"
+        name = f"Taylor-Green, {scheme}, {side}^3 cells:"
         error = np.abs(found - np.interp(t, time, energy)).max()
         check(f"{name} largest error of the energy", error, 0, most)
-        check(f"{name} peak of -dE/dt, at t = {t[rate.argmax()]:.2f}", rate.max(), 0.01, 0.02)
-        left.plot(t, found, label=f"${side}^3$")
-        right.plot(t, rate, label=f"${side}^3$")
+        peak = f"{name} peak of -dE/dt, at t = {t[rate.argmax()]:.2f}, over the reference's"
+        check(peak, rate.max() / loss.max(), 1 - off, 1 + off)
+        left.plot(t, found, label=f"{scheme}, ${side}^3$")
+        right.plot(t, rate, label=f"{scheme}, ${side}^3$")
     save(left, right)
 
 
+def gap(line: np.ndarray) -> float:
+    """From a nose at x = -1 to where the pressure is half way up its jump at Mach 3."""
+    return -1 - line["x"][np.argmax(line["p"] > (1 + 31 / 3) / 2)]
+
+
+def write_sphere(path: Path, rings: int) -> None:
+    """A binary STL file, with its poles away from the stream's axis."""
+    down, around = np.meshgrid(
+        np.linspace(0, np.pi, rings + 1), np.linspace(0, 2 * np.pi, 2 * rings, endpoint=False)
+    )
+    a = np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], -1)
+    b = np.roll(a, -1, axis=0)
+    halves = [(a[:, :-2], a[:, 1:-1], b[:, 1:-1]), (a[:, 1:-1], b[:, 2:], b[:, 1:-1])]
+    corners = np.concatenate([np.stack(half, -2).reshape(-1, 9) for half in halves])
+    records = np.zeros(len(corners), [("normal", "<3f4"), ("corners", "<9f4"), ("spare", "<u2")])
+    records["corners"] = corners.round(12)
+    path.write_bytes(bytes(80) + len(records).to_bytes(4, "little") + records.tobytes())
+
+
 def bow_shock() -> None:
-    """The wall is of first order, so two grids also give an estimate for an endless one."""
     billig = 0.143 * np.exp(3.24 / 9)
     (axes,) = panels("bow-shock", ("x / R", "pressure on the axis"))
-    gaps = []
-    for level in (1, 2, 3):
-        levels = [f"amr.max_level={level}", f"amr.iu_ref_levels={level - 1}"]
-        line = table(run("bow-shock", *levels, "amr_marker_1.delta_coarse=0.13")["slice"])
-        gaps.append(-1 - line["x"][np.argmax(line["p"] > (1 + 31 / 3) / 2)])
-        per_radius = 4 << level
-        check(
-            f"sphere at Mach 3, {per_radius} cells a radius: gap",
-            gaps[-1],
-            billig,
-            billig + 1 / per_radius,
-        )
-        axes.plot(line["x"], line["p"], label=f"{per_radius} cells a radius")
-    check(
-        "sphere at Mach 3: extrapolated gap / Billig's", (2 * gaps[2] - gaps[1]) / billig, 0.9, 1.1
-    )
+    write_sphere(FOLDER / "sphere.stl", 100)
+    surface = ["solid_1.definition=file", f"solid_1.file={(FOLDER / 'sphere.stl').absolute()}"]
+    gaps = {}
+    for name, side, changes in (
+        ("16 cells a radius", 16, []),
+        ("16, from STL", 16, surface),
+    ):
+        grid = cells("grid", ni=side, nj=side, nk=side)
+        grid += ["amr.iu_ref_levels=1", "amr.markers_number=0"]
+        line = table(run("bow-shock", *grid, *changes)["slice"])
+        gaps[name] = gap(line)
+        check(f"sphere at Mach 3, {name}: gap", gaps[name], billig, billig + 0.25 / side)
+        axes.plot(line["x"], line["p"], label=name)
+    ratio = gaps["16, from STL"] / gaps["16 cells a radius"]
+    check("sphere at Mach 3: gap from STL / analytic", ratio, 0.99, 1.01)
     axes.axvline(-1 - billig, color="k", linestyle="--", label="Billig")
     axes.set(xlim=(-1.5, -1))
     save(axes)
+
+    plane = cells("grid", ni=16, nj=32, emax_y=4) + ["grid.null_z=T", "time.time_max=12"]
+    plane += ["amr.iu_ref_levels=1", "amr.markers_number=0", "solid_1.sphere_center_z=1"]
+    found = gap(table(run("bow-shock", *plane)["slice"]))
+    check("cylinder at Mach 3, 16 cells a radius: gap", found, 0.685, 0.715)
+
+
+def couette() -> None:
+    errors = []
+    for in_gap in (6, 12, 24):
+        side = 52 * in_gap // 12
+        grid = cells("grid", ni=side, nj=side) + cells("slice_1", ni=side, nj=side)
+        report = run("couette", *grid)
+        field = table(report["slice"])
+        gas = field[field["phi"] < 0]
+        rate = (1 / (gas["x"] ** 2 + gas["y"] ** 2) - 1) / 15
+        errors.append(np.hypot(gas["u"] + gas["y"] * rate, gas["v"] - gas["x"] * rate).mean() / 0.1)
+        name = f"circular Couette, {in_gap} cells in the gap:"
+        check(f"{name} mean error / wall speed", errors[-1], 0, 0.02)
+        off = 0.01 if in_gap > 6 else 0.03
+        for load in report["loads"]:
+            torque = abs(load["torque"][2]) / (4 * np.pi * 0.1 * 0.2 / 3)
+            check(f"{name} torque / exact", torque, 1 - off, 1 + off)
+    check("circular Couette: order", np.log2(errors[0] / errors[2]) / 2, 1.8, 3.5)
+
+
+def ramp() -> None:
+    for scale in (1, 2):
+        size = {"ni": 60 * scale, "nj": 40 * scale}
+        field = table(run("ramp", *cells("grid", **size), *cells("slice_1", **size))["slice"])
+        wall = field[(field["phi"] < 0) & (field["phi"] > -0.02 / scale) & (field["x"] > 0.3)]
+        error = np.abs(wall["p"] / 2.821562 - 1).max()
+        check(
+            f"ramp, cells of {0.02 / scale}: largest error of the wall's pressure", error, 0, 0.01
+        )
+
+
+def cylinder() -> None:
+    report = run("cylinder")
+    check("cylinder at Re 40: drag coefficient", 4 * report["loads"][0]["force"][0], 1.5, 1.58)
+
+
+def flat_plate() -> None:
+    line = table(run("flat-plate")["slice"])
+    friction = 2 * 0.0005 * line["u"] / line["y"] / (0.664 / np.sqrt(2000 * line["x"]))
+    check("flat plate: largest error of the friction", np.abs(friction - 1).max(), 0, 0.04)
+    loads = FOLDER / "flat-plate/flat-plate-loads.csv"
+    subprocess.run(
+        [sys.executable, EXAMPLES / "plot.py", loads, "--variable", "force_x"], check=True
+    )
+    stream = table(FOLDER / "flat-plate/flat-plate-probes.csv")["u"][-1]
+    check("flat plate: free stream", stream, 0.975, 1.025)
 
 
 def sphere() -> None:
@@ -154,7 +229,7 @@ def sphere() -> None:
     start = run("sphere", "time.time_max=0")
     report = run("sphere", "time.time_max=1")
     gain = (report["mass"] - start["mass"]) / (5.1432 * 2.0451 * 16)
-    check("shock on a sphere: mass gained / mass that flowed in", gain, 0.98, 1.02)
+    check("shock on a sphere: mass gained / mass that flowed in", gain, 1 - 1e-6, 1 + 1e-6)
     plot = [
         sys.executable,
         EXAMPLES / "plot.py",
@@ -166,7 +241,17 @@ def sphere() -> None:
 
 
 FOLDER.mkdir(parents=True, exist_ok=True)
-for problem in (tubes, vortex, sphere, bow_shock, taylor_green):
+for problem in (
+    tubes,
+    vortex,
+    sphere,
+    bow_shock,
+    couette,
+    ramp,
+    cylinder,
+    flat_plate,
+    taylor_green,
+):
     if problem.__name__ in sys.argv[3:] or not sys.argv[3:]:
         problem()
 sys.exit(f"failed: {'; '.join(failures)}" if failures else 0)

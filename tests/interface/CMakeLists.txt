@@ -26,7 +26,7 @@ add_test(NAME "interface: a route compiles no other" COMMAND ${CMAKE_NM} -C $<TA
 set_tests_properties("interface: a route compiles no other" PROPERTIES
   PASS_REGULAR_EXPRESSION "solve_in_lanes<3" FAIL_REGULAR_EXPRESSION "solve_in_lanes<0|syevd<|PackedTile")
 
-set(components heddle::mpi heddle::p4est heddle::hypre heddle::metis heddle::blis heddle::shmem heddle::coarray
+set(components heddle::mpi heddle::p4est heddle::hdf5 heddle::assimp heddle::hypre heddle::metis heddle::blis heddle::shmem heddle::coarray
   heddle::kokkos_kernels)
 heddle_lacks(lacking ${components})
 if(lacking)

@@ -1,7 +1,9 @@
 // The optional components, on two ranks.
 #include <catch2/catch_session.hpp>
 
+#include <heddle/backends/assimp/surface.hpp>
 #include <heddle/backends/blis/install.hpp>
+#include <heddle/backends/hdf5/restart.hpp>
 #include <heddle/backends/hypre/boomer_amg.hpp>
 #include <heddle/backends/json/profile.hpp>
 #include <heddle/backends/kokkos_kernels/gemm.hpp>
@@ -9,6 +11,7 @@
 #include <heddle/backends/mpi.hpp>
 #include <heddle/backends/mpi/runtime.hpp>
 #include <heddle/backends/p4est/forest.hpp>
+#include <heddle/flow/simulation.hpp>
 #include <heddle/mesh/box.hpp>
 
 #include "interface/support.hpp"
@@ -57,6 +60,36 @@ TEST_CASE("p4est") {
     return forest.adapt(std::vector(forest.tree().placements(comm.rank()).size(), wish));
   };
   CHECK((!all(Wish::keep) && all(Wish::refine) && all(Wish::coarsen) && forest.tree().size() == 8));
+}
+
+TEST_CASE("snapshots and restarts") {
+  namespace flow = heddle::flow;
+  namespace hdf5 = heddle::hdf5;
+  const mpi::Communicator& comm = runtime->communicator();
+  const double id = heddle::comm::all_reduce(comm, getpid(), heddle::comm::Op::max);
+  const auto folder = std::filesystem::temp_directory_path() /
+                      heddle::detail::concat("heddle-flow-", static_cast<int>(id));
+  std::filesystem::create_directories(folder);
+  using Run = flow::Simulation<Kokkos::DefaultHostExecutionSpace, float,
+                               flow::FixedForest<mpi::Communicator>, 1>;
+  const flow::Setup<Kokkos::DefaultHostExecutionSpace, float> setup{
+      .domain = {.block = {{4, 4, 4}}, .roots = {3, 1, 1}},
+      .scheme = {.order = 1},
+      .initial = flow::OnHost{
+          [](flow::Point x) { return flow::conserved({}, 1 + x[0], {0, 0, 0}, 1 + x[1]); }}};
+  Run run(setup, comm);
+  run.step();
+  hdf5::Snapshots snapshots(run, folder / "a",
+                            {.variables = {"p"}, .single = true, .overwrite = false});
+  snapshots.write();
+  hdf5::write_restart(folder / "restart.h5", {run.saved(), snapshots.frames()}, comm);
+  const auto [saved, frames] = hdf5::read_restart(folder / "restart.h5", comm);
+  const Run later(setup, saved, comm);
+  CHECK(later.state() == run.state());
+  CHECK(hdf5::Snapshots(later, folder / "a", {.earlier = frames}).frames().size() == 1);
+  CHECK_THROWS_AS(hdf5::Snapshots(later, folder / "a"), heddle::Error);
+  CHECK_THROWS_AS(heddle::assimp::read_surface(folder / "absent.stl", 1, {0, 0, 0}), heddle::Error);
+  if (comm.rank() == 0) std::filesystem::remove_all(folder);
 }
 
 TEST_CASE("BoomerAMG") {

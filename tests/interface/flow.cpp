@@ -161,4 +161,45 @@ TEST_CASE_METHOD(Block, "a solid") {
   CHECK((walls.distance()(0, 0, 2, 2, 2) > 0 && q(0, 1, 2, 2, 2) == near(-1)));
 }
 
+TEST_CASE("a simulation") {
+  using Kind = Boundary::Kind;
+  const Gas gas{.viscosity = 1e-3, .reference_temperature = 1, .sutherland_temperature = 0.4};
+  const State<double> rest = conserved(gas, 1.0, {0, 0, 0}, 1.0);
+  const Surface wedge({{0.3, 0.3, -9}, {0.9, 0.3, 1}, {0.3, 0.9, 1}, {0.3, 0.3, 1}},
+                      {{0, 1, 2}, {0, 1, 3}, {0, 2, 3}, {1, 2, 3}});
+  const Setup<Host, double> setup{
+      .domain = {.block = {{8, 8, 1}, {false, false, true}}},
+      .level = 0,
+      .scheme =
+          {.gas = gas, .order = 1, .weights = Weights::z, .central = 0, .shock_threshold = 0.1},
+      .method = RungeKutta::order1,
+      .cfl = 1,
+      .initial = OnHost{[=](Point) { return rest; }},
+      .boundaries = {{{.kind = Kind::far_field, .state = rest},
+                      {.kind = Kind::outlet, .pressure = 1},
+                      {.kind = Kind::no_slip, .velocity = {0, 0, 0}, .temperature = 1}}},
+      .sides = {},
+      .source = BodyForce{.acceleration = {0, 0, 0}, .force = {0, 0, 0}},
+      .bodies = {{.solid = {.hollow = false, .spin = {0, 0, 0}, .temperature = 1},
+                  .distance = wedge}},
+      .wall = Wall::cut_cells,
+      .sweeps = 2,
+      .adaptation = {.markers = {}, .max_level = 0, .interval = 5},
+      .space = Host()};
+  static_assert(
+      Marker{.quantity = Quantity::density, .tolerance = 1, .body = 0, .fine = 0, .coarse = 1}
+          .body == 0);
+  using Run = Simulation<Host, double, FixedForest<>, 1>;
+  Run run(setup);
+  run.step(run.time_step());
+  run.run(0.1);
+  const Load load = run.loads().at(0);
+  CHECK(std::abs(load.force[0]) + std::abs(load.torque[2]) + std::abs(load.heat) < 1e-12);
+  CHECK((run.totals().volume < 1 && run.sample({{0.1, 0.1, 0.5}})[0][0] == near(1) &&
+         run.fraction()[0] == 1));
+  CHECK((Run(setup, run.saved()).state() == run.state() && !run.saved_before_failure()));
+  CHECK((run.steps() > 1 && run.time() == 0.1 && run.q().extent_int(0) == run.grid().blocks() &&
+         run.tree().size() == 1));
+}
+
 }  // namespace interface::of_flow

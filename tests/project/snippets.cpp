@@ -1,8 +1,10 @@
 // Each C++ block of the manual, with the names that it takes from the text around it.
 // CMakeLists.txt cuts the blocks out, and fails if one is missing here. The functions are inline
 // and unused, so the compiler checks them in full and generates no code.
+#include <heddle/backends/assimp/surface.hpp>
 #include <heddle/backends/emulated/space.hpp>
 #include <heddle/backends/files.hpp>
+#include <heddle/backends/hdf5/restart.hpp>
 #include <heddle/backends/hypre/boomer_amg.hpp>
 #include <heddle/backends/json/profile.hpp>
 #include <heddle/backends/metis/partition.hpp>
@@ -65,6 +67,18 @@ inline void files_2() {
 inline void files_3(const Ranks& comm, std::span<const double> x, std::span<const double> y,
                     std::span<const double> z, std::span<const double> temperature) {
 #include "files-3.inc"
+}
+
+inline void simulation_1() {
+#include "simulation-1.inc"
+}
+
+inline void simulation_2(flow::Setup<Space, double>& setup, const Ranks& comm) {
+#include "simulation-2.inc"
+}
+
+inline void flow_walls_1(flow::Setup<Space, double>& setup) {
+#include "flow-walls-1.inc"
 }
 
 inline void flow_1(const Kokkos::View<double*****>& q) {

@@ -1,17 +1,11 @@
 #include "flow/case.hpp"
 #include "flow/solver/support.hpp"
+#include "support/text.hpp"
 
 namespace {
 
 solver::Case sod_with(const std::vector<std::string>& changes) {
   return solver::parse_case("sod.ini", contents(example("sod")), changes);
-}
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  REQUIRE(text.find(from) != std::string::npos);
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
 }
 
 }  // namespace
@@ -36,7 +30,7 @@ TEST_CASE("a case file may be typed in many ways") {
     CHECK(log.count("is not a") == 0);
     CHECK(c.domain == sod_with({}).domain);
     CHECK((c.end_time == 0.2 && c.scheme.order == 5 && c.scheme.gas.gamma == 1.4));
-    CHECK((c.start.regions.at(1).density == 0.125 && c.output.slices.size() == 1));
+    CHECK((c.start.regions.at(1).state.density({}) == 0.125 && c.output.slices.size() == 1));
   }
 }
 
@@ -91,6 +85,16 @@ TEST_CASE("a bad value names its file, section and key") {
       {{"bc_x_min.type=inflow"}, "sod.ini: [bc_x_min] r is missing"},
       {{"initial_conditions.regions_number=3"}, "[initial_conditions_region_3] r is missing"},
       {{"solids.number=1", "solid_1.definition=file.off"}, "[solid_1] definition"},
+      {{"initial_conditions_region_1.r=0,5"}, "with a point before its decimals"},
+      {{"initial_conditions_region_1.r=x=1?1:2"}, "compares with =="},
+      {{"initial_conditions_region_1.p=1+t"}, "must be a number or a formula in x, y"},
+      {{"initial_conditions_region_1.p=1-2"}, "must be positive"},
+      {{"bc_x_min.type=wall", "bc_x_min.u=1"}, "may only slide along itself"},
+      {{"physics_specie_1.kd=1", "physics_specie_1.Pr=1"}, "kd is given too"},
+      {{"physics_specie_1.T_sutherland=110"}, "T_ref is missing"},
+      {{"body_force.force_y=1"}, "nothing flows along a null axis"},
+      {{"IO.variables=rho q"}, "\"q\" is none of rho, rhu"},
+      {{"probe_1.x=2"}, "[probe_1] x"},
       {{"slice_1.itype=cubic"}, "must be one of trilinear"},
       {{"slice_1.emax_x=2"}, "must be in the domain, from 0 to 1"},
       {{"schemes.weno_stencils=3"}, "[schemes] weno_stencils"},
@@ -107,9 +111,21 @@ TEST_CASE("a bad value names its file, section and key") {
 TEST_CASE("keys reach the scheme, the solids and the markers") {
   namespace flow = heddle::flow;
   CHECK(sod_with({"weno.S=2"}).scheme.order == 3);
+  const flow::Scheme hybrid = sod_with({"weno.scheme=Hybrid-4", "weno.S=4", "physics_specie_1.mu=2",
+                                        "physics_specie_1.Pr=0.5"})
+                                  .scheme;
+  CHECK((hybrid.central == 4 && hybrid.order == 7 && hybrid.weights == flow::Weights::z &&
+         hybrid.gas.conductivity == 14));
+  const solver::Case typed = solver::parse_case(
+      "a.ini",
+      replaced(contents(example("sod")), "0.125", "X != 0 ? 2.d0**x : -x^2 + 3 ! a comment"));
+  CHECK((typed.start.regions.at(1).state.density({3, 0, 0}) == 8 &&
+         typed.start.regions.at(1).state.density({}) == 3));
   CHECK(sod_with({"weno.scheme=WENO-C-6"}).scheme.order == 6);
   const solver::Case c =
-      solver::read_case(example("sphere"), {"weno.ror_number=3",
+      solver::read_case(example("sphere"), {"weno.ib_reduction_extent=2",
+                                            "solids.method=eikonal",
+                                            "weno.ror_number=3",
                                             "weno.ror_scheme_1=9",
                                             "weno.ror_scheme_2=2",
                                             "weno.ror_scheme_3=1",
@@ -131,8 +147,9 @@ TEST_CASE("keys reach the scheme, the solids and the markers") {
                                             "amr_marker_2.delta_type=z"});
   CHECK((c.scheme.reduced_orders == std::vector{3, 1} && c.scheme.watch.fields == 5));
   CHECK((c.scheme.solid_reach == 2 && c.scheme.solid_order == 3));
-  CHECK((c.solids[0].slip && !c.solids[1].slip && c.solids[1].distance({3, 9, 3}, 2) == 0));
-  CHECK((c.adaptation.markers[0].solid == 1 && c.adaptation.markers[1].axis == 2));
+  CHECK((c.solids[0].solid.slip && !c.solids[1].solid.slip &&
+         c.solids[1].solid.distance({3, 9, 3}, 2) == 0));
+  CHECK((c.adaptation.markers[0].body == 1 && c.adaptation.markers[1].axis == 2));
   CHECK(c.adaptation.markers[1].quantity == flow::Quantity::energy);
   CHECK((c.domain.roots == flow::Triple<int>{2, 1, 1} &&
          c.domain.upper == flow::Triple<double>{5, 4, 4}));
@@ -184,17 +201,18 @@ TEST_CASE("nothing that a case asks for is dropped in silence") {
                   "amr.iu_ref_levels=1 amr.max_level=2 amr_marker_1.mode=2 amr_marker_1.field=2 "
                   "amr_marker_1.var=1 "
                   "amr_marker_1.tol=1 amr_marker_1.delta_fine=1e-3 amr_marker_1.delta_coarse=1"};
-  CHECK(plain("time.it_max=0 time.time_max=0")["blocks"] > 8);
+  CHECK(plain("time.it_max=0 time.time_max=0")["blocks"] > 2);
   CHECK_ERROR(
       sod_with({"amr_marker_1.mode=2", "amr_marker_1.field=1", "amr_marker_1.var=1",
                 "amr_marker_1.tol=1", "amr_marker_1.delta_fine=1", "amr_marker_1.delta_coarse=1"}),
       "[amr] max_level is missing");
-  CHECK(plain("initial_conditions.amr_iterations=0")["blocks"] > 8);
+  CHECK(plain("initial_conditions.amr_iterations=0")["blocks"] > 2);
   CHECK(occurrences(plain.text("bare.xdmf"), "bare-000000010.h5:/rho<") == 1);
 
   const Job job{example("vortex"),
                 "time.it_max=1 IO.it_save=0 amr.max_level=0 IO.residuals_save=0 "
-                "IO.save_memory_status=T solid_1.definition=analytical_circle solid_1.bc_type=1 "
+                "IO.save_memory_status=T solids.method=eikonal "
+                "solid_1.definition=analytical_circle solid_1.bc_type=1 "
                 "solid_1.circle_axis=z solid_1.circle_radius=0.01 solid_1.circle_center_x=0.8 "
                 "solid_1.circle_center_y=0.8"};
   CHECK_THAT(job.start("solid_1.circle_radius=1e-4").err,

@@ -20,7 +20,8 @@ TEST_CASE("a snapshot of several ranks has each cell's values at its place") {
   const Job job{
       example("sphere"),
       "time.time_max=0 amr.max_level=3 amr.iu_ref_levels=1 initial_conditions.amr_iterations=2 "
-      "weno.enable_ror_stats=T slices.slices_number=0"};
+      "weno.enable_ror_stats=T slices.slices_number=0 solids.method=eikonal "
+      "weno.ib_reduction_extent=2"};
   const Json report = job("", 3);
   const auto read = std::bind_front(dataset, job.folder() / "sphere-000000000.h5");
   const auto points = read("points"), corners = read("hexahedra"), density = read("rho"),
@@ -43,15 +44,17 @@ TEST_CASE("a snapshot of several ranks has each cell's values at its place") {
 }
 
 TEST_CASE("the result does not depend on the ranks, the threads or the transport") {
-  const Job job{example("sphere"),
-                "time.it_max=8 amr.frequency=3 amr.max_level=3 amr.iu_ref_levels=1 "
-                "amr_marker_2.delta_coarse=2 amr_marker_1.delta_coarse=2 amr_marker_2.tol=9 "
-                "grid.ni=6 grid.nj=6 grid.nk=6 "
-                "initial_conditions.type=uniform initial_conditions_region_1.s=0.3 "
-                "physics_specie_1.mu=0.01 solid_1.velocity_x=-3 solid_1.sphere_center_x=0.1 "
-                "weno.ror_number=2 weno.ror_scheme_2=1 weno.ror_vars_number=1 weno.ror_ivar_1=1 "
-                "weno.ror_threshold=0.2 weno.enable_ror_stats=T "
-                "IO.residuals_save=2 IO.save_memory_status=T slice_1.ni=9 slice_1.nj=7"};
+  const Job job{
+      example("sphere"),
+      "time.it_max=8 amr.frequency=3 amr.max_level=3 amr.iu_ref_levels=1 "
+      "amr_marker_2.delta_coarse=2 amr_marker_1.delta_coarse=2 amr_marker_2.tol=9 "
+      "grid.ni=6 grid.nj=6 grid.nk=6 "
+      "initial_conditions.type=uniform initial_conditions_region_1.s=0.3 "
+      "physics_specie_1.mu=0.01 solid_1.velocity_x=-3 solid_1.sphere_center_x=0.1 "
+      "weno.ror_number=2 weno.ror_scheme_2=1 weno.ror_vars_number=1 weno.ror_ivar_1=1 "
+      "weno.ror_threshold=0.2 weno.enable_ror_stats=T "
+      "IO.residuals_save=2 IO.save_memory_status=T slice_1.ni=9 slice_1.nj=7 " +
+          std::string(GENERATE("solids.method=eikonal weno.ib_reduction_extent=2", "weno.S=3"))};
   const auto all_of = [&](const Json& report) {
     Json all{job.text("sphere-residuals.csv"), job.text("sphere-orders.csv"), job.slice(report)};
     for (const char* key : {"time", "steps", "blocks", "mass", "momentum", "energy", "min_density",
@@ -66,7 +69,8 @@ TEST_CASE("the result does not depend on the ranks, the threads or the transport
   CHECK(all_of(job("", 5)) == alone);
 
   const Columns orders = job.table("sphere-orders.csv");
-  for (const char* order : {"order1", "order3", "order5"}) CHECK(orders.at(order).back() > 0);
+  for (const char* order : {"order1", "order5"}) CHECK(orders.at(order).back() > 0);
+  CHECK((orders.at("order3").back() > 0) == (job.changes.find("eikonal") != std::string::npos));
   CHECK(job.table("sphere-memory.csv").at("peak_bytes").back() > 1e6);
   CHECK(job("time.CFL=0.8")["checksum"] != alone.back());
 }
@@ -96,6 +100,34 @@ TEST_CASE("the index lists each snapshot, and keeps a name as text") {
     CHECK(occurrences(index, concat(">a&lt;&amp;&gt;b-00000000", step, ".h5:/rho<")) == 1);
     CHECK(job.text(concat("in/a<&>b-00000000", step, ".h5")).starts_with("\x89HDF"));
   }
+}
+
+TEST_CASE("output comes at set times, with the variables and the precision asked for") {
+  const Job job{example("sod"),
+                "IO.it_save=0 IO.dt_save=0.06 slice_1.dt_save=0.02 IO.variables=P,rho "
+                "IO.precision=single probe_1.x=0.6 probe_2.x=0.0025"};
+  const Json report = job();
+  const std::string index = job.text("sod.xdmf");
+  CHECK(occurrences(index, "<Time ") == 5);
+  for (const char* time : {"0", "0.06", "0.12", "0.18", "0.2"})
+    CHECK(occurrences(index, concat("<Time Value=\"", time, '"')) == 1);
+  CHECK((occurrences(index, "<Attribute") == 10 &&
+         occurrences(index, "\"Float\" Precision=\"4\"") == 10));
+  CHECK(occurrences(index, ">sod-mesh-000000000.h5:/points<") == 5);
+  const auto files = [&](const char* start) {
+    return std::ranges::count_if(fs::directory_iterator(job.folder()), [&](const auto& file) {
+      return file.path().filename().string().starts_with(start);
+    });
+  };
+  CHECK((files("sod-mesh") == 1 && files("sod-slice1") == 11));
+
+  const Columns slice = job.slice(report), probes = job.table("sod-probes.csv");
+  const fs::path last = job.folder() / concat("sod-000000", report["steps"].get<int>(), ".h5");
+  CHECK(dataset(last, "p").at(120) == static_cast<float>(slice.at("p")[120]));
+  CHECK(dataset(last, "points").size() == 3 * 4 * 201);
+  CHECK(probes.at("p").size() == 2 * report["steps"].get<std::size_t>());
+  CHECK((probes.at("probe").back() == 2 && probes.at("p").back() == slice.at("p")[0]));
+  CHECK(std::abs(probes.at("p").rbegin()[1] - 0.30313) < 1e-3);
 }
 
 TEST_CASE("a state that is not physical stops the run, and is saved") {

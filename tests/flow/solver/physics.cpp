@@ -71,7 +71,8 @@ TEST_CASE("hard tubes keep their density and pressure positive") {
 
 TEST_CASE("a result does not depend on the units") {
   const Job job{example("sod"), "IO.it_save=0"};
-  for (const char* scheme : {"weno.scheme=weno-u-5 ", "weno.scheme=weno-c-8 "}) {
+  for (const char* scheme :
+       {"weno.scheme=weno-u-5 ", "weno.scheme=weno-c-8 ", "weno.scheme=hybrid-6 "}) {
     const Columns unit = job.slice(job(scheme));
     for (const auto& [density, pressure, length] :
          {std::array{1e-4, 1e-4, 1.0}, {1e-24, 1e-12, 3e18}, {1e3, 1e11, 1e-6}}) {
@@ -119,10 +120,12 @@ TEST_CASE("blasts and a near vacuum finish with every scheme, on one level and o
       "amr_marker_1.tol=20 amr_marker_1.delta_fine=1e-3 amr_marker_1.delta_coarse=1";
   const Job job{example("sod"),
                 "IO.it_save=0 IO.residuals_save=0 slices.slices_number=0 time.CFL=1"};
-  const int order = GENERATE(range(1, 10));
+  const int order = GENERATE(range(1, 13));
+  const char* const others[] = {"weno-z-5", "weno-z-9", "hybrid-6"};
+  const std::string scheme =
+      order > 9 ? others[order - 10] : concat("weno-", order % 2 ? "u-" : "c-", order);
   for (const Problem& problem : problems) {
-    const std::string changes =
-        concat(problem.changes, " weno.scheme=weno-", order % 2 ? "u-" : "c-", order, " ");
+    const std::string changes = concat(problem.changes, " weno.scheme=", scheme, " ");
     for (const std::string& grid : {std::string("grid.ni=256"), levels}) {
       CAPTURE(changes, grid);
       const Json report = job(changes + grid);
@@ -137,7 +140,8 @@ TEST_CASE("bodies at Mach 6 and 10 reach about Rayleigh's pitot pressure") {
   const Job job{example("bow-shock"),
                 "IO.it_save=0 IO.restart_save=0 amr.iu_ref_levels=0 amr.max_level=0 grid.ni=24 "
                 "grid.nj=16 grid.nk=16 "
-                "weno.ib_reduction_extent=0"};
+                "solids.method=" +
+                    std::string(GENERATE("cut-cells", "eikonal"))};
   for (const auto& [mach, pitot] : {std::pair{6, 46.82}, {10, 129.2}}) {
     const Columns line =
         job.slice(job(concat("time.time_max=", 3.0 / mach, " initial_conditions_region_1.u=", mach,
@@ -157,6 +161,60 @@ TEST_CASE("every scheme in space and time solves Sod's tube") {
                                    " runge_kutta.scheme=runge-kutta-", methods[order % 5]));
     CHECK(density_error(job.slice(report), sod, 0.2) < (order < 5 ? 0.007 : 0.0035));
   }
+}
+
+TEST_CASE("WENO-Z and the hybrid schemes are sharper, and do not oscillate") {
+  const Job job{example("sod"), "IO.it_save=0"};
+  for (const char* scheme : {"weno-z-5", "weno-z-7", "weno-z-9", "hybrid-4", "hybrid-6"}) {
+    CAPTURE(scheme);
+    const Columns slice = job.slice(job(concat("weno.scheme=", scheme)));
+    CHECK(density_error(slice, sod, 0.2) < 2.9e-3);
+    double variation = 0;
+    for (int n = 1; n < 200; ++n)
+      variation += std::abs(slice.at("rho")[n] - slice.at("rho")[n - 1]);
+    CHECK(variation < 0.875 * 1.01);
+  }
+}
+
+TEST_CASE("on a coarse grid, the hybrid scheme keeps the Taylor-Green vortex's energy") {
+  std::string eighth =
+      "IO.it_save=0 IO.restart_save=0 time.time_max=5 amr.iu_ref_levels=0 grid.ni=16 grid.nj=16 "
+      "grid.nk=16";
+  for (const char* axis : {"x", "y", "z"})
+    eighth += concat(" grid.emax_", axis, "=3.141592653589793 bc_", axis,
+                     "_min.type=wall-inviscid bc_", axis, "_max.type=wall-inviscid");
+  const Json report = Job{example("taylor-green"), eighth}();
+  CHECK(std::abs(report["kinetic_energy"].get<double>() / report["mass"].get<double>() / 0.1184 -
+                 1) < 0.02);
+}
+
+TEST_CASE("a line and a plane hold only their own cells") {
+  const Job line{example("sod"),
+                 "IO.it_save=0 grid.ni=16 grid.nj=2 grid.nk=7 amr.max_level=6 amr_marker_1.mode=2 "
+                 "amr_marker_1.field=2 "
+                 "amr_marker_1.var=1 amr_marker_1.tol=1 amr_marker_1.delta_fine=1e-9 "
+                 "amr_marker_1.delta_coarse=10"};
+  CHECK(line("time.it_max=1")["cells"] == 192);
+  const Json report = line();
+  CHECK(density_error(line.slice(report), sod, 0.2) < 1e-3);
+  CHECK(line("", 3)["checksum"] == report["checksum"]);
+  CHECK(Job{example("blast"), "IO.it_save=0 grid.nk=2"}()["cells"] == 10240);
+}
+
+TEST_CASE("double Mach reflection has its Mach stem ahead of the incident shock") {
+  const Outcome outcome = run("heddle-double-mach 1");
+  REQUIRE(outcome.status == 0);
+  std::istringstream rows(outcome.out.substr(outcome.out.find('\n')));
+  double stem = 0, top = 0;
+  char comma = 0;
+  for (double x = 0, y = 0, z = 0, density = 0;
+       rows >> x >> comma >> y >> comma >> z >> comma >> density;) {
+    if (density > 4.7 && y < 0.02) stem = x;
+    if (density > 4.7 && y > 0.98) top = x;
+  }
+  // Woodward and Colella's figure has the stem at 2.77.
+  CHECK(std::abs(stem - 2.77) < 0.07);
+  CHECK(std::abs(top - 1.0 / 6 - (0.983 + 4) / std::sqrt(3.0)) < 0.07);
 }
 
 TEST_CASE("Shu and Osher's waves reach their height") {
@@ -201,7 +259,10 @@ TEST_CASE("a periodic run conserves all through refinement and coarsening") {
 TEST_CASE("a wall reflects a shock, whether it is a side, a solid or a piston") {
   // Gas that meets a wall at a speed of 1 comes to rest at this pressure.
   const double pressure = Riemann({1, 1, 1}, {1, -1, 1}).pressure;
-  const Job job{example("sod"), "IO.it_save=0 initial_conditions.type=uniform time.time_max=0.25"};
+  const std::string method = GENERATE("cut-cells", "eikonal");
+  const Job job{
+      example("sod"),
+      "IO.it_save=0 initial_conditions.type=uniform time.time_max=0.25 solids.method=" + method};
   const std::string solid =
       " solids.number=1 solid_1.definition=analytical_rectangle solid_1.rectangle_axis=z "
       "solid_1.rectangle_center_x=5.8 "
@@ -226,7 +287,8 @@ TEST_CASE("a sliding wall without slip drags the gas as in Stokes's first proble
                 "solids.number=1 solid_1.definition=analytical_rectangle "
                 "solid_1.rectangle_axis=y solid_1.rectangle_center_x=5.8 "
                 "solid_1.rectangle_center_z=0 solid_1.rectangle_edge_1=10 "
-                "solid_1.rectangle_edge_2=99 solid_1.velocity_y=0.01"};
+                "solid_1.rectangle_edge_2=99 solid_1.velocity_y=0.01 solids.method=" +
+                    std::string(GENERATE("cut-cells", "eikonal"))};
   const Columns rough = job.slice(job("solid_1.bc_type=1")),
                 smooth = job.slice(job("solid_1.bc_type=2"));
   for (int n = 0; n < 80; ++n) {

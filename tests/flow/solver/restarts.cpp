@@ -33,7 +33,7 @@ TEST_CASE("a restarted run goes on bit for bit, on other ranks, without gaps or 
   for (const int ranks : {3, 1}) {
     const Json found = parts("time.it_max=20 IO.restart=T", ranks);
     for (const char* key : {"checksum", "time", "steps", "mass"}) CHECK(found[key] == right[key]);
-    for (const char* name : {"vortex-residuals.csv", "vortex.xdmf"})
+    for (const char* name : {"vortex-residuals.csv", "vortex-loads.csv", "vortex.xdmf"})
       CHECK(parts.text(name) == whole.text(name));
   }
 }
@@ -84,6 +84,38 @@ TEST_CASE("a restart file of version 1 still opens") {
   CHECK((read["steps"] == 3 && std::abs(read["mass"].get<double>() - 0.5624999998477227) < 1e-14));
   CHECK(std::abs(read["time"].get<double>() - 0.03184674003744929) < 1e-16);
   CHECK(job("IO.restart=T time.it_max=4")["time"] > read["time"]);
+}
+
+TEST_CASE("a restart file of version 2, whose null axis was refined, goes on as it would have") {
+  const fs::path file = fs::path(HEDDLE_SOURCE_DIR) / "tests/flow/solver/version2.ini";
+  const Job job{file, "--resume"};
+  const auto restore = [&] {
+    fs::create_directories(job.folder());
+    fs::copy_file(fs::path(file).replace_extension(".h5"), job.folder() / "version2-restart.h5",
+                  fs::copy_options::overwrite_existing);
+  };
+  restore();
+  CHECK(job("solids.method=eikonal", 2)["checksum"] == "accb7665be42bde7");
+  job("solids.method=eikonal time.it_max=5");
+  const Json later = job("solids.method=eikonal time.it_max=7");
+  CHECK(later["cells"] == 480);
+  CHECK(std::abs(later["kinetic_energy"].get<double>() / 0.0007356366350550928 - 1) < 1e-11);
+
+  restore();
+  const Json cut = job();
+  CHECK(std::abs(job("time.it_max=7", 2)["mass"].get<double>() / cut["mass"].get<double>() - 1) <
+        1e-13);
+}
+
+TEST_CASE("a restart file of version 3 still opens") {
+  const fs::path folder = fs::path(HEDDLE_SOURCE_DIR) / "tests/flow/solver";
+  const Job job{folder / "version2.ini", "--resume"};
+  fs::create_directories(job.folder());
+  fs::copy_file(folder / "version3.h5", job.folder() / "version2-restart.h5");
+  const Json read = job("", 2);
+  CHECK((read["checksum"] == "bcf7f49d4170f0ce" && read["seconds"] == 0));
+  CHECK(std::abs(job("time.it_max=6")["mass"].get<double>() / read["mass"].get<double>() - 1) <
+        1e-13);
 }
 
 TEST_CASE("a signal or the wall time ends the run with a restart") {
@@ -182,8 +214,8 @@ TEST_CASE("a snapshot that fails leaves a restart") {
   const Outcome outcome =
       job.shell("mkfifo \"$FILE\"/case.ini; GIVEN=$CASE; CASE=$FILE/case.ini; " +
                 job.command("IO.output_basename=sod --resume") +
-                " & { prlimit --pid $! --fsize=40000; cat \"$GIVEN\"; } >\"$CASE\"; wait $!");
-  check_failure(outcome, "sod-000000020.h5 cannot be written");
+                " & { prlimit --pid $! --fsize=30000; cat \"$GIVEN\"; } >\"$CASE\"; wait $!");
+  check_failure(outcome, "-000000020.h5 cannot be written");
   CHECK(job("--resume time.it_max=1")["steps"] == 20);
   CHECK(job("--resume")["checksum"] == right["checksum"]);
   CHECK(occurrences(job.text("sod.xdmf"), "<Time ") == 2);
