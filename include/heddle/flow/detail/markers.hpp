@@ -55,12 +55,13 @@ std::vector<Wish> wishes(const Setup<Space, T>& setup, const Shapes& shapes,
                          const typename Grid<Space, T>::Input& q, double time) {
   std::vector<Wish> all(grid.blocks(), Wish::coarsen);
   for (const Marker& marker : setup.adaptation.markers) {
+    const int body = marker.body.value_or(-1);
     const auto slopes =
-        marker.body ? std::vector<double>() : steepness(grid, setup.scheme.gas, q, marker.quantity);
+        body >= 0 ? std::vector<double>() : steepness(grid, setup.scheme.gas, q, marker.quantity);
     for (int b = 0; b < grid.blocks(); ++b) {
-      const bool triggered = marker.body ? is_near_surface(shapes, *marker.body, marker.margin,
-                                                           setup.domain, leaves[b], time)
-                                         : slopes[b] > marker.tolerance;
+      const bool triggered =
+          body >= 0 ? is_near_surface(shapes, body, marker.margin, setup.domain, leaves[b], time)
+                    : slopes[b] > marker.tolerance;
       all[b] = std::max(all[b], wish_of(marker, triggered, grid.shape(), grid.placement(b)));
     }
   }

@@ -175,7 +175,8 @@ class Tile {
         orders[n] = T(first_order(job_, in_grid(first).moved(lane_axis, n), axis));
     }
     if (central > 0) {
-      const auto row = central == 4 ? R::template central_row<4> : R::template central_row<6>;
+      auto row = &R::template central_row<6>;
+      if (central == 4) row = &R::template central_row<4>;
       if (!row(job_.rules, stencil, axis, count, near_solid_, faces)) return;
     }
     for (int order = job_.rules.order; order > 0; --order) {

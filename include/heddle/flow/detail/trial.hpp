@@ -33,7 +33,7 @@ class Trial {
     const std::size_t size = q.size() / q.extent(0) / variables;
     for (std::size_t n = 0; n < q.size(); ++n) {
       // A hybrid scheme is timed on smooth data, where it spends its time.
-      const T noise = heddle::detail::random_fraction(1, n) / (rules.central > 0 ? 4096 : 4);
+      const T noise = heddle::detail::random_fraction(1, n) / (rules.central > 0 ? 4096.0f : 4.0f);
       constexpr T means[] = {1, 0.25, -0.5, 0.125, 3};
       q.data()[n] = means[n / size % variables] + noise;
     }

@@ -45,8 +45,8 @@ class CutGeometry {
     for (int radius = 1; radius <= 2; ++radius) {
       std::vector<Index>& offsets = offsets_[radius - 1];
       lattice.around(radius).for_each([&](const Index& offset) { offsets.push_back(offset); });
-      std::ranges::stable_sort(offsets, {}, [](const Index& o) {
-        return std::abs(o[0]) + std::abs(o[1]) + std::abs(o[2]);
+      std::ranges::sort(offsets, {}, [](const Index& o) {
+        return std::array{std::abs(o[0]) + std::abs(o[1]) + std::abs(o[2]), o[2], o[1], o[0]};
       });
     }
     const std::vector<Index> near = measure(shapes, leaves, time);
