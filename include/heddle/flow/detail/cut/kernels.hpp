@@ -124,6 +124,7 @@ struct CutJob : CutLists<DeviceList> {
   /// The gas crosses a moving wall, which stands still for a step, at the wall's speed.
   HEDDLE_INLINE void wall(int n) const {
     const WallOf& of = walls[n];
+    if (of.inner_fit.end > 0) centre_slope(of);
     const Primitive own = primitives[slopes[of.slope].node], at = reconstruct(of.slope, of.offset);
     const double area = length(of.area), swept = dot(of.translation, of.area);
     const double pressure =
@@ -260,33 +261,64 @@ struct CutJob : CutLists<DeviceList> {
     return w[0] > own[0] / 10 && w[4] > own[4] / 10 ? w : own;
   }
 
+  /// A cut cell's neighbours lie to one side. The fit knows the wall's velocity too, and so gives a
+  /// better derivative along the normal.
+  HEDDLE_INLINE void centre_slope(const WallOf& of) const {
+    Point derivative = shifted({}, -1, of.inner_turning);
+    for (int m = of.inner_fit.first; m < of.inner_fit.end; ++m)
+      derivative = shifted(derivative, shares[m].weight,
+                           shifted(velocity(primitives[shares[m].source]), -1, of.velocity));
+    const Point normal = shifted({}, -1 / length(of.area), of.area);
+    Slope& s = node_slopes[of.slope];
+    for (int m = 0; m < 3; ++m) {
+      if (s.limiter[1 + m] < 1) continue;
+      for (int d = 0; d < 3; ++d)
+        derivative[m] -= normal[d] * inverse_spacing[d] * s.along[d][1 + m];
+      for (int d = 0; d < 3; ++d)
+        s.along[d][1 + m] += derivative[m] * normal[d] / inverse_spacing[d];
+    }
+  }
+
   HEDDLE_INLINE void set_rates(const At& at, State<double>& rate) const {
     for (int d = 0; d < 3; ++d) rate[1 + d] = flat[d] ? 0 : rate[1 + d];
     rates.set(at, as<T>(rate));
   }
 
-  /// From the mean slope of the two cells, corrected along the line of their centroids.
+  /// Of the velocities and the temperature.
+  HEDDLE_INLINE Values<Point, 4> gradients(int slope, const Primitive& w) const {
+    Values<Point, 4> all;
+    for (int d = 0; d < 3; ++d) {
+      const State<double>& s = node_slopes[slope].along[d];
+      for (int m = 0; m < 3; ++m) all[m][d] = s[1 + m] * inverse_spacing[d];
+      all[3][d] = (s[4] - s[0] * w[4] / w[0]) / (gas.constant * w[0]) * inverse_spacing[d];
+    }
+    return all;
+  }
+
+  /// From the mean gradient of the two cells, corrected along the line of their centroids, and then
+  /// carried from the middle of that line to the face.
   HEDDLE_INLINE void add_diffusion(const FaceOf& of, const Primitive* middle, const Primitive* edge,
                                    bool inside, State<double>& flux) const {
-    Values<Point, 4> gradient{};  // of the velocities and the temperature
-    Point line;
+    Point line, offset;
     for (int d = 0; d < 3; ++d) {
       line[d] = (of.offsets[0][d] - of.offsets[1][d]) / inverse_spacing[d];
-      for (int side = 0; side < 2 && inside; ++side) {
-        const State<double>& s = node_slopes[of.slopes[side]].along[d];
-        const Primitive& w = middle[side];
-        for (int m = 0; m < 3; ++m) gradient[m][d] += s[1 + m] * inverse_spacing[d] / 2;
-        gradient[3][d] +=
-            (s[4] - s[0] * w[4] / w[0]) / (gas.constant * w[0]) * inverse_spacing[d] / 2;
-      }
+      offset[d] = (of.offsets[0][d] + of.offsets[1][d]) / 2 / inverse_spacing[d];
     }
     const int axis = of.axis;
     const double squared =
         simd::max(dot(line, line), 0.25 / (inverse_spacing[axis] * inverse_spacing[axis]));
     const double low = temperature(middle[0]), high = temperature(middle[1]);
+    Values<Point, 4> gradient{}, above{};
+    if (inside) {
+      gradient = gradients(of.slopes[0], middle[0]);
+      above = gradients(of.slopes[1], middle[1]);
+    }
     for (int m = 0; m < 4; ++m) {
       const double jump = m < 3 ? middle[1][1 + m] - middle[0][1 + m] : high - low;
-      gradient[m] = shifted(gradient[m], (jump - dot(gradient[m], line)) / squared, line);
+      const Point change = shifted(above[m], -1, gradient[m]),
+                  mean = shifted(gradient[m], 0.5, change);
+      gradient[m] = shifted(shifted(mean, dot(offset, line) / squared, change),
+                            (jump - dot(mean, line)) / squared, line);
     }
     const double size = factor((low + high) / 2),
                  dilatation = gradient[0][0] + gradient[1][1] + gradient[2][2];
