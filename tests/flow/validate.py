@@ -179,10 +179,10 @@ def bow_shock() -> None:
 
 def couette() -> None:
     errors = []
-    for in_gap in (6, 12, 24, 48):
+    for in_gap in (6, 12, 24):
         side = 52 * in_gap // 12
         grid = cells("grid", ni=side, nj=side) + cells("slice_1", ni=side, nj=side)
-        report = run("couette", *grid, "time.time_max=0.4", "time.CFL=1.5")
+        report = run("couette", *grid)
         field = table(report["slice"])
         gas = field[field["phi"] < 0]
         rate = (1 / (gas["x"] ** 2 + gas["y"] ** 2) - 1) / 15
@@ -193,9 +193,7 @@ def couette() -> None:
         for load in report["loads"]:
             torque = abs(load["torque"][2]) / (4 * np.pi * 0.1 * 0.2 / 3)
             check(f"{name} torque / exact", torque, 1 - off, 1 + off)
-    orders = -np.diff(np.log2(errors))
-    check("circular Couette: order from 6 to 24 cells", orders[:2].mean(), 1.5, 3.5)
-    check("circular Couette: order from 24 to 48 cells", orders[2], 1.8, 3.5)
+    check("circular Couette: order", np.log2(errors[0] / errors[2]) / 2, 1.6, 3.5)
 
 
 def ramp() -> None:

@@ -142,9 +142,10 @@ std::vector<Wish> Simulation<Space, T, F, Highest>::wishes_of_walls(int more_mar
                                                                     Wish elsewhere) const {
   std::vector<Wish> wishes(grid_.blocks(), elsewhere);
   if (!has_cut_cells()) return wishes;
+  const detail::Lattice lattice(setup_.domain, wall_level_);
+  const int margin = detail::wall_margin(setup_.scheme) + more_margin;
   const std::vector<int> sides = comm::together(comm_, [&] {
-    return detail::classify_leaves(shapes_, {setup_.domain, wall_level_}, tree(), comm_.rank(),
-                                   detail::wall_margin(setup_.scheme) + more_margin, time_);
+    return detail::classify_leaves(shapes_, lattice, tree(), comm_.rank(), margin, time_);
   });
   for (int b = 0; b < grid_.blocks(); ++b) {
     if (sides[b] == 0) wishes[b] = own_leaves()[b].level < wall_level_ ? Wish::refine : Wish::keep;

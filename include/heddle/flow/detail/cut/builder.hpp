@@ -239,26 +239,17 @@ class CutBuilder {
     const auto fit = least_squares(rows, weights, 1e-5 * total);
     double size = 0;
     for (const auto& row : fit) size += std::abs(row[0]);
-    const bool quadratic = size > 0 && size < 8;
     std::vector<Share> shares(cells.size());
     for (std::size_t n = 0; n < cells.size(); ++n) {
-      const double weight =
-          quadratic ? fit[n][0] : weights[n] * rows[n][0] / std::max(squares, total / 16);
+      const double weight = size > 0 && size < 8
+                                ? fit[n][0]
+                                : weights[n] * rows[n][0] / std::max(squares, total / 16);
       shares[n] = {node(plus(cut.at, cells[n].offset)), weight / unit};
       wall.stiffness += std::max(weight, 0.0) / unit * length(wall.area);
       wall.turning = shifted(wall.turning, weight / unit,
                              cross(solid.spin, in_units(cells[n].from(cut.wall))));
     }
     wall.fit = append_all(lists.shares, shares);
-    if (quadratic && !solid.slip) {
-      wall.inner_turning = cross(normal, solid.spin);
-      for (std::size_t n = 0; n < cells.size(); ++n) {
-        shares[n].weight = (fit[n][0] + 2 * rows.back()[0] * fit[n][1]) / unit;
-        wall.inner_turning = shifted(wall.inner_turning, shares[n].weight,
-                                     cross(solid.spin, in_units(cells[n].from(cut.wall))));
-      }
-      wall.inner_fit = append_all(lists.shares, shares);
-    }
     double beyond = 0;
     for (int side = 0; side < 6; ++side) {
       const double h = lattice_.spacing[side / 2],

@@ -124,7 +124,7 @@ struct CutJob : CutLists<DeviceList> {
   /// The gas crosses a moving wall, which stands still for a step, at the wall's speed.
   HEDDLE_INLINE void wall(int n) const {
     const WallOf& of = walls[n];
-    if (of.inner_fit.end > 0) centre_slope(of);
+
     const Primitive own = primitives[slopes[of.slope].node], at = reconstruct(of.slope, of.offset);
     const double area = length(of.area), swept = dot(of.translation, of.area);
     const double pressure =
@@ -259,24 +259,6 @@ struct CutJob : CutLists<DeviceList> {
     Primitive w = extended({}, node_slopes[n].along, offset);
     for (int v = 0; v < variables; ++v) w[v] = mad(node_slopes[n].limiter[v], w[v], own[v]);
     return w[0] > own[0] / 10 && w[4] > own[4] / 10 ? w : own;
-  }
-
-  /// A cut cell's neighbours lie to one side. The fit knows the wall's velocity too, and so gives a
-  /// better derivative along the normal.
-  HEDDLE_INLINE void centre_slope(const WallOf& of) const {
-    Point derivative = shifted({}, -1, of.inner_turning);
-    for (int m = of.inner_fit.first; m < of.inner_fit.end; ++m)
-      derivative = shifted(derivative, shares[m].weight,
-                           shifted(velocity(primitives[shares[m].source]), -1, of.velocity));
-    const Point normal = shifted({}, -1 / length(of.area), of.area);
-    Slope& s = node_slopes[of.slope];
-    for (int m = 0; m < 3; ++m) {
-      if (s.limiter[1 + m] < 1) continue;
-      for (int d = 0; d < 3; ++d)
-        derivative[m] -= normal[d] * inverse_spacing[d] * s.along[d][1 + m];
-      for (int d = 0; d < 3; ++d)
-        s.along[d][1 + m] += derivative[m] * normal[d] / inverse_spacing[d];
-    }
   }
 
   HEDDLE_INLINE void set_rates(const At& at, State<double>& rate) const {

@@ -56,8 +56,6 @@ struct WallOf {
   double temperature;
   Run fit = {};               ///< the shares that give a derivative along the normal
   Point turning = {0, 0, 0};  ///< what those give for the body's own spin
-  Run inner_fit = {};         ///< the same two at the cell's centroid, if the fit is quadratic
-  Point inner_turning = {0, 0, 0};
   double stiffness =
       0;  ///< about the largest eigenvalue of diffusion there, for a diffusivity of 1
 };
