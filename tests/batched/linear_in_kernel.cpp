@@ -4,6 +4,13 @@
 
 namespace {
 
+struct Logarithm {
+  template <class T>
+  KOKKOS_FUNCTION T operator()(T value) const {
+    return std::log(value);
+  }
+};
+
 using heddle::Triangle;
 using Pack = heddle::simd::Pack<double>;
 
@@ -44,7 +51,7 @@ TEMPLATE_TEST_CASE("a team solves linear systems with a caller's workspace", "",
     const HostView<T*> work("work", std::max({batched::TeamPinv::workspace<S>(m, n),
                                               batched::TeamQr::workspace<S>(m, n),
                                               batched::TeamFunm<>::workspace<S>(n)}));
-    const auto log = [](T value) { return std::log(value); };
+    const Logarithm log{};
     S det, sign;
     T logabsdet = 0;
     int rank = 0, passed = 0;

@@ -8,6 +8,9 @@
 
 namespace {
 
+// nvcc loses a class as a template's argument that it has first met in another function.
+using UsualComparison = Comparison<Geometry, sem::usual_sizes, heddle::Auto>;
+
 Kind each_kind() { return GENERATE(Kind::affine, Kind::trilinear, Kind::stored); }
 
 /// The specialised ones, and two of the generic kernel.
@@ -36,7 +39,7 @@ TEST_CASE("rectangular elements take three contractions, and give what six do") 
   const Geometry geometry(Space{}, heddle::mesh::box({.elements = {3, 3, 2}, .upper = {1, 2, 5}}),
                           lx);
   const std::vector<Pin> pins{{{{heddle::settings::autotune, "RECTANGULAR"}}, "RECTANGULAR"}};
-  const Comparison<Geometry, sem::usual_sizes, heddle::Auto> usual(geometry, pins);
+  const UsualComparison usual(geometry, pins);
   CHECK(usual.helmholtz().size() == 1);
   if (lx == examples::common_lx) {
     const Comparison<Geometry, examples::common_lx, heddle::Auto> common(geometry, pins);
