@@ -134,7 +134,8 @@ TEST_CASE("a simulation says what is wrong with its setup, or with its state") {
               "x_max needs a positive pressure");
   CHECK_ERROR(with([](auto& s) { s.wall = flow::Wall::eikonal; }), "body 0 needs cut cells");
   CHECK_ERROR(with([](auto& s) { s.bodies[0].solid.spin[2] = 1; }), "must be round");
-  CHECK_ERROR(with([](auto& s) { s.bodies[0] = {{.radius = 9}}; }), "leave no gas");
+  CHECK_ERROR(with([](auto& s) { s.bodies[0] = flow::Body<Host>{flow::Solid{.radius = 9}}; }),
+              "leave no gas");
   CHECK_ERROR(with([](auto& s) {
                 s.boundaries[0] = {flow::Boundary::Kind::inflow,
                                    flow::conserved(air, 1.0, Point{0.3, 0, 0}, 1.0)};
