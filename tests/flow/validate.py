@@ -193,7 +193,7 @@ def couette() -> None:
         for load in report["loads"]:
             torque = abs(load["torque"][2]) / (4 * np.pi * 0.1 * 0.2 / 3)
             check(f"{name} torque / exact", torque, 1 - off, 1 + off)
-    check("circular Couette: order", np.log2(errors[0] / errors[2]) / 2, 1.6, 3.5)
+    check("circular Couette: order", np.log2(errors[0] / errors[2]) / 2, 1.75, 3.5)
 
 
 def ramp() -> None:
