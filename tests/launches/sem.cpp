@@ -91,7 +91,8 @@ TEST_CASE("the parts of a solve launch their kernels") {
   CHECK_ERROR(sem::Mask<Gpu>(another_instance(), e.gs), "built on the same instance");
 }
 
-TEST_CASE("multigrid and the rest of a time step launch their kernels") {
+// Multigrid cannot be built here: its set-up reads what kernels compute, and none runs.
+TEST_CASE("the parts of a time step launch their kernels") {
   const Elements e{8};
   const auto f = sem::FunctionSpace(e.geometry, e.gs).with_dirichlet(e.mesh.boundary());
   const auto vectors = f.vectors();
@@ -103,11 +104,9 @@ TEST_CASE("multigrid and the rest of a time step launch their kernels") {
   check_call("Filter", "simt::gpu::run", [&] { filter(e.out); });
   const auto curl = e.plan<sem::Curl>();
   check_call("Curl", "simt::gpu::run", [&] { curl(e.vector, e.outs); });
-  // These bring numbers to the host.
+  // This brings a number to the host.
   const sem::Cfl cfl(f);
   check_call("Cfl", "heddle::sem", [&] { cfl(e.vector, 1); }, stand_in::Waits::allowed);
-  const sem::Multigrid multigrid(f, {}, {.search = false});
-  check_call("Multigrid", "RelaxLines", [&] { multigrid(e.u, e.out); }, stand_in::Waits::allowed);
 }
 
 TEST_CASE("the flags of this build draw no warning") {
