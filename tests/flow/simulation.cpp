@@ -20,31 +20,41 @@ struct InFloat {
 
 constexpr flow::Domain plane{.block = {{8, 8, 1}, {false, false, true}}};
 
+// No functor here is empty, since a check of launches may take its padding for a pointer.
+
 /// A wave of density that a stream carries, and whose mean a source raises.
 struct Wave {
+  double height = 0.1;
+
   KOKKOS_FUNCTION State operator()(const Point& x, double time) const {
-    return flow::conserved({}, 1 + time + 0.1 * std::sin(x[0] + 2 * x[1] - 4 * time),
+    return flow::conserved({}, 1 + time + height * std::sin(x[0] + 2 * x[1] - 4 * time),
                            Point{2, 1, 0}, 1.0);
   }
 };
 
 struct Feed {
+  double rate = 1;
+
   KOKKOS_FUNCTION State operator()(const Point&, double, const State& q) const {
-    return flow::conserved({}, 1.0, Point{q[1] / q[0], q[2] / q[0], 0}, 0.0);
+    return flow::conserved({}, rate, Point{q[1] / q[0], q[2] / q[0], 0}, 0.0);
   }
 };
 
 struct Blast {
+  double pressure = 5;
+
   KOKKOS_FUNCTION State operator()(const Point& x) const {
-    return flow::conserved({}, 1.0, Point{0, 0, 0}, x[0] < 0.2 ? 5.0 : 1.0);
+    return flow::conserved({}, 1.0, Point{0, 0, 0}, x[0] < 0.2 ? pressure : 1.0);
   }
 };
 
 /// Not a distance, though it changes its sign at an ellipse.
 struct Ellipse {
+  double middle = 0.55;
+
   KOKKOS_FUNCTION double operator()(const Point& x) const {
-    return 1 -
-           std::sqrt((x[0] - 0.55) * (x[0] - 0.55) / 0.04 + (x[1] - 0.47) * (x[1] - 0.47) / 0.09);
+    return 1 - std::sqrt((x[0] - middle) * (x[0] - middle) / 0.04 +
+                         (x[1] - 0.47) * (x[1] - 0.47) / 0.09);
   }
 };
 
