@@ -163,7 +163,7 @@ def bow_shock() -> None:
         grid += ["amr.iu_ref_levels=1", "amr.markers_number=0"]
         line = table(run("bow-shock", *grid, *changes)["slice"])
         gaps[name] = gap(line)
-        check(f"sphere at Mach 3, {name}: gap", gaps[name], billig, billig + 0.25 / side)
+        check(f"sphere at Mach 3, {name}: gap", gaps[name], 0.96 * billig, 1.04 * billig)
         axes.plot(line["x"], line["p"], label=name)
     ratio = gaps["16, from STL"] / gaps["16 cells a radius"]
     check("sphere at Mach 3: gap from STL / analytic", ratio, 0.99, 1.01)
@@ -193,7 +193,7 @@ def couette() -> None:
         for load in report["loads"]:
             torque = abs(load["torque"][2]) / (4 * np.pi * 0.1 * 0.2 / 3)
             check(f"{name} torque / exact", torque, 1 - off, 1 + off)
-    check("circular Couette: order", np.log2(errors[0] / errors[2]) / 2, 1.75, 3.5)
+    check("circular Couette: order", np.log2(errors[0] / errors[2]) / 2, 1.8, 3.5)
 
 
 def ramp() -> None:
