@@ -1,42 +1,54 @@
 cmake_minimum_required(VERSION 3.25)
 project(Heddle VERSION 0.1.0 DESCRIPTION "Tuned kernels for Kokkos codes" LANGUAGES CXX)
 
-option(HEDDLE_BUILD_EXAMPLES "Build the heddle-* programs and libheddle-netlib" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+option(HEDDLE_ENABLE_KOKKOS "Without it, only the compiled library's dense part is built" ON)
+cmake_dependent_option(HEDDLE_BUILD_EXAMPLES "Build the heddle-* programs" ${PROJECT_IS_TOP_LEVEL}
+  HEDDLE_ENABLE_KOKKOS OFF)
+if(HEDDLE_BUILD_EXAMPLES OR NOT HEDDLE_ENABLE_KOKKOS)
+  set(library_by_default ON)
+endif()
+option(HEDDLE_BUILD_LIBRARY "Build libheddle and libheddle-netlib" ${library_by_default})
 option(HEDDLE_BUILD_TESTS "Build the tests (needs Catch2 3)" OFF)
 option(HEDDLE_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
 option(HEDDLE_BUILD_FUZZERS "Build the fuzzers of the parsers (needs clang, and the examples)" OFF)
-option(HEDDLE_ENABLE_FORTRAN "Enable Fortran, which the transport CAF needs" OFF)
+option(HEDDLE_ENABLE_FORTRAN "Enable Fortran, for the module and the transport CAF" OFF)
 option(HEDDLE_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+
+# The compiled kernels are of no use unoptimised, and -O3 only makes them slower to build.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "" FORCE)
+endif()
 
 include(GNUInstallDirs)
 if(HEDDLE_ENABLE_FORTRAN)
   enable_language(Fortran)
 endif()
 
-if(NOT TARGET Kokkos::kokkos)
-  find_package(Kokkos REQUIRED)
-endif()
-
-add_library(heddle INTERFACE)
-add_library(heddle::heddle ALIAS heddle)
-target_compile_features(heddle INTERFACE cxx_std_20)
-target_link_libraries(heddle INTERFACE Kokkos::kokkos)
-# include/heddle/backends is a link to backends/, so both trees have one include root.
-target_include_directories(heddle INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-
 set(heddle_backends ${PROJECT_SOURCE_DIR}/backends)
 include(cmake/Components.cmake)
-if(HEDDLE_PACK)  # hypre and all that it links would crowd the archive
-  list(REMOVE_ITEM heddle_components hypre)
+if(HEDDLE_ENABLE_KOKKOS)
+  include(cmake/Headers.cmake)
+elseif(HEDDLE_BUILD_TESTS OR HEDDLE_BUILD_BENCHMARKS OR HEDDLE_BUILD_FUZZERS)
+  message(FATAL_ERROR "The tests, the benchmarks and the fuzzers need HEDDLE_ENABLE_KOKKOS")
 endif()
-foreach(component IN LISTS heddle_components)
-  heddle_find_component(${component})
-endforeach()
 
 if(HEDDLE_INSTALL)
   include(cmake/Install.cmake)
+endif()
+
+if(HEDDLE_BUILD_LIBRARY OR SKBUILD)
+  add_subdirectory(backends/c)
+endif()
+if(HEDDLE_BUILD_LIBRARY)
+  add_subdirectory(backends/netlib)
+  if(HEDDLE_ENABLE_FORTRAN)
+    add_subdirectory(backends/fortran)
+  endif()
+endif()
+if(SKBUILD)  # pip is building the Python package
+  add_subdirectory(backends/python)
 endif()
 
 if(HEDDLE_BUILD_EXAMPLES OR HEDDLE_BUILD_TESTS OR HEDDLE_BUILD_BENCHMARKS)
@@ -44,8 +56,9 @@ if(HEDDLE_BUILD_EXAMPLES OR HEDDLE_BUILD_TESTS OR HEDDLE_BUILD_BENCHMARKS)
 endif()
 if(HEDDLE_BUILD_EXAMPLES)
   add_subdirectory(examples)
-  add_subdirectory(backends/netlib)
-  add_dependencies(programs heddle-netlib)
+  if(HEDDLE_BUILD_LIBRARY)
+    add_dependencies(programs heddle-c heddle-netlib)
+  endif()
 endif()
 if(HEDDLE_BUILD_TESTS)
   enable_testing()

@@ -9,7 +9,7 @@ TIMEFORMAT=%R
 program() {
   local best
   best=$(for _ in 1 2 3; do
-    time "${compile[@]}" <<CODE
+    time "${compile[@]}" ${DEFINE:+"$DEFINE"} <<CODE
 #include <$2>
 using Space = Kokkos::DefaultExecutionSpace;
 $3;
@@ -28,6 +28,7 @@ operator() { echo "heddle::sem::Helmholtz<Space, double, $1>(Space(), heddle::se
 program "Kokkos alone" Kokkos_Core.hpp "" ""
 program "eigh" heddle/batched.hpp "" "heddle::eigh(a)"
 program "eigh, compiled elsewhere" heddle/batched.hpp "HEDDLE_BATCHED_EXTERN(double)" "heddle::eigh(a)"
+DEFINE=-DHEDDLE_WITH_LIBRARY program "eigh, from the compiled library" heddle/batched.hpp "" "heddle::eigh(a)"
 program "gemm" heddle/blas.hpp "" "heddle::gemm(a, a, b)"
 program "Helmholtz, one kernel" heddle/sem.hpp "using namespace heddle::sem" "$(operator "8, AlongI<Rows::transpose, Prefetch::on>")"
 program "Helmholtz, one order" heddle/sem.hpp "" "$(operator 8)"

@@ -32,6 +32,13 @@ macro(heddle_find_library name root header)
   endif()
 endmacro()
 
+# The headers, with their one-line calls on a host sent to the compiled library.
+function(heddle_add_compiled)
+  add_library(heddle::compiled INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(heddle::compiled INTERFACE heddle::heddle heddle::c)
+  target_compile_definitions(heddle::compiled INTERFACE HEDDLE_WITH_LIBRARY)
+endfunction()
+
 # The components that add a transport to heddle::mpi.
 set(heddle_transports shmem coarray nccl nvshmem)
 set(heddle_on_mpi p4est hdf5 hypre ${heddle_transports})

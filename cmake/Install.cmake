@@ -2,14 +2,17 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/Heddle)
 
-install(DIRECTORY include/heddle TYPE INCLUDE PATTERN backends EXCLUDE)
-install(DIRECTORY backends DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/heddle PATTERN netlib EXCLUDE)
 install(FILES LICENSE CITATION.cff TYPE DOC)
-install(TARGETS heddle EXPORT HeddleTargets)
-install(EXPORT HeddleTargets NAMESPACE heddle:: DESTINATION ${package_dir})
+if(HEDDLE_ENABLE_KOKKOS)
+  install(DIRECTORY include/heddle TYPE INCLUDE PATTERN backends EXCLUDE)
+  install(DIRECTORY backends DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/heddle
+    REGEX "/backends/(c|fortran|netlib|python)$" EXCLUDE)
+  install(TARGETS heddle EXPORT HeddleTargets)
+  install(EXPORT HeddleTargets NAMESPACE heddle:: DESTINATION ${package_dir})
+endif()
 
 configure_package_config_file(cmake/HeddleConfig.cmake.in HeddleConfig.cmake
-  INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+  INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
 write_basic_package_version_file(HeddleConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/HeddleConfig.cmake ${PROJECT_BINARY_DIR}/HeddleConfigVersion.cmake

@@ -35,7 +35,7 @@ target_link_libraries(heddle_profiles INTERFACE heddle_json $<TARGET_OBJECTS:hed
 
 # The eigen and SVD solvers, compiled once for all that use them. They need no Kokkos.
 foreach(real float double)
-  add_library(heddle_solvers_${real} STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/backends/netlib/solvers.cpp)
+  add_library(heddle_solvers_${real} STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/common/solvers.cpp)
   target_compile_features(heddle_solvers_${real} PRIVATE cxx_std_20)
   target_include_directories(heddle_solvers_${real} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_compile_options(heddle_solvers_${real} PRIVATE $<TARGET_PROPERTY:heddle_options,INTERFACE_COMPILE_OPTIONS>)

@@ -3,18 +3,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 
-#include <heddle/backends/netlib/drivers.hpp>
-
-HEDDLE_BATCHED_EXTERN(float);
-HEDDLE_BATCHED_EXTERN(double);
-HEDDLE_BATCHED_EXTERN(std::complex<float>);
-HEDDLE_BATCHED_EXTERN(std::complex<double>);
+#include <heddle/backends/c/kernels.hpp>
+#include <heddle/backends/netlib/fortran.hpp>
 
 #define HEDDLE_EXPORT extern "C" [[gnu::visibility("default")]] void
 
 namespace heddle::netlib::detail {
+
+using namespace heddle::c;
 
 using Int = const int*;
 using Letter = const char*;
@@ -61,6 +58,10 @@ struct WorkArrays {
     return !query;
   }
 };
+
+inline Op op_of(char letter) {
+  return is(letter, "N") ? Op::none : is(letter, "C") ? Op::conjugate_transpose : Op::transpose;
+}
 
 inline int least_stride(int rows) { return std::max(1, rows); }
 

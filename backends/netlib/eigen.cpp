@@ -2,11 +2,46 @@
 // checked as LAPACK 3.11 checks them.
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 #include <heddle/backends/netlib/arguments.hpp>
 
 namespace heddle::netlib::detail {
 namespace {
+
+template <AnyTask Task>
+Status solve_alone(Task task) {
+  Status status{};
+  task.status = &status;
+  if constexpr (Task::is_eigen) {
+    kernels<typename Task::Entry>().eigen({}, task);
+  } else {
+    kernels<typename Task::Entry>().svd({}, task);
+  }
+  return status;
+}
+
+/// Each job is A for all vectors, S for min(m, n) of them, O for those in place of `a`, or N.
+template <Scalar S>
+Status gesvd(char job_u, char job_v, int m, int n, StridedBatch<S> a, RealOf<S>* s,
+             StridedBatch<S> u, StridedBatch<S> vh) {
+  if (m < n) return gesvd(job_v, job_u, n, m, a.transposed(), s, vh.transposed(), u.transposed());
+  const int columns = is(job_u, "A") ? m : is(job_u, "N") && is(job_v, "N") ? 0 : n;
+  std::vector<S> unwanted(columns == 0     ? 0
+                          : is(job_u, "N") ? Index{m} * n
+                          : is(job_v, "N") ? Index{n} * n
+                                           : 0);
+  const auto target = [&](char job, StridedBatch<S> given, int rows) {
+    return is(job, "O") ? a : is(job, "N") ? StridedBatch<S>(unwanted.data(), 0, 1, rows) : given;
+  };
+  return solve_alone(SvdTask<S>{1,
+                                {m, n, columns},
+                                false,
+                                a,
+                                vector(s),
+                                target(job_u, u, m),
+                                target(job_v, vh, n).transposed()});
+}
 
 template <Scalar S>
 Lengths eigen_lengths(bool vectors, Index n) {
@@ -38,7 +73,7 @@ void checked_syevd(const char* routine, char job, char part, int n, StridedBatch
                      8, eigen_lengths<S>(is(job, "V"), n), info)) {
     return;
   }
-  *info = syevd(is(job, "V"), is(part, "U"), n, a, w);
+  *info = kernels<S>().syevd(is(job, "V"), is(part, "U"), n, a, w);
 }
 
 template <Scalar S>
@@ -55,7 +90,7 @@ void checked_sygvd(const char* routine, int type, char job, char part, int n, St
       n == 0) {
     return;
   }
-  *info = sygvd(type, is(job, "V"), is(part, "U"), n, a, b, w);
+  *info = kernels<S>().sygvd(type, is(job, "V"), is(part, "U"), n, a, b, w);
 }
 
 template <Scalar S>
@@ -65,11 +100,7 @@ void checked_sytrd(const char* routine, char part, int n, StridedBatch<S> a, Rea
                      {{1, !is(part, "LU")}, {2, n < 0}, {4, a.column_stride < least_stride(n)}}, 9,
                      {1}, info))
     return;
-  const Triangle triangle = is(part, "U") ? Triangle::upper : Triangle::lower;
-  const Status status = execute<S>(n, n, [&](const Cpu<S>& exec) {
-    CpuStages<S>::xsytrd(exec, n, triangle, a, vector(d), vector(e), vector(tau));
-  });
-  pass_on(status, n, d, e);
+  kernels<S>().sytrd(is(part, "U"), n, a, d, e, tau);
 }
 
 template <Scalar S>
@@ -82,7 +113,7 @@ void checked_stedc(const char* routine, char job, int n, RealOf<S>* d, RealOf<S>
                      8, stedc_lengths<S>(job, n), info)) {
     return;
   }
-  *info = stedc(job, n, d, e, z);
+  *info = kernels<S>().stedc(!is(job, "N"), is(job, "V"), n, d, e, z);
 }
 
 template <Scalar S>
@@ -91,10 +122,7 @@ void checked_gebrd(const char* routine, int m, int n, StridedBatch<S> a, RealOf<
   if (!arrays.admits(routine, {{1, m < 0}, {2, n < 0}, {4, a.column_stride < least_stride(m)}}, 10,
                      {std::max({1, m, n})}, info))
     return;
-  const Status status = execute<S>(m, n, [&](const Cpu<S>& exec) {
-    CpuStages<S>::xgebrd(exec, m, n, a, vector(d), vector(e), vector(tau_q), vector(tau_p));
-  });
-  pass_on(status, std::min(m, n), d, e);
+  kernels<S>().gebrd(m, n, a, d, e, tau_q, tau_p);
 }
 
 /// The length is the least that any of LAPACK's paths takes.
@@ -153,7 +181,7 @@ void checked_syev(const char* routine, char job, char part, int n, StridedBatch<
                      {3, n < 0},
                      {5, a.column_stride < least_stride(n)}},
                     8, {std::max<Index>(1, Index{ComplexEntry<S> ? 2 : 3} * n - 1)}, info)) {
-    *info = syevd(is(job, "V"), is(part, "U"), n, a, w);
+    *info = kernels<S>().syevd(is(job, "V"), is(part, "U"), n, a, w);
   }
 }
 
@@ -196,7 +224,7 @@ void checked_syevr(const char* routine, char job, char range, char part, int n, 
                     .upper = by_value ? *upper : 0};
   task.read(is(part, "U") ? Triangle::upper : Triangle::lower);
   *info = solve_alone(task) != Status::ok;
-  if (vectors && by_value) cpu::lacpy<S>(n, *found, a, z);
+  for (int j = 0; vectors && by_value && j < *found; ++j) std::copy_n(&a(0, j), n, &z(0, j));
   for (int k = 0; vectors && *found == n && k < 2 * n; ++k) support[k] = k % 2 == 0 ? 1 : n;
 }
 

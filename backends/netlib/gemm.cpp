@@ -2,8 +2,8 @@
 // thread.
 #include <algorithm>
 
+#include <heddle/backends/c/kernels.hpp>
 #include <heddle/backends/netlib/fortran.hpp>
-#include <heddle/blas/cpu/threads.hpp>
 
 namespace {
 
@@ -34,7 +34,7 @@ void gemm(const char* routine, char op_a, char op_b, int m, int n, int k, S alph
                              beta,
                              {c, 1, ldc},
                              {is(op_a, "C"), is(op_b, "C")}};
-  detail::run_blocked({}, detail::Blocked<S>::usual(), detail::Batch<S>{p, 1, 0, 0, 0});
+  heddle::c::kernels<S>().gemm({}, {p, 1, 0, 0, 0});
 }
 
 }  // namespace

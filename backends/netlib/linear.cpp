@@ -1,7 +1,6 @@
 // LAPACK's symbols for linear systems and QR, with 32-bit integers. Arguments are checked as LAPACK
 // 3.11 checks them. As there, only a pivot that is exactly zero makes a matrix singular.
 #include <algorithm>
-#include <vector>
 
 #include <heddle/backends/netlib/arguments.hpp>
 
@@ -14,68 +13,10 @@ bool admits(const char* routine, std::initializer_list<Check> checks, int* info)
   return *info == 0;
 }
 
-/// Returns LAPACK's info, as does `factor_cholesky`.
-template <Scalar S>
-int factor_lu(int m, int n, StridedBatch<S> a, int* pivots) {
-  execute<S>(m, n, [&](const Cpu<S>& exec) { getrf(exec, m, n, a, vector(pivots)); });
-  int info = 0;
-  for (int k = std::min(m, n); k > 0; --k) {
-    ++pivots[k - 1];
-    if (a(k - 1, k - 1) == S(0)) info = k;
-  }
-  return info;
-}
-
-/// A zero on the diagonal makes X NaN, where LAPACK divides by it.
-template <Scalar S>
-void solve_triangles(int n, int columns, const Triangular<S>& first, const Triangular<S>& second,
-                     StridedBatch<S> x) {
-  execute<S>(n, columns, [&](const Cpu<S>& exec) {
-    trsm(exec, n, columns, first, x);
-    trsm(exec, n, columns, second, x);
-    exec.each(n, 1, CheckDiagonal<S>{first.a, exec.states, Status::singular});
-    store(exec, n, columns, x, x);
-  });
-}
-
-template <Scalar S>
-void solve_lu(char op, int n, int columns, StridedBatch<S> lu, const int* pivots,
-              StridedBatch<S> x) {
-  std::vector<int> rows(n);
-  for (int k = 0; k < n; ++k) rows[k] = pivots[k] - 1;
-  const auto permute = [&](int first, int end) {
-    laswp(Cpu<S>({{nullptr, 0}}, {}), first, end, vector(rows.data()), columns, x);
-  };
-  const Triangular<S> l{lu, false, true, is(op, "C")}, u{lu, true, false, is(op, "C")};
-  if (is(op, "N")) {
-    permute(0, n);
-    solve_triangles(n, columns, l, u, x);
-  } else {
-    solve_triangles(n, columns, u.transposed(), l.transposed(), x);
-    permute(n - 1, -1);
-  }
-}
-
-/// The columns before one that fails are stored.
-template <Scalar S>
-int factor_cholesky(bool upper, int n, StridedBatch<S> a) {
-  int info = 0;
-  if (upper) a = a.transposed();
-  execute<S>(n, n, [&](Cpu<S> exec) {
-    const CopyOptions triangle{.real_diagonal = true, .part = lower_triangle};
-    const StridedBatch<S> l = exec.template padded<S>(n, n);
-    copy(exec, n, n, a, l, triangle);
-    potrf(exec, n, n, l);
-    if (!exec.is_dry()) info = first_failure(n, l);
-    copy(exec, n, info == 0 ? n : info - 1, l, a, {.part = lower_triangle});
-  });
-  return info;
-}
-
 template <Scalar S>
 void checked_getrf(const char* routine, int m, int n, StridedBatch<S> a, int* pivots, int* info) {
   if (admits(routine, {{1, m < 0}, {2, n < 0}, {4, a.column_stride < least_stride(m)}}, info))
-    *info = factor_lu(m, n, a, pivots);
+    *info = kernels<S>().getrf(m, n, a, pivots);
 }
 
 template <Scalar S>
@@ -88,7 +29,7 @@ void checked_getrs(const char* routine, char op, int n, int columns, StridedBatc
               {5, lu.column_stride < least_stride(n)},
               {8, b.column_stride < least_stride(n)}},
              info)) {
-    solve_lu(op, n, columns, lu, pivots, b);
+    kernels<S>().getrs(op_of(op), n, columns, lu, pivots, b);
   }
 }
 
@@ -103,15 +44,15 @@ void checked_gesv(const char* routine, int n, int columns, StridedBatch<S> a, in
               info)) {
     return;
   }
-  *info = factor_lu(n, n, a, pivots);
-  if (*info == 0) solve_lu('N', n, columns, a, pivots, b);
+  *info = kernels<S>().getrf(n, n, a, pivots);
+  if (*info == 0) kernels<S>().getrs(Op::none, n, columns, a, pivots, b);
 }
 
 template <Scalar S>
 void checked_potrf(const char* routine, char part, int n, StridedBatch<S> a, int* info) {
   if (admits(routine, {{1, !is(part, "LU")}, {2, n < 0}, {4, a.column_stride < least_stride(n)}},
              info))
-    *info = factor_cholesky(is(part, "U"), n, a);
+    *info = kernels<S>().potrf(is(part, "U"), n, a);
 }
 
 template <Scalar S>
@@ -124,18 +65,8 @@ void checked_potrs(const char* routine, char part, int n, int columns, StridedBa
               {5, a.column_stride < least_stride(n)},
               {7, b.column_stride < least_stride(n)}},
              info)) {
-    const Triangular<S> l = is(part, "U") ? Triangular<S>{a, true}.adjoint() : Triangular<S>{a};
-    solve_triangles(n, columns, l, l.adjoint(), b);
+    kernels<S>().potrs(is(part, "U"), n, columns, a, b);
   }
-}
-
-template <Scalar S>
-void run_qr(const LinearTask<S>& task) {
-  using Solver = LinearSolver<Cpu<S>, S, Method::qr>;
-  const auto solve =
-      goes_unblocked<Method::qr, S>(task.job, 1, false) ? Solver::unblocked : Solver::blocked;
-  execute<S>(std::max(task.job.longer(), task.job.columns), task.job.shorter(),
-             [&](const Cpu<S>& exec) { solve(exec, task); });
 }
 
 /// Input that is not finite gives NaN.
@@ -144,7 +75,7 @@ void checked_geqrf(const char* routine, int m, int n, StridedBatch<S> a, S* tau,
                    const WorkArrays<S>& arrays, int* info) {
   if (arrays.admits(routine, {{1, m < 0}, {2, n < 0}, {4, a.column_stride < least_stride(m)}}, 7,
                     {m == 0 ? 1 : std::max(1, n)}, info)) {
-    run_qr(geqrf_task(m, n, a, vector(tau)));
+    kernels<S>().linear({}, Method::qr, geqrf_task(m, n, a, vector(tau)));
   }
 }
 
@@ -162,8 +93,9 @@ void checked_ormqr(const char* routine, char side, char op, int m, int n, int k,
                      {7, a.column_stride < least_stride(order)},
                      {10, c.column_stride < least_stride(m)}},
                     12, {std::max(1, right ? m : n)}, info)) {
-    run_qr(ormqr_task(right, is(op, "N") ? Op::none : Op::conjugate_transpose, m, n, k, a, false,
-                      vector(tau), c));
+    kernels<S>().linear({}, Method::qr,
+                        ormqr_task(right, is(op, "N") ? Op::none : Op::conjugate_transpose, m, n, k,
+                                   a, false, vector(tau), c));
   }
 }
 

@@ -1,5 +1,12 @@
 // Beside libheddle-netlib's source, this makes the library that shows Heddle under clang.
+#include <heddle/backends/c/run.hpp>
 #include <heddle/blas/cpu/fixed.hpp>
+
+template <heddle::c::Scalar S>
+const heddle::c::Kernels<S>& heddle::c::kernels() {
+  static constexpr Kernels<S> only_gemm{.gemm = run_gemm<S>};
+  return only_gemm;
+}
 
 namespace detail = heddle::blas::detail;
 

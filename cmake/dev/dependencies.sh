@@ -117,6 +117,9 @@ use_blas_peers() {
   export OMP_PROC_BIND=false
 }
 
+# Its peers are Heddle's own plans, and it needs Fortran.
+use_library_peers() { use_mpi; }
+
 use_batched_peers() { use_blas_peers; }
 use_wide_peers() { use_blas_peers; }
 

@@ -2,7 +2,7 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint interface install fuzz clang sanitize threads kokkos5 kokkos5-quick isa lapack validation sweeps emulated cuda hip gpu launches)
+lanes=(lint interface install fuzz clang sanitize threads kokkos5 kokkos5-quick isa python lapack validation sweeps emulated cuda hip gpu launches)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
@@ -38,12 +38,14 @@ lane_lint() {
   once clang-tidy install_clang_tidy
   local tidy=$deps/clang-tidy/prefix/bin
   shellcheck --external-sources dev .ci/run cmake/dev/*.sh tests/*/*.sh benchmarks/*.sh
-  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN tests examples benchmarks cmake
-  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples benchmarks cmake
+  "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN --ignore ANN401 \
+    --per-file-ignores 'tests/python/*:ANN' tests examples benchmarks cmake backends
+  "$deps/ruff/bin/ruff" format --no-cache --line-length 100 --check tests examples benchmarks cmake backends
   mypy --strict --no-site-packages --ignore-missing-imports --cache-dir build/lint/mypy \
     tests/machine_code/*.py tests/pack/{assemble,run}.py examples/flow/plot.py benchmarks/draw.py
-  find include backends examples tests benchmarks -type f -name '*.[ch]pp' -print0 |
+  find include backends examples tests benchmarks -type f \( -name '*.[ch]pp' -o -name '*.[ch]' \) -print0 |
     xargs -0 clang-format-19 --dry-run -Werror
+  lint_python "$tidy/clang-tidy"
   quietly cmake --preset lint "${cmake_options[@]}"
   # clang-tidy also reports the compiler's warnings, and the preset makes those errors.
   quietly python3 "$tidy/run-clang-tidy" -clang-tidy-binary "$tidy/clang-tidy" -p build/lint -quiet \
@@ -159,7 +161,8 @@ lane_isa() {
   use_test_libraries
   use_cross_compilers
   need qemu-user:qemu-aarch64
-  build release check-isa
+  build release check-isa from-c fortran-dense fortran-sem
+  if [[ $(uname -m) == x86_64 ]]; then tests/c/old_cpus.sh build/release/tests; fi
   if on_debian_12; then once simde unpack_simde; fi
   { if grep -qw avx512vl /proc/cpuinfo; then echo avx512 emulate; fi; build/release/tests/check-isa; } |
     CPLUS_INCLUDE_PATH=$deps/simde/usr/include xargs -L 1 -P "$cores" build/release/tests/check-isa
@@ -196,8 +199,9 @@ lane_install() {
   use_kokkos
   use_mpi
   need git:git
-  stop_if_lacking
+  use_python
   tests/project/routes.sh "${Kokkos_ROOT:-$deps/kokkos}"
+  tests/project/library_routes.sh "${Kokkos_ROOT:-$deps/kokkos}" "$python"
 }
 
 # Each parser for FUZZ_SECONDS. Inputs that fail stay in build/fuzz.

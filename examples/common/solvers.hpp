@@ -1,4 +1,4 @@
-// Heddle's solvers, which backends/netlib/solvers.cpp and gpu_solvers.cpp compile once for all the
+// Heddle's solvers, which solvers.cpp and gpu_solvers.cpp compile once for all the
 // programs and tests.
 #pragma once
 

@@ -1,12 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(FromFortran LANGUAGES CXX Fortran)
+project(FromFortran LANGUAGES Fortran)
 
-find_package(MPI REQUIRED COMPONENTS Fortran)
-find_package(Heddle REQUIRED COMPONENTS mpi)
-
-# A library of its own keeps Kokkos's flags away from the Fortran compiler.
-add_library(bridge STATIC bridge.cpp)
-target_link_libraries(bridge PRIVATE heddle::mpi)
-
-add_executable(from-fortran main.f90 heddle.f90)
-target_link_libraries(from-fortran PRIVATE bridge MPI::MPI_Fortran)
+find_package(MPI REQUIRED)
+find_package(Heddle REQUIRED COMPONENTS fortran)
+add_executable(from-fortran main.f90)
+target_link_libraries(from-fortran PRIVATE heddle::fortran MPI::MPI_Fortran)

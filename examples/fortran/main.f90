@@ -1,62 +1,73 @@
-! A row of unit cubes along x, four on each rank. It checks u . A u against its integral.
+! Solves -laplace(u) = f by multigrid, on a box whose layers of elements are dealt to the ranks.
 ! usage: mpirun -n N from-fortran [LX]
 program from_fortran
+  use, intrinsic :: iso_fortran_env, only: int64, real64
   use heddle
   use mpi
   implicit none
 
-  integer, parameter :: elements = 4
-  integer :: lx = 8, rank, ranks, granted, error, i, j, k, e, along
+  integer, parameter :: side = 4, layers = 2, elements = side * side * layers
+  real(real64), parameter :: pi = acos(-1.0_real64)
+  integer :: lx = 8, rank, ranks, granted, error, iterations
   character(16) :: argument
-  real(c_double), allocatable :: nodes(:)
-  real(c_double), allocatable, target, dimension(:, :, :, :) :: x, y, z, u, w, copies
-  integer(c_int64_t), allocatable :: ids(:, :, :, :)
-  real(c_double) :: found, length, exact
-  type(c_ptr) :: op
+  real(real64), allocatable, target, dimension(:, :, :, :) :: x, y, z
+  real(real64), allocatable, dimension(:, :, :, :) :: mask, exact, b, u
+  integer(int64), allocatable :: ids(:, :, :, :)
+  real(real64) :: worst
+  type(heddle_geometry) :: geometry
+  type(heddle_gs) :: gs
+  type(heddle_multigrid) :: multigrid
 
   call mpi_init_thread(mpi_thread_funneled, granted, error)
   call mpi_comm_rank(mpi_comm_world, rank, error)
   call mpi_comm_size(mpi_comm_world, ranks, error)
-  call check(heddle_start())
   call get_command_argument(1, argument)
   if (argument /= '') read (argument, *) lx
+  call make_box()
 
-  allocate (nodes(lx))
-  call check(heddle_nodes(lx, nodes))
-  allocate (x(lx, lx, lx, elements), ids(lx, lx, lx, elements))
-  allocate (y, z, u, w, copies, mold=x)
-  do e = 1, elements
-    along = rank * elements + e - 1
-    do concurrent (k=1:lx, j=1:lx, i=1:lx)
-      x(i, j, k, e) = along + (1 + nodes(i)) / 2
-      y(i, j, k, e) = (1 + nodes(j)) / 2
-      z(i, j, k, e) = (1 + nodes(k)) / 2
-      ids(i, j, k, e) = j + lx * (k - 1 + lx * (along * (lx - 1) + i - 1))
-    end do
-  end do
-  call check(heddle_create(op, lx, elements, x, y, z, ids, mpi_comm_world))
+  call heddle_create(geometry, x, y, z)
+  call heddle_create(gs, ids, mpi_comm_world)
+  call heddle_create(multigrid, geometry, gs, mask)
 
-  u = x * y
-  copies = 1
-  call check(heddle_helmholtz(op, u, w, 1.0_c_double, 2.0_c_double))
-  call check(heddle_gather_scatter(op, w))
-  call check(heddle_gather_scatter(op, copies))
-  call mpi_allreduce(sum(u * w / copies), found, 1, mpi_double_precision, mpi_sum, mpi_comm_world, error)
+  allocate (exact, b, u, mold=x)
+  exact(:, :, :, :) = sin(pi * x) * sin(pi * y) * sin(pi * z) + x
+  u(:, :, :, :) = exact * (1 - mask)  ! the values on the boundary, and a first guess of zero
+  call heddle_mass(geometry, 3 * pi**2 * (exact - x), b)
+  call heddle_multigrid_solve(multigrid, b, u, tolerance=1e-10_real64, iterations=iterations)
 
-  ! The integral of |grad u|^2 + 2 u^2.
-  length = ranks * elements
-  exact = length / 3 + length**3 / 3 + 2 * length**3 / 9
-  if (rank == 0) print '(a, i0, a, es9.2)', 'lx = ', lx, ', relative error ', found / exact - 1
+  call mpi_allreduce(maxval(abs(u - exact)), worst, 1, mpi_double_precision, mpi_max, &
+                     mpi_comm_world, error)
+  if (rank == 0) print '(a, i0, a, i0, a, es8.2)', 'lx = ', lx, ': ', iterations, &
+    ' iterations, largest error ', worst
 
-  call heddle_destroy(op)
-  call heddle_stop()
+  call heddle_destroy(multigrid)
+  call heddle_destroy(gs)
+  call heddle_destroy(geometry)
   call mpi_finalize(error)
-  if (.not. abs(found / exact - 1) < 1e-11) error stop 'the result is wrong'
+  if (.not. worst < max(0.15_real64**lx, 1e-8_real64)) error stop 'the result is wrong'
 
 contains
 
-  subroutine check(status)
-    integer(c_int), intent(in) :: status
-    if (status /= 0) call mpi_abort(mpi_comm_world, 1, error)
+  ! This rank's part of the unit cube: its nodes, their global ids, and zeros on the boundary.
+  subroutine make_box()
+    real(real64) :: nodes(lx), place(3)
+    integer :: i, j, k, e, counts(3), element(3), point(3)
+
+    call heddle_gll(nodes)
+    allocate (x(lx, lx, lx, elements), ids(lx, lx, lx, elements))
+    allocate (y, z, mask, mold=x)
+    counts = [side, side, layers * ranks]
+    do e = 1, elements
+      element = [mod(e - 1, side), mod((e - 1) / side, side), (e - 1) / side**2 + layers * rank]
+      do concurrent (k=1:lx, j=1:lx, i=1:lx)
+        place = (element + (1 + nodes([i, j, k])) / 2) / counts
+        point = element * (lx - 1) + [i, j, k] - 1
+        x(i, j, k, e) = place(1)
+        y(i, j, k, e) = place(2)
+        z(i, j, k, e) = place(3)
+        ids(i, j, k, e) = 1 + point(1) + side * lx * (point(2) + side * lx * int(point(3), int64))
+        mask(i, j, k, e) = merge(0, 1, any(point == 0 .or. point == counts * (lx - 1)))
+      end do
+    end do
   end subroutine
 end program

@@ -4,7 +4,7 @@
 
 #include "interface/support.hpp"
 
-HEDDLE_BATCHED_EXTERN(double);  // backends/netlib/solvers.cpp has HEDDLE_BATCHED_INSTANTIATE
+HEDDLE_BATCHED_EXTERN(double);  // examples/common/solvers.cpp has HEDDLE_BATCHED_INSTANTIATE
 
 namespace interface::of_batched {
 

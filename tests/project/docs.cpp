@@ -20,6 +20,11 @@ TEST_CASE("the README's example is the program heddle-quickstart") {
              ContainsSubstring("```cpp\n" + source("examples/quickstart/main.cpp") + "```"));
 }
 
+TEST_CASE("the manual's C is the example's") {
+  CHECK_THAT(source("docs/compiled-library.md"),
+             ContainsSubstring("```c\n" + source("examples/c/main.c") + "```"));
+}
+
 TEST_CASE("the manual's table of settings is the code's") {
   std::string table = "|---|---|---|---|\n";
   for (const heddle::Setting& setting : heddle::all_settings()) {

@@ -26,9 +26,9 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"info", {"core", "tune", "batched", "comm", "sem"}},
     {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh", "sem", "flow"}}};
 
-const std::set<std::string> selection_headers{"blas/target.hpp",      "core/annotations.hpp",
-                                              "core/host_memory.hpp", "simd/precise.hpp",
-                                              "simd/target.hpp",      "simt/target.hpp"};
+const std::set<std::string> selection_headers{
+    "blas/target.hpp",  "core/annotations.hpp", "core/host_memory.hpp", "core/library.hpp",
+    "simd/precise.hpp", "simd/target.hpp",      "simt/target.hpp"};
 
 /// "sem" for both sem.hpp and sem/basis.hpp.
 std::string layer_of(const std::string& header) {

@@ -3,28 +3,8 @@
 # usage: routes.sh KOKKOS_PREFIX
 set -euo pipefail
 kokkos=$(realpath "$1")
-checkout=$(realpath "$(dirname "$0")/../..")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-export OMP_PROC_BIND=false OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-
-# The working tree as it is, in a repository of its own.
-mkdir heddle
-tar -C "$checkout" --exclude=./build --exclude=./.git -cf - . | tar -xf - -C heddle
-git -C heddle init -q -b main
-git -C heddle add -A
-git -C heddle -c user.name=test -c user.email=test@example.invalid commit -qm "The working tree"
-
-# configure SOURCE BUILD OPTION...
-configure() { cmake -S "$1" -B "$2" -G Ninja --log-level=WARNING "-DKokkos_ROOT=$kokkos" "${@:3}" >/dev/null; }
-
-# project SOURCE BUILD OPTION...
-project() {
-  echo "== $2"
-  configure "$@" "-DCMAKE_CXX_FLAGS=-O2 -march=native"
-  cmake --build "$2"
-}
+# shellcheck source=tests/project/outside.sh
+. "$(dirname "$0")/outside.sh"
 
 configure heddle library -DHEDDLE_BUILD_EXAMPLES=OFF
 cmake --install library --prefix first >/dev/null
@@ -36,11 +16,8 @@ rm -r library
 
 project heddle/examples/bands installed "-DHeddle_ROOT=$work/moved"
 for n in 1 3 17 70; do installed/bands "$n"; done
-project heddle/examples/deformation also-installed "-DHeddle_ROOT=$work/moved"
-also-installed/deformation
-
-project heddle/examples/fortran from-archive "-DHeddle_ROOT=$work/archive"
-for lx in 5 12; do OMP_NUM_THREADS=1 mpiexec -n 3 from-archive/from-fortran "$lx"; done
+project heddle/examples/deformation from-archive "-DHeddle_ROOT=$work/archive"
+from-archive/deformation
 
 echo "== a missing component"
 if configure heddle/tests/project/consumer lacking "-DHeddle_ROOT=$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON 2>lacking.txt; then exit 1; fi

@@ -25,12 +25,25 @@ auto eigh(const Space& space, const EighOptions& options, const A& a, const B&..
       made.values("w", count),
       made.matrices("v", shape.n, options.job == Job::vectors ? count : 0),
       {}};
-  const EigenViews<Space, ScalarOf<A>> views{input, {b...}, pairs.w, pairs.v, made.statuses.ref()};
+  const EigenViews<ScalarOf<A>> views{input, ViewRef<Space, const ScalarOf<A>>(b...),
+                                      out<Space>(pairs.w), out<Space>(pairs.v),
+                                      made.statuses.ref()};
   solve_once<general>(space, general ? "sygv" : "syev", options.settings,
                       views.task(general, options));
   pairs.status = made.finish(space);
   return pairs;
 }
+
+/// For Kokkos to call on each entry of a batch with matrices of this size.
+template <std::copyable U>
+struct CopyEntries {
+  Index m, n;
+  StridedBatch<U> from, to;
+
+  KOKKOS_FUNCTION void operator()(Index at) const {
+    to[at / n / m](at / n % m, at % n) = from[at / n / m](at / n % m, at % n);
+  }
+};
 
 /// The first `count` along the last index of `from`, in a view of their own.
 template <ExecutionSpace Space, AnyView View>
@@ -69,8 +82,12 @@ auto eigh(const Space& space, const Interval& between, const EighOptions& option
   const auto w = made.values("w", count);
   const auto v = made.matrices("v", shape.n, options.job == Job::vectors ? count : 0);
   const auto counts = made.template per_matrix<int>("found");
-  const EigenViews<Space, ScalarOf<A>> views{input,       {b...}, w, v, made.statuses.ref(),
-                                             counts.ref()};
+  const EigenViews<ScalarOf<A>> views{input,
+                                      ViewRef<Space, const ScalarOf<A>>(b...),
+                                      out<Space>(w),
+                                      out<Space>(v),
+                                      made.statuses.ref(),
+                                      counts.ref()};
   solve_once<general>(space, general ? "sygv" : "syev", options.settings,
                       views.task(general, options, &between));
   const auto found = counts.finish(space);
@@ -127,13 +144,16 @@ auto funm(const Space& space, const A& a, const F& f, const FunmOptions& options
   const auto x = made.matrices("x", shape.n, shape.n);
   batched::detail::solve_once<false>(
       space, "funm", options.settings,
-      batched::detail::function_task<Space, S>(input, f, x, made.statuses.ref(), options.triangle));
+      batched::detail::function_task(
+          input, batched::detail::function_for<Space, batched::detail::RealFor<S>>(f),
+          batched::detail::out<Space>(x), made.statuses.ref(), options.triangle));
   return Solved{x, made.finish(space)};
 }
 
 /// auto [u, s, vh, status] = svd(a). In: a(i, j) or a(b, i, j). Out: the shapes of batched::Gesvd.
 template <ExecutionSpace Space, AnyView A>
 auto svd(const Space& space, const A& a, const SvdOptions& options = {}) {
+  using batched::detail::out;
   using Made = batched::detail::Results<Space, A>;
   using S = detail::ScalarOf<A>;
   const ViewRef<Space, const S> input(a);
@@ -147,8 +167,9 @@ auto svd(const Space& space, const A& a, const SvdOptions& options = {}) {
       {}};
   batched::detail::solve_once<false>(
       space, "gesvd", options.settings,
-      batched::detail::svd_task<Space, S>(input, found.u, found.s, found.vh, made.statuses.ref(),
-                                          options.factors, options.signs));
+      batched::detail::svd_task(input, out<Space>(found.u), out<Space>(found.s),
+                                out<Space>(found.vh), made.statuses.ref(), options.factors,
+                                options.signs));
   found.status = made.finish(space);
   return found;
 }
@@ -156,6 +177,7 @@ auto svd(const Space& space, const A& a, const SvdOptions& options = {}) {
 /// auto [r, s, status] = polar(f), for square matrices.
 template <ExecutionSpace Space, AnyView F>
 auto polar(const Space& space, const F& f, const PolarOptions& options = {}) {
+  using batched::detail::out;
   using Made = batched::detail::Results<Space, F>;
   using S = detail::ScalarOf<F>;
   const ViewRef<Space, const S> input(f);
@@ -165,7 +187,8 @@ auto polar(const Space& space, const F& f, const PolarOptions& options = {}) {
   const auto r = made.matrices("r", shape.n, shape.n), s = made.matrices("s", shape.n, shape.n);
   batched::detail::solve_once<false>(
       space, "polar", options.settings,
-      batched::detail::polar_task<Space, S>(input, r, s, made.statuses.ref(), options.signs));
+      batched::detail::polar_task(input, out<Space>(r), out<Space>(s), made.statuses.ref(),
+                                  options.signs));
   return PolarFactors<typename Made::Matrices, typename Made::Each>{r, s, made.finish(space)};
 }
 

@@ -17,10 +17,15 @@ struct OneLine : Results<Space, A> {
   OneLine(const Space& where, const A& a, const char* name = "a")
       : Results<Space, A>(shape_of(name, ViewRef<Space, const S>(a))),
         space(where),
-        call(name, a, this->statuses.ref()) {}
+        call(name, ViewRef<Space, const S>(a), this->statuses.ref()) {}
 
   const Space& space;
-  LinearCall<Space, S> call;
+  LinearCall<S> call;
+
+  template <AnyView View>
+  static auto result(const View& view) {
+    return out<Space>(view);
+  }
 
   /// Adds B, and returns the X that it makes for it.
   template <AnyView B>
@@ -28,20 +33,21 @@ struct OneLine : Results<Space, A> {
     constexpr int fewer = heddle::detail::rank_of<A> - heddle::detail::rank_of<B>;
     static_assert(fewer == 0 || fewer == 1,
                   "Heddle: b must hold a matrix or a vector for each matrix of a");
+    const ViewRef<Space, const S> given(b);
     auto x = [&] {
       if constexpr (fewer == 0) {
-        return this->matrices("x", call.shape.n, call.columns_of(call.shape, b));
+        return this->matrices("x", call.shape.n, call.columns_of(call.shape, given));
       } else {
         return this->template make<typename OneLine::template ViewOf<S*>>("x", call.shape.n);
       }
     }();
-    call.solving(b, x);
+    call.solving(given, out<Space>(x));
     return x;
   }
 
   auto inverting() {
     auto x = this->matrices("x", call.shape.n, call.shape.m);
-    call.inverting(x);
+    call.inverting(out<Space>(x));
     return x;
   }
 
@@ -83,7 +89,7 @@ auto solve(const Space& space, const A& a, const B& b, const SolveOptions& optio
 template <ExecutionSpace Space, AnyView A, AnyView Pivots, detail::Statuses Each, AnyView B>
 auto solve(const Space& space, const LuFactors<A, Pivots, Each>& factors, const B& b) {
   batched::detail::OneLine line(space, factors.lu, "lu");
-  line.call.square().factored(factors.pivots);
+  line.call.square().factored(ViewRef<Space, const int>(factors.pivots));
   return Solved{line.solving(b), line.template run<batched::detail::Method::lu>("getrs")};
 }
 
@@ -109,7 +115,7 @@ auto cholesky(const Space& space, const A& a, const CholeskyOptions& options = {
   batched::detail::OneLine line(space, a);
   const auto n = line.call.hermitian(options.triangle).shape.n;
   const auto l = line.matrices("l", n, n);
-  line.call.keeping_l(l);
+  line.call.keeping_l(line.result(l));
   return CholeskyFactor{l, line.template run<batched::detail::Method::cholesky>("potrf")};
 }
 
@@ -121,7 +127,7 @@ auto lu(const Space& space, const A& a) {
   using Pivots = typename decltype(line)::template ViewOf<int*>;
   const auto factors = line.matrices("lu", shape.m, shape.n);
   const auto pivots = line.template make<Pivots>("pivots", blas::Index{shape.shorter()});
-  line.call.keeping_lu(factors, pivots);
+  line.call.keeping_lu(line.result(factors), line.result(pivots));
   return LuFactors{factors, pivots, line.template run<batched::detail::Method::lu>("getrf")};
 }
 
@@ -133,7 +139,7 @@ auto qr(const Space& space, const A& a, const QrOptions& options = {}) {
   const blas::Index k = options.factors == Factors::full ? shape.m : shape.shorter();
   const auto q = line.matrices("q", shape.m, options.factors == Factors::none ? 0 : k);
   const auto r = line.matrices("r", k, shape.n);
-  line.call.keeping_qr(q, r, options.factors);
+  line.call.keeping_qr(line.result(q), line.result(r), options.factors);
   return QrFactors{q, r, line.template run<batched::detail::Method::qr>("qr", options.settings)};
 }
 
@@ -178,7 +184,7 @@ auto pinv(const Space& space, const A& a, const LstsqOptions& options = {}) {
 template <ExecutionSpace Space, AnyView A, AnyView B>
 auto trsm(const Space& space, const A& a, const B& b, const TrsmOptions& options = {}) {
   batched::detail::OneLine line(space, a);
-  line.call.square().substituting(b, options);
+  line.call.square().substituting(ViewRef<Space, detail::ScalarOf<A>>(b), options);
   return line.template run<batched::detail::Method::triangular>("trsm");
 }
 

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include <heddle/batched/detail/problems.hpp>
+#include <heddle/batched/detail/plan.hpp>
 
 namespace heddle::batched::inline HEDDLE_BUILD {
 
@@ -104,7 +104,8 @@ class Funm {
   void operator()(const ViewRef<Space, const S>& a, const ViewRef<Space, S>& x,
                   const ViewRef<Space, Status>& status) const {
     plan_.accept("a", a);
-    plan_.launch(detail::function_task(a, f_, x, status, triangle_));
+    plan_.launch(detail::function_task(a, detail::function_for<Space, detail::RealFor<S>>(f_), x,
+                                       status, triangle_));
   }
 
   tune::Choice choice() const { return plan_.choice(); }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <heddle/blas/plan.hpp>
+#include <heddle/core/library.hpp>
 
 namespace heddle {
 namespace blas::detail {
@@ -16,6 +17,32 @@ constexpr int static_extent(int from_end) {
   const int r = heddle::detail::rank_of<View> - from_end;
   const auto extent = r < static_cast<int>(View::traits::rank_dynamic) ? 0 : View::static_extent(r);
   return extent <= Shapes::largest ? static_cast<int>(extent) : 0;
+}
+
+/// gemv's vectors as matrices of one column.
+template <ExecutionSpace Space, RealOrComplex S>
+std::pair<ViewRef<Space, const S>, ViewRef<Space, S>> as_columns(const ViewRef<Space, const S>& a,
+                                                                 ViewRef<Space, const S> x,
+                                                                 ViewRef<Space, S> y, Op op) {
+  const Matrices matrices = matrices_of("a", a, op);
+  const auto widen = [](const char* name, auto& vectors, Index length, const char* side) {
+    vectors.check_memory(name);
+    if (vectors.rank > 2 || vectors.extent[vectors.rank - 1] != length) {
+      fail(name, " must be a vector or a batch of them with ", length, " entries, as op(a) has ",
+           side, ", but has extents ", vectors.shape());
+    }
+    vectors.extent[vectors.rank] = vectors.stride[vectors.rank] = 1;
+    ++vectors.rank;
+  };
+  widen("x", x, matrices.columns, "columns");
+  widen("y", y, matrices.rows, "rows");
+  const Index count = y.rank == 3 ? y.extent[0] : 1;
+  for (const auto& [name, input] : {std::pair{"a", a}, std::pair{"x", x}}) {
+    if (input.rank == 3 && input.extent[0] != count)
+      fail(name, " must be a batch of ", count, ", as y is, but is one of ", input.extent[0]);
+    heddle::detail::check_apart("y", y, name, input);
+  }
+  return {x, y};
 }
 
 /// M and N are C's extents where its type fixes them, and K is A's other one.
@@ -34,6 +61,9 @@ void gemm(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Sp
   } else if constexpr (fixed && Real<S>) {
     const heddle::detail::ProfilingRegion region("blas", "gemm");
     run_fixed<M, N, K, Build>(heddle::detail::threads_of(space), batch);
+  } else if constexpr (heddle::detail::library::serves<Space>) {
+    const heddle::detail::ProfilingRegion region("blas", "gemm");
+    heddle::detail::library::run<Scalar>(space, heddle::detail::library::Routine::gemm, batch);
   } else if (worth_recalling<Scalar>(space, extents)) {
     Gemm<Space, S, any_size, AutoFor<Build>>(space, extents, {.search = false})(a, b, c, options);
   } else {

@@ -2,9 +2,11 @@
 
 #include <string>
 
+#include <heddle/blas/arguments.hpp>
 #include <heddle/blas/detail/offers.hpp>
 #include <heddle/blas/detail/trial.hpp>
 #include <heddle/blas/detail/views.hpp>
+#include <heddle/core/view_ref.hpp>
 #include <heddle/tune/guard.hpp>
 
 namespace heddle::blas {

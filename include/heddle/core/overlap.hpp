@@ -5,13 +5,14 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <cstdlib>
 #include <string_view>
 
 #include <heddle/core/error.hpp>
 
 namespace heddle::detail {
 
-/// As a ViewRef is. Its strides are not negative.
+/// As an ArrayRef is.
 template <class A>
 concept StridedArray = requires(const A& a) {
   { a.rank* a.extent[0] * a.stride[0] } -> std::convertible_to<std::int64_t>;
@@ -19,6 +20,7 @@ concept StridedArray = requires(const A& a) {
 };
 
 /// The sums of 0 to `most` steps along each of some axes.
+template <std::size_t Axes>
 class Lattice {
  public:
   void add(std::int64_t step, std::int64_t most) {
@@ -50,36 +52,44 @@ class Lattice {
     std::int64_t step, most;
   };
 
-  std::array<Axis, 14> axes_{};  ///< the longest step first
+  std::array<Axis, Axes + 1> axes_{};  ///< the longest step first
   int count_ = 0;
 };
 
-/// The address of its last byte, or one before its first if it is empty.
+/// The addresses of an array's lowest and highest byte. An empty one ends before it starts.
+struct Bytes {
+  std::intptr_t first, last;
+
+  bool meet(const Bytes& other) const {
+    return std::max(first, other.first) <= std::min(last, other.last);
+  }
+};
+
 template <StridedArray A>
-std::intptr_t last_byte(const A& a) {
-  std::int64_t last = 0;
+Bytes bytes_of(const A& a) {
+  std::int64_t first = 0, last = 0;
   bool empty = a.rank == 0;
   for (int r = 0; r < a.rank; ++r) {
-    last += (a.extent[r] - 1) * a.stride[r];
+    (a.stride[r] < 0 ? first : last) += (a.extent[r] - 1) * a.stride[r];
     empty |= a.extent[r] == 0;
   }
-  return reinterpret_cast<std::intptr_t>(a.data) +
-         (empty ? 0 : last + 1) * std::int64_t{sizeof(*a.data)} - 1;
+  const auto start = reinterpret_cast<std::intptr_t>(a.data);
+  constexpr std::int64_t size = sizeof(*a.data);
+  return empty ? Bytes{start, start - 1}
+               : Bytes{start + first * size, start + (last + 1) * size - 1};
 }
 
 template <StridedArray A, StridedArray B>
 bool overlap(const A& a, const B& b) {
-  const auto first_a = reinterpret_cast<std::intptr_t>(a.data),
-             first_b = reinterpret_cast<std::intptr_t>(b.data);
-  const std::intptr_t last_b = last_byte(b);
-  if (std::max(first_a, first_b) > std::min(last_byte(a), last_b)) return false;
+  const Bytes in_a = bytes_of(a), in_b = bytes_of(b);
+  if (!in_a.meet(in_b)) return false;
   // A byte of both lies some steps after a's first, and some steps before b's last.
   constexpr std::int64_t size_a = sizeof(*a.data), size_b = sizeof(*b.data);
-  Lattice steps;
+  Lattice<1 + (sizeof(a.stride) + sizeof(b.stride)) / sizeof(a.stride[0])> steps;
   steps.add(1, size_a - 1 + size_b - 1);
-  for (int r = 0; r < a.rank; ++r) steps.add(a.stride[r] * size_a, a.extent[r] - 1);
-  for (int r = 0; r < b.rank; ++r) steps.add(b.stride[r] * size_b, b.extent[r] - 1);
-  return steps.holds(last_b - first_a);
+  for (int r = 0; r < a.rank; ++r) steps.add(std::abs(a.stride[r]) * size_a, a.extent[r] - 1);
+  for (int r = 0; r < b.rank; ++r) steps.add(std::abs(b.stride[r]) * size_b, b.extent[r] - 1);
+  return steps.holds(in_b.last - in_a.first);
 }
 
 template <StridedArray A, StridedArray B>

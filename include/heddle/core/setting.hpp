@@ -76,6 +76,7 @@ class Settings {
   }
 
   bool empty() const { return values_.empty(); }
+  const auto& values() const { return values_; }
   void set(const Entry& entry) { values_[entry.name] = entry.value; }
 
   std::optional<std::string> find(const Setting& setting) const {
@@ -84,6 +85,8 @@ class Settings {
   }
 
  private:
+  friend class SettingsScope;
+
   std::map<std::string, std::string, std::less<>> values_;
 };
 
@@ -104,6 +107,13 @@ class SettingsScope {
 
   /// Whether this thread has one.
   static bool exists() { return innermost() != nullptr; }
+
+  /// These values, and beneath them those of this thread's scopes.
+  static Settings under(Settings all) {
+    for (const SettingsScope* scope = innermost(); scope; scope = scope->outer_)
+      all.values_.insert(scope->settings_.values_.begin(), scope->settings_.values_.end());
+    return all;
+  }
 
  private:
   friend std::optional<std::string> detail::in_scope(const Setting& setting);

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include <heddle/batched/detail/solvers.hpp>
-#include <heddle/batched/detail/tuning.hpp>
+#include <heddle/batched/detail/host_engine.hpp>
 #include <heddle/batched/gpu/grading.hpp>
 #include <heddle/batched/gpu/panels.hpp>
 #include <heddle/batched/gpu/sb2st.hpp>
@@ -32,24 +31,15 @@ Tuning tuning_for(const Space& space, const Settings& settings) {
 template <Scalar S, ExecutionSpace Space, std::invocable<Tuning> Use>
 auto with_tuning(const Space& space, const Settings& settings, const Use& use) {
   if constexpr (heddle::detail::on_host<Space>) {
-    const Tuning* const kept =
-        settings.empty() ? kept_tuning<sizeof(RealOf<S>), ComplexEntry<S>>() : nullptr;
-    if (kept) return use(*kept);
+    return with_host_tuning<sizeof(RealOf<S>), ComplexEntry<S>>(settings, use);
+  } else {
+    return use(tuning_for<S>(space, settings));
   }
-  return use(tuning_for<S>(space, settings));
 }
 
-/// What the choice of threads knows of a batch.
-struct Load {
-  Index batch, longer, shorter;
-  bool in_lanes = false;
-  bool divisible = true;  ///< whether threads can share one matrix
-  int lightness = 1;      ///< how many times less work it is than an eigenproblem
-};
-
-/// On a host, threads share a batch or work on one matrix together.
+/// On a host.
 template <ExecutionSpace Space, Real T>
-class Engine {
+class Engine : public HostEngine<T> {
   static_assert(heddle::detail::on_host<Space>,
                 "Heddle: the eigen and SVD solvers need a host, CUDA or HIP execution space");
 
@@ -61,57 +51,21 @@ class Engine {
   tune::Hardware hardware() const {
     return {tune::detail::this_cpu(), std::string(simd::Native::name), {}};
   }
-  Index bytes() const {
-    return (arenas_ * arena_size_ + threads_ * packing_size_) * Index{sizeof(T)};
-  }
-
-  /// The bytes that a job needs for each matrix.
-  template <std::invocable<Executor, Chunk> Job>
-  Index measure(const Knobs& knobs, const Job& job) const {
-    Index peak = 0;
-    job(Executor({cpu::Arena(peak)}, knobs), Chunk{0});
-    return peak;
-  }
 
   /// `packing` is what each thread needs for its products.
   void reserve(const Load& load, Index bytes_each, Index packing, const Settings&) {
-    threads_ = space_.concurrency();
-    arenas_ = std::min<Index>(threads_, load.batch);
-    arena_size_ = round_up(bytes_each / Index{sizeof(T)}, 64);
-    packing_size_ = packing;
-    memory_ = Workspace<T>(bytes() / Index{sizeof(T)});
+    this->divide(space_.concurrency(), load, bytes_each, packing);
+    memory_ = Workspace<T>(this->bytes() / Index{sizeof(T)});
   }
 
   /// Returns when the job is done.
   template <std::invocable<Executor, Chunk> Job>
   void run(const Load& load, const Knobs& knobs, const Job& job) const {
-    if (load.batch == 0) return;
-    const auto size = [](Index count) { return static_cast<double>(count); };
-    const Index grain = load.in_lanes ? simd::width<T> : 1;
-    const double cycles = size(ceil_div(load.batch, grain)) * size(load.longer + 8) *
-                          size(load.shorter + 8) * size(load.shorter + 8) / load.lightness;
-    const Index workers =
-        std::min(arenas_, static_cast<Index>(std::clamp(cycles / 32768, 1.0, 1e9)));
-    ThreadTeam threads = heddle::detail::threads_of(space_);
-    threads.size = threads_;
-    // All threads on one matrix are about as fast as one thread for each 256 of its order.
-    const bool together =
-        workers == 1 || (load.divisible && !load.in_lanes && load.batch < threads_ &&
-                         load.batch <= load.shorter / 256);
-    const auto work = [&](int worker, Index first, Index end) {
-      const cpu::Arena arena(memory_.data() + worker * arena_size_, arena_size_ * Index{sizeof(T)});
-      T* const packing = memory_.data() + arenas_ * arena_size_ + worker * packing_size_;
-      job(Executor({arena, packing, together ? threads : ThreadTeam{}, packing_size_}, knobs,
-                   end - first),
-          Chunk{first});
-    };
-    threads.share(together ? 1 : workers, load.batch, work, grain);
+    HostEngine<T>::run(heddle::detail::threads_of(space_), memory_.data(), load, knobs, job);
   }
 
  private:
   Space space_;
-  int threads_ = 1;
-  Index arenas_ = 0, arena_size_ = 0, packing_size_ = 0;
   Workspace<T> memory_{0};
 };
 

@@ -11,56 +11,18 @@
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
-/// What an engine needs to run a task of one method on one route.
-template <ExecutionSpace Space, Scalar S, Method M>
-struct LinearRoute {
-  using Executor = typename Engine<Space, RealOf<S>>::Executor;
-  using Solver = LinearSolver<Executor, S, M>;
-
-  const LinearTask<S>& task;
-  bool unblocked;
-  void (*solve)(const Executor&, const LinearTask<S>&);
-
-  /// Only the policy's routes are compiled.
-  template <Policy P = Auto>
-  static LinearRoute of(const LinearTask<S>& task) {
-    if constexpr (std::same_as<P, Unblocked>) {
-      if (!fits_unblocked<M, S>(task.job, Executor::on_gpu)) {
-        fail("Unblocked has no space for a matrix of ", task.job.m, " x ", task.job.n, " with ",
-             task.job.columns, " right-hand sides; use Blocked or Auto");
-      }
-      return {task, true, Solver::unblocked};
-    } else {
-      if constexpr (std::same_as<P, Auto>) {
-        if (goes_unblocked<M, S>(task.job, task.batch, Executor::on_gpu))
-          return {task, true, Solver::unblocked};
-      }
-      return {task, false, Solver::blocked};
-    }
-  }
-
-  Load load() const {
-    const LinearJob& job = task.job;
-    return {task.batch,    std::max(job.longer(), job.columns),
-            job.shorter(), unblocked,
-            true,          M == Method::qr || M == Method::least_squares ? 4 : 16};
-  }
-
-  Index packing() const { return unblocked ? 0 : packing_size<Executor>(load().longer); }
-
-  void operator()(const Executor& exec, Chunk chunk) const {
-    solve(exec, task.part(chunk, exec.batch));
-  }
-};
-
 template <Method M, ExecutionSpace Space, Scalar S>
 void solve_once(const Space& space, const char* name, const LinearTask<S>& task,
                 const Settings& settings = {}) {
   const heddle::detail::ProfilingRegion region("batched", name);
-  const auto route = LinearRoute<Space, S, M>::of(task);
-  const Knobs knobs = with_tuning<S>(
-      space, settings, [&](const Tuning& tuning) { return tuning.at(task.job.shorter()); });
-  run_once<RealOf<S>>(space, route.load(), knobs, route.packing(), settings, route);
+  if constexpr (library::serves<Space>) {
+    library::run<S>(space, library::Routine::linear, task, settings, static_cast<int>(M));
+  } else {
+    const auto route = LinearRoute<typename Engine<Space, RealOf<S>>::Executor, S, M>::of(task);
+    const Knobs knobs = with_tuning<S>(
+        space, settings, [&](const Tuning& tuning) { return tuning.at(task.job.shorter()); });
+    run_once<RealOf<S>>(space, route.load(), knobs, route.packing(), settings, route);
+  }
 }
 
 /// Its calls take any job whose sizes are at most those of `largest`.
@@ -69,8 +31,9 @@ class LinearPlan {
   static_assert(std::same_as<P, Auto> || std::same_as<P, Unblocked> || std::same_as<P, Blocked>,
                 "Heddle: a linear solver's policy is Auto, Unblocked or Blocked");
   using S = EntryFor<Given>;
-  using Route = LinearRoute<Space, S, M>;
-  static constexpr bool gpu = Route::Executor::on_gpu;
+  using Executor = typename Engine<Space, RealOf<S>>::Executor;
+  using Route = LinearRoute<Executor, S, M>;
+  static constexpr bool gpu = Executor::on_gpu;
 
  public:
   /// The route of the plan's own sizes and batch.
@@ -121,12 +84,12 @@ class LinearPlan {
     engine_.reserve(own.load(), bytes, packing, settings);
   }
 
-  LinearCall<Space, Given> call(const char* name, const In& a, const Statuses& status) const {
+  LinearCall<Given> call(const char* name, const In& a, const Statuses& status) const {
     check_within(limits_, name, a);
     return {name, a, status};
   }
 
-  void launch(const LinearCall<Space, Given>& call) const {
+  void launch(const LinearCall<Given>& call) const {
     if (!call.task.job.identity && call.task.job.columns > columns_) {
       fail("b must have at most the plan's ", columns_, " right-hand sides, but has ",
            call.task.job.columns);

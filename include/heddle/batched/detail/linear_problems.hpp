@@ -1,24 +1,23 @@
-// From the views of a linear solver's call to its task, with every check.
+// From the views of a linear solver's call to its task, with every check. It needs no Kokkos.
 #pragma once
 
 #include <utility>
 
 #include <heddle/batched/detail/views.hpp>
 #include <heddle/batched/lapack/linear_task.hpp>
-#include <heddle/batched/linear_arguments.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
 /// Starts from A and the statuses. Each step adds the views of one part of the job.
-template <ExecutionSpace Space, RealOrComplex Given>
+template <GivenScalar Given>
 class LinearCall {
   using S = EntryFor<Given>;
 
  public:
-  using In = ViewRef<Space, const Given>;
-  using Out = ViewRef<Space, Given>;
+  using In = ArrayRef<const Given>;
+  using Out = ArrayRef<Given>;
 
-  LinearCall(const char* name, const In& a, const ViewRef<Space, Status>& status)
+  LinearCall(const char* name, const In& a, const ArrayRef<Status>& status)
       : shape(shape_of(name, a)), name_(name) {
     task.batch = shape.batch;
     task.job.m = static_cast<int>(shape.m);
@@ -56,7 +55,7 @@ class LinearCall {
     return square();
   }
 
-  LinearCall& factored(const ViewRef<Space, const int>& pivots) {
+  LinearCall& factored(const ArrayRef<const int>& pivots) {
     task.integers = noted("pivots", pivots, {shape.m});
     return factored();
   }
@@ -87,7 +86,7 @@ class LinearCall {
     return *this;
   }
 
-  LinearCall& keeping_lu(const Out& lu, const ViewRef<Space, int>& pivots) {
+  LinearCall& keeping_lu(const Out& lu, const ArrayRef<int>& pivots) {
     task.job.factor_rows = task.job.m;
     task.factors = noted("lu", lu, {shape.m, shape.n}, true);
     task.integers = noted("pivots", pivots, {shape.shorter()});
@@ -115,20 +114,28 @@ class LinearCall {
     return *this;
   }
 
+  /// As LAPACK's geqrf leaves them.
+  LinearCall& keeping_reflectors(const Out& factors, const Out& tau) {
+    task.job.factor_rows = task.job.m;
+    task.factors = noted("factors", factors, {shape.m, shape.n}, true);
+    task.scalars = noted("tau", tau, {shape.shorter()});
+    return *this;
+  }
+
   LinearCall& determinant(const Out& det) {
     task.job.determinant = LinearJob::Determinant::value;
     task.scalars = each("det", det);
     return square();
   }
 
-  LinearCall& determinant(const Out& sign, const ViewRef<Space, RealOf<S>>& logarithm) {
+  LinearCall& determinant(const Out& sign, const ArrayRef<RealOf<S>>& logarithm) {
     task.job.determinant = LinearJob::Determinant::logarithm;
     task.scalars = each("sign", sign);
     task.logarithm = each("logabsdet", logarithm);
     return square();
   }
 
-  LinearCall& ranking(const ViewRef<Space, int>& rank, const std::optional<double>& rcond) {
+  LinearCall& ranking(const ArrayRef<int>& rank, const std::optional<double>& rcond) {
     if (rcond && !(*rcond >= 0)) fail("rcond must be 0 or more, but is ", *rcond);
     task.job.rcond = rcond.value_or(-1);
     task.integers = each("rank", rank);
@@ -159,7 +166,7 @@ class LinearCall {
   }
 
   template <std::destructible U>
-  auto noted(const char* name, const ViewRef<Space, U>& view, std::initializer_list<Index> extents,
+  auto noted(const char* name, const ArrayRef<U>& view, std::initializer_list<Index> extents,
              bool in_place = false) {
     const auto batch = shape.batch_of(name, view, extents);
     views_.add(name, view, in_place);
@@ -167,14 +174,14 @@ class LinearCall {
   }
 
   template <std::destructible U>
-  auto each(const char* name, const ViewRef<Space, U>& view) {
+  auto each(const char* name, const ArrayRef<U>& view) {
     const auto batch = shape.per_matrix(name, view);
     views_.add(name, view);
     return batch;
   }
 
   const char* name_;
-  Arguments<Space> views_;
+  Arguments views_;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

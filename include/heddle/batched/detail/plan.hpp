@@ -7,13 +7,17 @@
 #include <string>
 
 #include <heddle/batched/detail/engine.hpp>
-#include <heddle/batched/detail/views.hpp>
+#include <heddle/batched/detail/problems.hpp>
 #include <heddle/batched/policies.hpp>
+#include <heddle/core/library.hpp>
 #include <heddle/core/one_call.hpp>
+#include <heddle/core/view_ref.hpp>
 #include <heddle/tune/guard.hpp>
 #include <heddle/tune/policy.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
+
+namespace library = heddle::detail::library;
 
 template <Policy P>
 inline constexpr Routes routes_of =
@@ -28,8 +32,8 @@ template <Policy... Policies>
 inline constexpr Routes routes_of<OneOf<Policies...>> = (routes_of<Policies> | ...);
 
 /// Throws unless the input's shape is within a plan's.
-template <ExecutionSpace Space, std::destructible U>
-void check_within(const Shape& limits, const char* name, const ViewRef<Space, U>& input) {
+template <std::destructible U>
+void check_within(const Shape& limits, const char* name, const ArrayRef<U>& input) {
   const Shape shape = shape_of(name, input);
   if (shape.m > limits.m || shape.n > limits.n || shape.batch > limits.batch) {
     fail(name, " must be at most the plan's ", limits.m, " x ", limits.n, " in a batch of ",
@@ -53,37 +57,20 @@ std::string describe_plan(const char* name, const Shape& limits, const Engine<Sp
                                 "; ", engine.bytes(), " bytes of workspace\n");
 }
 
-/// An engine's job for an eigen or SVD task.
-template <Executor X, Routes R, bool General, AnyTask Task>
-auto job_of(const Task& task) {
-  return [&task](const X& exec, Chunk chunk) {
-    using Compiled = Solvers<X, typename Task::Entry, R>;
-    if constexpr (!Task::is_eigen) {
-      Compiled::gesvd(exec, task.part(chunk, exec.batch));
-    } else if constexpr (Task::holds_function) {
-      solve<false, R>(exec, task.part(chunk, exec.batch));
-    } else if constexpr (General) {
-      Compiled::sygv(exec, task.part(chunk, exec.batch));
-    } else {
-      Compiled::syev(exec, task.part(chunk, exec.batch));
-    }
-  };
-}
-
 /// What a plan with the policy Auto would do with the task, without the cost of building one.
 template <bool General, ExecutionSpace Space, AnyTask Task>
-void solve_once(const Space& space, const char* name, const Settings& settings, Task task) {
-  using T = RealOf<typename Task::Entry>;
-  using X = typename Engine<Space, T>::Executor;
+void solve_once(const Space& space, const char* name, const Settings& settings, const Task& task) {
+  using S = typename Task::Entry;
   const heddle::detail::ProfilingRegion region("batched", name);
-  const Knobs knobs = with_tuning<typename Task::Entry>(space, settings, [&](const Tuning& tuning) {
-    task.lanes_share = tuning.lanes_share(task.batch, simd::width<T>);
-    return tuning.at(task.shorter());
-  });
-  const bool small = route_of(task, all_routes, X::on_gpu, knobs) < Route::divide_and_conquer;
-  run_once<T>(space, {task.batch, task.longer(), task.shorter(), small}, knobs,
-              small ? 0 : packing_size<X>(task.longer()), settings,
-              job_of<X, all_routes, General>(task));
+  if constexpr (library::serves<Space>) {
+    library::run<S>(space, Task::is_eigen ? library::Routine::eigen : library::Routine::svd, task,
+                    settings);
+  } else {
+    using Routed = SpectralRoute<typename Engine<Space, RealOf<S>>::Executor, General, Task>;
+    const Routed route =
+        with_tuning<S>(space, settings, [&](const Tuning& tuning) { return Routed(task, tuning); });
+    run_once<RealOf<S>>(space, route.load(), route.knobs, route.packing(), settings, route);
+  }
 }
 
 /// `General` says that there is a B.
@@ -123,7 +110,7 @@ class Plan {
   }
 
   template <std::destructible U>
-  void accept(const char* name, const ViewRef<Space, U>& input) const {
+  void accept(const char* name, const ArrayRef<U>& input) const {
     check_within(limits_, name, input);
   }
 
@@ -226,6 +213,61 @@ class Plan {
   Tuning tuning_;
   Engine<Space, RealOf<S>> engine_;
   Route route_;
+};
+
+/// A host calls the function through a pointer, so that its solvers are compiled once. A GPU's
+/// kernels hold a copy.
+template <ExecutionSpace Space, Real T, ScalarFunction<T> F>
+auto function_for(const F& f) {
+  if constexpr (heddle::detail::on_host<Space>) {
+    return HostFunction<T>::of(f);
+  } else {
+    return f;
+  }
+}
+
+/// The plan of an eigenproblem, with a B if `General`.
+template <ExecutionSpace Space, RealOrComplex Given, Policy P, bool General>
+class EigenPlan : public Plan<Space, EntryFor<Given>, EigenTask<EntryFor<Given>>, P, General> {
+ public:
+  EigenPlan(const Space& space, Index n, Index batch, const EighOptions& options)
+      : EigenPlan::Plan(space, General ? "sygv" : "syev", {batch, n, n}, options.settings,
+                        [&](int, int order) {
+                          return blank_eigen_task<EntryFor<Given>>(order, General,
+                                                                   options.job == Job::vectors);
+                        }),
+        options_(options) {
+    pairs_wanted(options, n);
+  }
+
+  void solve(const EigenViews<Given>& views, const Interval* between = nullptr) const {
+    this->accept("a", views.a);
+    this->launch(views.task(General, options_, between));
+  }
+
+ private:
+  EighOptions options_;
+};
+
+/// The plan of an SVD, or of the polar decomposition that is made of it.
+template <ExecutionSpace Space, RealOrComplex Given, Policy P>
+class SvdPlan : public Plan<Space, EntryFor<Given>, SvdTask<EntryFor<Given>>, P> {
+  using S = EntryFor<Given>;
+
+ public:
+  SvdPlan(const Space& space, const Shape& limits, const SvdOptions& options, bool polar = false)
+      : SvdPlan::Plan(space, polar ? "polar" : "gesvd", limits, options.settings,
+                      [&](int longer, int shorter) {
+                        return blank_svd_task<S>({0, longer, shorter}, options.factors,
+                                                 options.signs, polar);
+                      }),
+        factors(options.factors),
+        signs(options.signs) {
+    check_signs<S>(limits, factors, signs);
+  }
+
+  Factors factors;
+  Signs signs;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

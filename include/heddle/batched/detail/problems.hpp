@@ -1,9 +1,9 @@
-// From the views of an eigen or SVD call to its task, with every check.
+// From the views of an eigen or SVD call to its task, with every check. It needs no Kokkos.
 #pragma once
 
 #include <utility>
 
-#include <heddle/batched/detail/plan.hpp>
+#include <heddle/batched/detail/views.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
@@ -21,14 +21,14 @@ EigenTask<S, F> blank_eigen_task(int n, bool general, bool vectors, const F& fun
 }
 
 /// The views of an eigenproblem. Those that it lacks have rank 0.
-template <ExecutionSpace Space, RealOrComplex Given>
+template <GivenScalar Given>
 struct EigenViews {
   using S = EntryFor<Given>;
-  ViewRef<Space, const Given> a, b;
-  ViewRef<Space, RealOf<S>> w;
-  ViewRef<Space, Given> v;  ///< without it, the vectors replace a's first columns
-  ViewRef<Space, Status> status;
-  ViewRef<Space, int> found = {};
+  ArrayRef<const Given> a, b;
+  ArrayRef<RealOf<S>> w;
+  ArrayRef<Given> v;  ///< without it, the vectors replace a's first columns
+  ArrayRef<Status> status;
+  ArrayRef<int> found = {};
 
   /// `between` is given where `found` is.
   EigenTask<S> task(bool general, const EighOptions& options,
@@ -59,7 +59,7 @@ struct EigenViews {
       task.lower = between->lower;
       task.upper = between->upper;
     }
-    Arguments<Space> views;
+    Arguments views;
     views.add("a", a);
     views.add("b", b);
     views.add("w", w);
@@ -72,30 +72,18 @@ struct EigenViews {
   }
 };
 
-/// A host calls the function through a pointer, so that its solvers are compiled once. A GPU's
-/// kernels hold a copy.
-template <ExecutionSpace Space, Real T, ScalarFunction<T> F>
-auto function_for(const F& f) {
-  if constexpr (heddle::detail::on_host<Space>) {
-    return HostFunction<T>::of(f);
-  } else {
-    return f;
-  }
-}
-
-/// X = f(A)
-template <ExecutionSpace Space, RealOrComplex Given, ScalarFunction<RealFor<Given>> F>
-auto function_task(const ViewRef<Space, const Given>& a, const F& f, const ViewRef<Space, Given>& x,
-                   const ViewRef<Space, Status>& status, Triangle triangle) {
+/// X = f(A), where f is what the task holds.
+template <GivenScalar Given, std::copy_constructible F>
+auto function_task(const ArrayRef<const Given>& a, const F& f, const ArrayRef<Given>& x,
+                   const ArrayRef<Status>& status, Triangle triangle) {
   const Shape shape = shape_of("a", a);
   shape.check_square("a");
-  auto task = blank_eigen_task<EntryFor<Given>>(static_cast<int>(shape.n), false, true,
-                                                function_for<Space, RealFor<Given>>(f));
+  auto task = blank_eigen_task<EntryFor<Given>>(static_cast<int>(shape.n), false, true, f);
   task.batch = shape.batch;
   task.a = shape.batch_of("a", a, {shape.n, shape.n});
   task.v = shape.batch_of("x", x, {shape.n, shape.n});
   task.status = shape.per_matrix("status", status);
-  Arguments<Space> views;
+  Arguments views;
   views.add("a", a);
   views.add("x", x, true);
   views.add("status", status);
@@ -120,13 +108,10 @@ void check_signs(const Shape& shape, Factors factors, Signs signs) {
 }
 
 /// A wide matrix is solved as its transpose, whose U and conj(V) are its conj(V) and U.
-template <ExecutionSpace Space, RealOrComplex Given>
-SvdTask<EntryFor<Given>> svd_task(const ViewRef<Space, const Given>& a,
-                                  const ViewRef<Space, Given>& u,
-                                  const ViewRef<Space, RealFor<Given>>& s,
-                                  const ViewRef<Space, Given>& vh,
-                                  const ViewRef<Space, Status>& status, Factors factors,
-                                  Signs signs) {
+template <GivenScalar Given>
+SvdTask<EntryFor<Given>> svd_task(const ArrayRef<const Given>& a, const ArrayRef<Given>& u,
+                                  const ArrayRef<RealFor<Given>>& s, const ArrayRef<Given>& vh,
+                                  const ArrayRef<Status>& status, Factors factors, Signs signs) {
   using S = EntryFor<Given>;
   const Shape shape = shape_of("a", a);
   check_signs<S>(shape, factors, signs);
@@ -141,7 +126,7 @@ SvdTask<EntryFor<Given>> svd_task(const ViewRef<Space, const Given>& a,
   } else if (u.size() + vh.size() > 0) {
     fail("u and vh are given, but the plan's factors are none");
   }
-  Arguments<Space> views;
+  Arguments views;
   views.add("a", a);
   views.add("u", u, true);
   views.add("s", s);
@@ -154,70 +139,27 @@ SvdTask<EntryFor<Given>> svd_task(const ViewRef<Space, const Given>& a,
   return task;
 }
 
-template <ExecutionSpace Space, RealOrComplex Given>
-SvdTask<EntryFor<Given>> polar_task(const ViewRef<Space, const Given>& f,
-                                    const ViewRef<Space, Given>& r, const ViewRef<Space, Given>& s,
-                                    const ViewRef<Space, Status>& status, Signs signs) {
+template <GivenScalar Given>
+SvdTask<EntryFor<Given>> polar_task(const ArrayRef<const Given>& f, const ArrayRef<Given>& r,
+                                    const ArrayRef<Given>& s, const ArrayRef<Status>& status,
+                                    Signs signs, std::array<const char*, 2> names = {"f", "s"}) {
+  const auto [input, hermitian] = names;
   using S = EntryFor<Given>;
-  const Shape shape = shape_of("f", f);
-  shape.check_square("f");
+  const Shape shape = shape_of(input, f);
+  shape.check_square(input);
   check_signs<S>(shape, Factors::thin, signs);
   const Index n = shape.n;
   SvdTask<S> task = blank_svd_task<S>(shape, Factors::thin, signs, true);
-  task.a = shape.batch_of("f", f, {n, n});
+  task.a = shape.batch_of(input, f, {n, n});
   task.u = shape.batch_of("r", r, {n, n});
-  task.v = shape.batch_of("s", s, {n, n});
+  task.v = shape.batch_of(hermitian, s, {n, n});
   task.status = shape.per_matrix("status", status);
-  Arguments<Space> views;
-  views.add("f", f);
+  Arguments views;
+  views.add(input, f);
   views.add("r", r, true);
-  views.add("s", s, true);
+  views.add(hermitian, s, true);
   views.add("status", status);
   return task;
 }
-
-/// The plan of an eigenproblem, with a B if `General`.
-template <ExecutionSpace Space, RealOrComplex Given, Policy P, bool General>
-class EigenPlan : public Plan<Space, EntryFor<Given>, EigenTask<EntryFor<Given>>, P, General> {
- public:
-  EigenPlan(const Space& space, Index n, Index batch, const EighOptions& options)
-      : EigenPlan::Plan(space, General ? "sygv" : "syev", {batch, n, n}, options.settings,
-                        [&](int, int order) {
-                          return blank_eigen_task<EntryFor<Given>>(order, General,
-                                                                   options.job == Job::vectors);
-                        }),
-        options_(options) {
-    pairs_wanted(options, n);
-  }
-
-  void solve(const EigenViews<Space, Given>& views, const Interval* between = nullptr) const {
-    this->accept("a", views.a);
-    this->launch(views.task(General, options_, between));
-  }
-
- private:
-  EighOptions options_;
-};
-
-/// The plan of an SVD, or of the polar decomposition that is made of it.
-template <ExecutionSpace Space, RealOrComplex Given, Policy P>
-class SvdPlan : public Plan<Space, EntryFor<Given>, SvdTask<EntryFor<Given>>, P> {
-  using S = EntryFor<Given>;
-
- public:
-  SvdPlan(const Space& space, const Shape& limits, const SvdOptions& options, bool polar = false)
-      : SvdPlan::Plan(space, polar ? "polar" : "gesvd", limits, options.settings,
-                      [&](int longer, int shorter) {
-                        return blank_svd_task<S>({0, longer, shorter}, options.factors,
-                                                 options.signs, polar);
-                      }),
-        factors(options.factors),
-        signs(options.signs) {
-    check_signs<S>(limits, factors, signs);
-  }
-
-  Factors factors;
-  Signs signs;
-};
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

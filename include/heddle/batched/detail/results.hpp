@@ -5,8 +5,18 @@
 #include <type_traits>
 
 #include <heddle/batched/detail/views.hpp>
+#include <heddle/batched/returned.hpp>
+#include <heddle/core/view_ref.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
+
+using heddle::detail::ScalarOf;
+
+/// A view as an argument that a call on this space writes.
+template <ExecutionSpace Space, AnyView View>
+ViewRef<Space, ScalarOf<View>> out(const View& view) {
+  return view;
+}
 
 /// Makes the results for an input's batch, in its memory space and, unless that is strided, its
 /// layout.

@@ -107,7 +107,7 @@ class StageCall {
     task.batch = shape.batch;
     task.status = {made.statuses.ref().data, 1};
     task.on_fault = OnFault::skip;
-    const auto route = LinearRoute<Space, S, M>::of(task);
+    const auto route = LinearRoute<Executor, S, M>::of(task);
     run_once<T>(space_, route.load(), knobs, route.packing(), settings_, route);
     return made.finish(space_);
   }
@@ -147,7 +147,7 @@ class StageCall {
   heddle::detail::ProfilingRegion region_;
   Space space_;
   const Settings& settings_;
-  mutable Arguments<Space> views_;
+  mutable Arguments views_;
 };
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

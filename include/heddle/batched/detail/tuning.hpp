@@ -124,4 +124,11 @@ const Tuning* kept_tuning() {
   return &*kept;
 }
 
+/// Returns use(tuning), for a call on the host without a plan.
+template <int RealBytes, bool Complex, std::invocable<Tuning> Use>
+auto with_host_tuning(const Settings& settings, const Use& use) {
+  const Tuning* const kept = settings.empty() ? kept_tuning<RealBytes, Complex>() : nullptr;
+  return kept ? use(*kept) : use(Tuning(RealBytes, Complex, settings));
+}
+
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -1,4 +1,4 @@
-// From views to plain data, with every check.
+// From views to plain data, with every check. It needs no Kokkos.
 #pragma once
 
 #include <algorithm>
@@ -9,35 +9,32 @@
 #include <type_traits>
 #include <vector>
 
-#include <heddle/batched/arguments.hpp>
 #include <heddle/batched/lapack/tasks.hpp>
-#include <heddle/core/view_ref.hpp>
+#include <heddle/batched/options.hpp>
+#include <heddle/core/array_ref.hpp>
 
 namespace heddle::batched::detail::inline HEDDLE_BUILD {
 
+using heddle::detail::ArrayRef;
 using heddle::detail::fail;
 
 inline constexpr Index longest_side = 1 << 26;
 
-using heddle::detail::ScalarOf;
-
-template <RealOrComplex S>
+template <GivenScalar S>
 using RealFor = RealOf<EntryFor<S>>;
 
 /// What the routines take a view's values for.
 template <std::destructible U>
-using Plain =
-    typename std::conditional_t<Complex<std::remove_const_t<U>>, LaidOut<std::remove_const_t<U>>,
-                                std::remove_const<U>>::type;
+using Plain = typename std::conditional_t<std::is_class_v<U>, LaidOut<std::remove_const_t<U>>,
+                                          std::remove_const<U>>::type;
 
 /// A call's views, by name.
-template <ExecutionSpace Space>
 class Arguments {
  public:
   /// Throws if it shares memory with an earlier one, and either is written. With `in_place`, a
   /// result may start where an input does, with the same strides.
   template <std::destructible U>
-  void add(const char* name, const ViewRef<Space, U>& view, bool in_place = false) {
+  void add(const char* name, const ArrayRef<U>& view, bool in_place = false) {
     if (view.rank == 0) return;
     Noted& next = all_.at(count_++);
     next.name = name;
@@ -50,12 +47,9 @@ class Arguments {
       next.extent[r + 1] = view.extent[r];
       next.stride[r + 1] = view.stride[r] * Index{sizeof(U)};
     }
-    next.last = heddle::detail::last_byte(view);
+    next.bytes = heddle::detail::bytes_of(view);
     for (const Noted& other : std::span(all_).first(count_ - 1)) {
-      if (other.last >= reinterpret_cast<std::intptr_t>(next.data) &&
-          next.last >= reinterpret_cast<std::intptr_t>(other.data)) {
-        compare(next, other, in_place);
-      }
+      if (other.bytes.meet(next.bytes)) compare(next, other, in_place);
     }
   }
 
@@ -65,9 +59,9 @@ class Arguments {
     const char* name;
     bool written;
     const char* data;
-    std::intptr_t last;
+    heddle::detail::Bytes bytes;
     int rank;
-    std::array<Index, ViewRef<Space, char>::max_rank + 1> extent, stride;
+    std::array<Index, ArrayRef<char>::max_rank + 1> extent, stride;
   };
 
   [[gnu::noinline]] static void compare(const Noted& next, const Noted& other, bool in_place) {
@@ -104,8 +98,8 @@ struct Shape {
   }
 
   /// Throws unless the view holds a matrix or a vector of these extents for each of the batch.
-  template <ExecutionSpace Space, std::destructible U>
-  auto batch_of(const char* name, const ViewRef<Space, U>& view,
+  template <std::destructible U>
+  auto batch_of(const char* name, const ArrayRef<U>& view,
                 std::initializer_list<Index> each) const {
     view.check_memory(name);
     const int skip = !single, rank = static_cast<int>(each.size());
@@ -121,8 +115,8 @@ struct Shape {
   }
 
   /// Throws unless the view holds one value for each matrix, even if there is a single one.
-  template <ExecutionSpace Space, std::destructible U>
-  StridedBatch<Plain<U>> per_matrix(const char* name, const ViewRef<Space, U>& view) const {
+  template <std::destructible U>
+  StridedBatch<Plain<U>> per_matrix(const char* name, const ArrayRef<U>& view) const {
     view.check_memory(name);
     if (view.rank != 1 || view.extent[0] != batch)
       fail(name, " must have extents (", batch, "), but has ", view.shape());
@@ -130,8 +124,8 @@ struct Shape {
   }
 };
 
-template <ExecutionSpace Space, std::destructible U>
-Shape shape_of(const char* name, const ViewRef<Space, U>& view) {
+template <std::destructible U>
+Shape shape_of(const char* name, const ArrayRef<U>& view) {
   view.check_memory(name);
   if (view.rank != 2 && view.rank != 3) {
     fail(name, " must be a matrix or a batch of them, but has extents ", view.shape());
@@ -155,16 +149,5 @@ inline std::array<Index, 2> factor_sizes(Factors factors, Index m, Index n) {
   const Index k = factors == Factors::none ? 0 : std::min(m, n);
   return {factors == Factors::full ? m : k, factors == Factors::full ? n : k};
 }
-
-/// For Kokkos to call on each entry of a batch with matrices of this size.
-template <std::copyable U>
-struct CopyEntries {
-  Index m, n;
-  StridedBatch<U> from, to;
-
-  KOKKOS_FUNCTION void operator()(Index at) const {
-    to[at / n / m](at / n % m, at % n) = from[at / n / m](at / n % m, at % n);
-  }
-};
 
 }  // namespace heddle::batched::detail::inline HEDDLE_BUILD

@@ -86,7 +86,11 @@ class Blocked {
     if (always_packs || (outer_ && !small)) return {};
     // A strip of A and the whole of B may share the first cache.
     const bool narrow = Real<S> && kc <= 128 && p.n <= 6 * tile_columns();
-    return {.pack_a = p.a.row_stride != 1 || (!small && !narrow && p.n > 2 * tile_columns()),
+    // An A without gaps may be larger, while it is used too seldom to repay its packing.
+    const bool compact = Real<S> && p.n <= 256 &&
+                         std::max(p.m, p.a.column_stride) * kc * Index{sizeof(S)} <= 128 << 10;
+    const bool stays = small || narrow || compact || p.n <= 2 * tile_columns();
+    return {.pack_a = p.a.row_stride != 1 || !stays,
             .pack_b = !narrow && p.m > (p.b.row_stride == 1 ? 10 : 2) * tile_rows()};
   }
 

@@ -89,6 +89,10 @@ struct LaidOut<X> {
 template <std::copyable X>
 using EntryFor = typename LaidOut<X>::type;
 
+/// A scalar as a caller spells it: float, double, or any library's complex number of those.
+template <class X>
+concept GivenScalar = Real<X> || Real<typename X::value_type>;
+
 template <std::copyable X>
 HEDDLE_INLINE EntryFor<X> to_entry(const X& x) {
   if constexpr (Lanes<X>) {

@@ -1,15 +1,15 @@
-// From gemm's views to plain data, with every check.
+// From gemm's views to plain data, with every check. It needs no Kokkos.
 #pragma once
 
-#include <array>
-#include <utility>
+#include <concepts>
 
-#include <heddle/blas/arguments.hpp>
 #include <heddle/blas/detail/product.hpp>
-#include <heddle/core/view_ref.hpp>
+#include <heddle/blas/op.hpp>
+#include <heddle/core/array_ref.hpp>
 
 namespace heddle::blas::detail {
 
+using heddle::detail::ArrayRef;
 using heddle::detail::fail;
 
 /// The last two dimensions of a view, after an Op.
@@ -18,8 +18,8 @@ struct Matrices {
   Index step;  ///< 0 if one matrix serves the whole batch
 };
 
-template <ExecutionSpace Space, std::destructible S>
-Matrices matrices_of(const char* name, const ViewRef<Space, S>& view, Op op = Op::none) {
+template <std::destructible S>
+Matrices matrices_of(const char* name, const ArrayRef<S>& view, Op op = Op::none) {
   view.check_memory(name);
   if (view.rank != 2 && view.rank != 3) {
     fail(name, " must be a matrix or a batch of them, but has extents ", view.shape());
@@ -29,9 +29,10 @@ Matrices matrices_of(const char* name, const ViewRef<Space, S>& view, Op op = Op
           view.rank == 3 ? view.stride[0] : 0};
 }
 
-template <ExecutionSpace Space, RealOrComplex S>
-Batch<EntryFor<S>> batch_of(const ViewRef<Space, const S>& a, const ViewRef<Space, const S>& b,
-                            const ViewRef<Space, S>& c, const GemmOptions<S>& options) {
+/// The options have the members of GemmOptions.
+template <GivenScalar S, std::copyable Options>
+Batch<EntryFor<S>> batch_of(const ArrayRef<const S>& a, const ArrayRef<const S>& b,
+                            const ArrayRef<S>& c, const Options& options) {
   using N = EntryFor<S>;
   const Matrices x = matrices_of("a", a, options.op_a), y = matrices_of("b", b, options.op_b);
   const Matrices z = matrices_of("c", c);
@@ -62,32 +63,6 @@ Batch<EntryFor<S>> batch_of(const ViewRef<Space, const S>& a, const ViewRef<Spac
           x.step,
           y.step,
           z.step};
-}
-
-/// gemv's vectors as matrices of one column.
-template <ExecutionSpace Space, RealOrComplex S>
-std::pair<ViewRef<Space, const S>, ViewRef<Space, S>> as_columns(const ViewRef<Space, const S>& a,
-                                                                 ViewRef<Space, const S> x,
-                                                                 ViewRef<Space, S> y, Op op) {
-  const Matrices matrices = matrices_of("a", a, op);
-  const auto widen = [](const char* name, auto& vectors, Index length, const char* side) {
-    vectors.check_memory(name);
-    if (vectors.rank > 2 || vectors.extent[vectors.rank - 1] != length) {
-      fail(name, " must be a vector or a batch of them with ", length, " entries, as op(a) has ",
-           side, ", but has extents ", vectors.shape());
-    }
-    vectors.extent[vectors.rank] = vectors.stride[vectors.rank] = 1;
-    ++vectors.rank;
-  };
-  widen("x", x, matrices.columns, "columns");
-  widen("y", y, matrices.rows, "rows");
-  const Index count = y.rank == 3 ? y.extent[0] : 1;
-  for (const auto& [name, input] : {std::pair{"a", a}, std::pair{"x", x}}) {
-    if (input.rank == 3 && input.extent[0] != count)
-      fail(name, " must be a batch of ", count, ", as y is, but is one of ", input.extent[0]);
-    heddle::detail::check_apart("y", y, name, input);
-  }
-  return {x, y};
 }
 
 }  // namespace heddle::blas::detail

@@ -1,4 +1,4 @@
-// What a solver is told beside its views, and what the one-line calls return.
+// What a solver is told beside its views. It needs no Kokkos.
 #pragma once
 
 #include <concepts>
@@ -8,7 +8,6 @@
 
 #include <heddle/batched/kinds.hpp>
 #include <heddle/batched/settings.hpp>
-#include <heddle/core/kokkos.hpp>
 
 namespace heddle {
 
@@ -47,52 +46,35 @@ struct PolarOptions {
   Settings settings = {};
 };
 
-namespace detail {
-
-/// One Status for a single matrix, and a view of them for a batch.
-template <class X>
-concept Statuses = std::same_as<X, Status> || AnyView<X>;
-
-}  // namespace detail
-
-/// w(b, k) ascends, and v(b, :, k) is its vector.
-template <AnyView Values, AnyView Matrices, detail::Statuses Each>
-struct Eigenpairs {
-  Values w;
-  Matrices v;
-  Each status;
+/// Of solve and inv.
+struct SolveOptions {
+  bool positive_definite = false;       ///< by Cholesky in place of LU
+  Triangle triangle = Triangle::lower;  ///< the one that is then read
 };
 
-/// Matrix b has found(b) values in the interval. Zeros follow them and their vectors.
-template <AnyView Values, AnyView Matrices, std::copyable Counts, detail::Statuses Each>
-struct SomeEigenpairs {
-  Values w;
-  Matrices v;
-  Counts found;
-  Each status;
+struct CholeskyOptions {
+  Triangle triangle = Triangle::lower;  ///< the one that is read
 };
 
-template <AnyView Solutions, detail::Statuses Each>
-struct Solved {
-  Solutions x;
-  Each status;
+struct QrOptions {
+  Factors factors = Factors::thin;  ///< Q has min(m, n) columns, or m, or none
+  Settings settings = {};
 };
 
-/// A = U diag(s) Vh, where s(b, k) descends.
-template <AnyView Values, AnyView Matrices, detail::Statuses Each>
-struct SingularTriplets {
-  Matrices u;
-  Values s;
-  Matrices vh;
-  Each status;
+/// Of lstsq and pinv.
+struct LstsqOptions {
+  /// Singular values up to this times the largest count as zero. By default only rounding errors
+  /// do.
+  std::optional<double> rcond = {};
+  Settings settings = {};
 };
 
-/// F = R S, with a unitary R and a Hermitian S.
-template <AnyView Matrices, detail::Statuses Each>
-struct PolarFactors {
-  Matrices r;
-  Matrices s;
-  Each status;
+/// B becomes op(A)^-1 B, or on the right B op(A)^-1.
+struct TrsmOptions {
+  Side side = Side::left;
+  Triangle triangle = Triangle::lower;
+  Op op = Op::none;
+  bool unit_diagonal = false;  ///< it is 1, and is not read
 };
 
 }  // namespace heddle

@@ -1,0 +1,60 @@
+# shellcheck shell=bash disable=SC2154  # $deps comes from packages.sh
+# The Python package: its tools, its checks and its benchmark.
+
+python=$deps/python/bin/python
+
+make_python_environment() {
+  say "installing NumPy, nanobind and the Python tools from PyPI"
+  local system=python3
+  if on_debian_12; then system=/usr/bin/python3; fi
+  quietly "$system" -m venv "$1"
+  quietly "$python" -m pip install numpy==2.4.6 nanobind==3.1.0 scikit-build-core==1.2.1 build==1.6.1 \
+    pytest==9.2.0 hypothesis==6.179.0 mypy==2.5.0 threadpoolctl==3.8.0
+}
+
+use_python() {
+  use_toolchain
+  need python3:python3 python3-venv python3-dev
+  stop_if_lacking
+  once python make_python_environment
+}
+
+# Its kernels have the commands of the release preset's, so ccache compiles them once for both.
+install_python_package() {
+  use_python
+  say "building and installing the Python package"
+  CXX=${CXX:-c++} CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores} \
+    quietly "$python" -m pip install --no-build-isolation --no-deps --force-reinstall -Cbuild-dir=build/python .
+}
+
+lane_python() {
+  install_python_package
+  local set
+  export HYPOTHESIS_STORAGE_DIRECTORY=build/python/hypothesis OMP_WAIT_POLICY=passive
+  for set in auto avx2 baseline; do
+    HEDDLE_MAX_ISA=$set "$python" -B -m pytest -q -p no:cacheprovider --doctest-glob='*.md' tests/python docs/python.md
+  done
+  (cd build/python && "$python" -m mypy.stubtest --concise heddle.linalg)
+}
+
+# lint_python CLANG_TIDY.
+lint_python() {
+  use_python
+  "$python" -m mypy --strict --cache-dir build/lint/mypy-package backends/python/heddle
+  MYPYPATH=backends/python "$python" -m mypy --strict --ignore-missing-imports \
+    --cache-dir build/lint/mypy-package benchmarks/python/run.py
+  local folders
+  mapfile -t folders < <("$python" -c 'import nanobind, numpy, sysconfig
+print(nanobind.include_dir(), numpy.get_include(), sysconfig.get_path("include"), sep="\n")')
+  quietly "$1" --quiet backends/python/native.cpp -- -std=c++20 -Wall -Wextra -Ibackends/c/include \
+    "${folders[@]/#/-isystem}"
+}
+
+# On a virtual CPU whose model it does not know, NumPy's OpenBLAS would do without AVX-512.
+bench_python() {
+  install_python_package
+  if grep -qsw avx512vl /proc/cpuinfo && [[ ! ${HEDDLE_MAX_ISA:-} ]]; then
+    export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-SkylakeX}
+  fi
+  "$python" benchmarks/python/run.py "$@"
+}
