@@ -15,6 +15,8 @@
 
 #include <type_traits>
 
+static_assert(NPY_ABI_VERSION >= 0x02000000, "only NumPy 2's headers serve both 1 and 2");
+
 namespace nb = nanobind;
 
 namespace {

@@ -24,7 +24,8 @@ install_python_package() {
   use_python
   say "building and installing the Python package"
   CXX=${CXX:-c++} CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores} \
-    quietly "$python" -m pip install --no-build-isolation --no-deps --force-reinstall -Cbuild-dir=build/python .
+    quietly "$python" -m pip install --no-build-isolation --no-deps --force-reinstall \
+    --config-settings=build-dir=build/python .
 }
 
 lane_python() {

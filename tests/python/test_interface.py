@@ -57,6 +57,12 @@ def test_lists_dlpack_and_records():
         linalg.det(np.ma.masked_equal(np.eye(2), 0))
 
 
+def test_a_sign_that_pytorch_has_put_off():
+    lazy = Foreign(np.eye(1))
+    lazy.resolve_conj, lazy.resolve_neg = lambda: lazy, lambda: Foreign(-np.eye(1))
+    assert linalg.det(lazy) == -1
+
+
 def test_many_batch_axes():
     a = definite(2**10, 2).reshape((2, 1) * 10 + (2, 2)).transpose(*range(20)[::-1], 20, 21)
     np.testing.assert_allclose(linalg.inv(a), np.linalg.inv(a), atol=1e-14)

@@ -22,6 +22,8 @@ def to_array(x: Any) -> Array:
     if isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x):
         raise ValueError("a masked entry has no value to compute with; fill it first")
     if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray):
+        if hasattr(x, "resolve_neg"):  # PyTorch's export would drop a sign that it has put off
+            x = x.resolve_conj().resolve_neg()
         return np.from_dlpack(x)
     return np.asarray(x)
 
@@ -65,8 +67,8 @@ def right_hand_sides(a: Array, b: Array) -> tuple[Array, Shape]:
     """`b` as matrices with at least a's axes, and the batch. Only a 1-D `b` is a vector."""
     if b.ndim == 0 or b.shape[0 if b.ndim == 1 else -2] != a.shape[-2]:
         rows = a.shape[-2]
-        raise ValueError(
-            f"b must have shape ({rows},) or (..., {rows}, k), but has {b.shape}; "
+        raise LinAlgError(
+            f"Incompatible dimensions: b must have shape ({rows},) or (..., {rows}, k), but has {b.shape}; "
             "for a stack of vectors, give b[..., None]"
         )
     if b.ndim == 1:

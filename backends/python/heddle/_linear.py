@@ -121,8 +121,10 @@ def lstsq(a: Any, b: Any, rcond: float | None = None, *, return_status: bool = F
     a, b = alike(matrices(a, square=False), to_array(b))
     sides, batch = right_hand_sides(a, b)
     (m, n), k = a.shape[-2:], sides.shape[-1]
-    if rcond is None or rcond < 0:
+    if rcond is None:
         rcond = _default_cutoff(a, max(m, n) * 2.0**-52)
+    elif rcond < 0:  # as in LAPACK
+        rcond = 2.0**-53
     x = np.empty((*batch, n, k), a.dtype)
     s = np.empty((*batch, min(m, n)), REAL[a.dtype])
     rank, status = np.empty(batch, np.int32), room_for(batch, return_status)
@@ -158,7 +160,7 @@ def pinv(
     `hermitian`, only the lower triangle is read.
     """
     if rcond is not None and rtol is not None:
-        raise ValueError("give rcond or rtol, not both")
+        raise ValueError("`rtol` and `rcond` can't be both set.")
     a = matrices(a, square=False)
     cutoff = rtol if rcond is None else rcond
     if cutoff is None:
