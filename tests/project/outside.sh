@@ -3,7 +3,7 @@
 checkout=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cd "$work"
+cd "$work" || exit
 export OMP_PROC_BIND=false
 
 # The working tree as it is, in a repository of its own.

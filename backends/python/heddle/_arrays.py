@@ -68,8 +68,8 @@ def right_hand_sides(a: Array, b: Array) -> tuple[Array, Shape]:
     if b.ndim == 0 or b.shape[0 if b.ndim == 1 else -2] != a.shape[-2]:
         rows = a.shape[-2]
         raise LinAlgError(
-            f"Incompatible dimensions: b must have shape ({rows},) or (..., {rows}, k), but has {b.shape}; "
-            "for a stack of vectors, give b[..., None]"
+            f"Incompatible dimensions: b must have shape ({rows},) or (..., {rows}, k), "
+            f"but has {b.shape}; for a stack of vectors, give b[..., None]"
         )
     if b.ndim == 1:
         b = b[:, None]
