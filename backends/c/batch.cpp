@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include <heddle/backends/c/batch.hpp>
@@ -41,9 +42,13 @@ void check(const Operand& operand) {
     fail(operand.name, " must have a rank of at least ", operand.rank, ", but has ", array.rank);
   if (!operand.is_written() || !array.strides) return;
   const std::span extents(array.extents, static_cast<std::size_t>(array.rank));
+  if (std::ranges::count(extents, 0) > 0) return;
   for (int r = 0; r < array.rank; ++r) {
-    if (extents[r] > 1 && array.strides[r] == 0 && std::ranges::count(extents, 0) == 0)
-      fail(operand.name, " is written, so it must not have a stride of 0");
+    bool repeats = array.strides[r] == 0;
+    for (int s = 0; s < r; ++s)
+      repeats |= extents[s] > 1 && std::abs(array.strides[s]) == std::abs(array.strides[r]);
+    if (extents[r] > 1 && repeats)
+      fail(operand.name, " is written, so it must not have a stride of 0, or two alike");
   }
 }
 
@@ -122,7 +127,10 @@ void Batch::find_extents() {
         if (!results && extents_[r] == 1) extents_[r] = given;
         if (given != extents_[r] && (results || given != 1)) {
           fail(operand.name, " must be a batch of ", shape_of(extents_.data(), rank_),
-               ", as the other arrays are, but is one of ", shape_of(operand.array->extents, own));
+               ", as the other arrays are, but is one of ", shape_of(operand.array->extents, own),
+               operand.rank == 2   ? " matrices"
+               : operand.rank == 1 ? " vectors"
+                                   : " numbers");
         }
       }
     }

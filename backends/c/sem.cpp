@@ -123,8 +123,10 @@ heddle_error heddle_gather_scatter(heddle_gs* gs, double* u, int fields, heddle_
 heddle_error heddle_multigrid_create(heddle_multigrid** multigrid, heddle_geometry* geometry,
                                      heddle_gs* gs, const double* mask, heddle_coefficient h1,
                                      heddle_coefficient h2) {
-  return create(multigrid,
-                [&] { return use("gs", gs).multigrid(use("geometry", geometry), mask, h1, h2); });
+  return create(multigrid, [&] {
+    use("gs", gs).together([&] { use("geometry", geometry); });
+    return gs->multigrid(*geometry, mask, h1, h2);
+  });
 }
 
 void heddle_multigrid_destroy(heddle_multigrid* multigrid) { delete multigrid; }

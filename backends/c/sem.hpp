@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include <heddle/backends/c/kernels.hpp>
@@ -32,6 +33,13 @@ struct Handle {
   const std::int64_t points;
 };
 
+struct Collective : Handle {
+  using Handle::Handle;
+
+  /// Collective. If `check` throws on any rank, this throws on all.
+  virtual void together(const std::function<void()>& check) const = 0;
+};
+
 }  // namespace heddle::c
 
 struct heddle_geometry : heddle::c::Handle {
@@ -40,15 +48,15 @@ struct heddle_geometry : heddle::c::Handle {
   virtual void apply(heddle::c::Operator which, const heddle::c::Fields& fields) = 0;
 };
 
-struct heddle_multigrid : heddle::c::Handle {
-  using Handle::Handle;
+struct heddle_multigrid : heddle::c::Collective {
+  using Collective::Collective;
   /// Returns null, or why it has not converged.
   virtual const char* solve(const double* b, double* x, double tolerance, int max_iterations,
                             heddle_solve_result& result) = 0;
 };
 
-struct heddle_gs : heddle::c::Handle {
-  using Handle::Handle;
+struct heddle_gs : heddle::c::Collective {
+  using Collective::Collective;
   virtual void combine(double* u, int fields, heddle_op op) = 0;
   virtual std::unique_ptr<heddle_multigrid> multigrid(const heddle_geometry& geometry,
                                                       const double* mask, heddle_coefficient h1,

@@ -14,13 +14,15 @@ heddle_type type_of(const char* name, Given given) {
   if (given->type == CFI_type_float_Complex) return HEDDLE_COMPLEX64;
   if (given->type == CFI_type_double_Complex) return HEDDLE_COMPLEX128;
   if (given->type == CFI_type_int32_t || given->type == CFI_type_int) return HEDDLE_INT32;
-  fail(name, " must be real or complex in single or double precision, or an integer of 4 bytes");
+  fail(name,
+       " has a type or a kind that Heddle lacks: numbers must be real or complex in single or "
+       "double precision, and statuses, ranks and pivots integers of 4 bytes");
 }
 
 }  // namespace
 
 Array::Array(const char* name, Given given, int rank) {
-  if (!given) return;
+  if (!given || !given->base_addr) return;  // gfortran passes an unallocated array so
   const int all = static_cast<unsigned char>(given->rank), own = std::min(rank, all);
   const auto bytes = static_cast<std::int64_t>(given->elem_len);
   array_ = {given->base_addr, type_of(name, given), all, extents_.data(), strides_.data()};

@@ -145,10 +145,16 @@ HEDDLE_FORTRAN heddle_fortran_gather_scatter(heddle_gs* const* gs, Given u, cons
 HEDDLE_FORTRAN heddle_fortran_multigrid_create(heddle_multigrid** multigrid, Geometry geometry,
                                                heddle_gs* const* gs, Given mask, Given h1, Given h2,
                                                int* stat) {
-  run_on("heddle_create", geometry, stat, [&](std::int64_t points) {
-    return heddle_multigrid_create(multigrid, *geometry, *gs, mask ? FIELD(mask) : nullptr,
-                                   coefficient("h1", h1, 1, points),
-                                   coefficient("h2", h2, 0, points));
+  run("heddle_create", nullptr, stat, [&] {
+    const double* zeros = nullptr;
+    std::array<heddle_coefficient, 2> h{};
+    points_of("gs", *gs);
+    (*gs)->together([&] {
+      const std::int64_t points = points_of("geometry", *geometry);
+      if (mask) zeros = FIELD(mask);
+      h = {coefficient("h1", h1, 1, points), coefficient("h2", h2, 0, points)};
+    });
+    return heddle_multigrid_create(multigrid, *geometry, *gs, zeros, h[0], h[1]);
   });
 }
 
@@ -161,9 +167,11 @@ HEDDLE_FORTRAN heddle_fortran_multigrid_solve(heddle_multigrid* const* multigrid
                                               int* iterations, double* residual, int* stat) {
   run("heddle_multigrid_solve", nullptr, stat, [&] {
     const std::int64_t points = points_of("multigrid", *multigrid);
+    std::array<double*, 2> fields{};
+    (*multigrid)->together([&] { fields = {FIELD(b), FIELD(x)}; });
     heddle_solve_result result{};
     const heddle_error error =
-        heddle_multigrid_solve(*multigrid, FIELD(b), FIELD(x), value_or(tolerance, 0.0),
+        heddle_multigrid_solve(*multigrid, fields[0], fields[1], value_or(tolerance, 0.0),
                                value_or(max_iterations, 0), &result);
     if (iterations) *iterations = result.iterations;
     if (residual) *residual = result.residual;

@@ -32,6 +32,7 @@ contains
 
   subroutine eigenproblems()
     real(real64) :: some(2, batch), s(3), u(n, 3), vh(3, 3)
+    real(real64), allocatable :: unwanted(:, :, :)
     integer :: found(batch)
     call heddle_eigh(h, w, x, status)
     call check(all(status == heddle_status_ok), 'statuses')
@@ -40,7 +41,7 @@ contains
     end do
     y = h
     y(n, 1, :) = 99
-    call heddle_eigh(y, some, first=3, flags=heddle_upper)
+    call heddle_eigh(y, some, unwanted, first=3, flags=heddle_upper)
     call check(near(some, w(3:4, :)), 'a range, from the upper triangle')
     call heddle_eigh(h, some, b=2 * h(:, :, :))
     call check(all(abs(some - 0.5) < 1e-12), 'the generalised problem')

@@ -68,6 +68,14 @@ program sem
   call heddle_multigrid_solve(multigrid, p, u, iterations=iterations, residual=residual)
   call check(near(u, z**2) .and. iterations < 30 .and. residual < 1e-12, 'multigrid')
 
+  ! The copies that a mask leaves out take the value of those that it names.
+  mask(1, :, lx, 2) = 1
+  call heddle_destroy(multigrid)
+  call heddle_create(multigrid, geometry, gs, mask, 1 + z, 2.0_real64)
+  u = 1 - mask
+  call heddle_multigrid_solve(multigrid, p, u)
+  call check(near(u, z**2), 'a mask of some copies')
+
   z = 2 * z
   call heddle_refresh(geometry)
   call heddle_mass(geometry, one, mass)

@@ -115,10 +115,14 @@ else()
 endif()
 
 if(HEDDLE_INSTALL)
+  # A program without the sanitizers cannot load a library that has them.
+  if(HEDDLE_BUILD_EXAMPLES AND HEDDLE_BUILD_LIBRARY AND NOT CMAKE_CXX_FLAGS_RELEASE MATCHES sanitize)
+    set(with_library ON)
+  endif()
   add_test(NAME "project: an installed copy is found, after a move, and solves"
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/install
             -DKokkos_DIR=${Kokkos_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR}
-            -DPROGRAMS=${HEDDLE_BUILD_EXAMPLES}
+            -DPROGRAMS=${HEDDLE_BUILD_EXAMPLES} -DLIBRARY=${with_library}
             "-DLINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
 endif()
 

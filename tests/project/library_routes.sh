@@ -32,10 +32,6 @@ grep "built without Kokkos" lacking.txt
 library with-kokkos -DHEDDLE_BUILD_EXAMPLES=OFF -DHEDDLE_BUILD_LIBRARY=ON
 project heddle/examples/fortran from-fortran "-DHeddle_ROOT=$work/with-kokkos"
 for lx in 5 13; do OMP_NUM_THREADS=1 mpiexec -n 3 from-fortran/from-fortran "$lx"; done
-cp -r heddle/examples/bands linked
-sed -i 's/Heddle REQUIRED/& COMPONENTS compiled/; s/heddle::heddle/heddle::compiled/' linked/CMakeLists.txt
-project linked from-cpp "-DHeddle_ROOT=$work/with-kokkos"
-from-cpp/bands 17
 
 "$python" -m build --no-isolation --sdist --outdir dist heddle >/dev/null
 "$python" -m venv fresh

@@ -124,6 +124,7 @@ def test_wrong_arguments_are_named():
         (lambda: linalg.eigh(a, subset_by_index=(1, 3)), "last < 3"),
         (lambda: linalg.eigh(a, subset_by_value=(2, 1)), "must not end before"),
         (lambda: linalg.polar(a * 1j, proper=True), "need a real matrix"),
+        (lambda: linalg.powmh(a, [1, 2, 3]), "one number"),
         (lambda: linalg.qr(a, "thin"), "mode must be"),
         (lambda: linalg.matmul(a, np.ones((2, 2))), "do not fit"),
         (lambda: heddle.set_num_threads(-1), "threads must be"),

@@ -162,7 +162,8 @@ HEDDLE_API heddle_error heddle_cholesky_solve(heddle_plan* plan, const heddle_ar
                                               const heddle_array* b, const heddle_array* x,
                                               const heddle_array* status);
 
-/* P A = L U for m x n. Step k of min(m, n) exchanges rows k and pivots[k], counted from 0. */
+/* P A = L U for m x n. Step k of min(m, n) exchanges rows k and pivots[k], counted from 0. A
+ * singular matrix fails, but gets its factors. */
 HEDDLE_API heddle_error heddle_lu(heddle_plan* plan, const heddle_array* a, const heddle_array* lu,
                                   const heddle_array* pivots, const heddle_array* status);
 HEDDLE_API heddle_error heddle_lu_solve(heddle_plan* plan, const heddle_array* lu,
@@ -264,7 +265,8 @@ HEDDLE_API void heddle_gs_destroy(heddle_gs* gs);
 HEDDLE_API heddle_error heddle_gather_scatter(heddle_gs* gs, double* u, int fields, heddle_op op);
 
 /* Collective. Conjugate gradients with p-multigrid, for -div(h1 grad u) + h2 u = f. `mask` is a
- * field that is 0 where u is prescribed, as in Nek, or NULL. It copies h1 and h2. */
+ * field that is 0 where u is prescribed, as in Nek, or NULL. It copies h1 and h2, which must not be
+ * negative. */
 HEDDLE_API heddle_error heddle_multigrid_create(heddle_multigrid** multigrid,
                                                 heddle_geometry* geometry, heddle_gs* gs,
                                                 const double* mask, heddle_coefficient h1,

@@ -192,6 +192,8 @@ def sqrtmh(a: Any, UPLO: str = "L", *, return_status: bool = False) -> Any:
 
 def powmh(a: Any, power: float, UPLO: str = "L", *, return_status: bool = False) -> Any:
     """A power of Hermitian matrices, which must be positive semidefinite unless it is whole."""
+    if np.ndim(power) != 0:
+        raise ValueError("power must be one number for all the matrices")
     return funm(a, lambda w: _without_noise(w) ** power, UPLO, return_status=return_status)
 
 

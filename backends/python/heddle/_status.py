@@ -32,7 +32,7 @@ class MatrixError(LinAlgError):
 
 
 _CAUSES = {
-    Status.NOT_FINITE: "Matrix holds a NaN or an infinity",
+    Status.NOT_FINITE: "Input holds a NaN or an infinity",
     Status.NOT_POSITIVE_DEFINITE: "Matrix is not positive definite",
     Status.NO_CONVERGENCE: "Iteration did not converge",
     Status.OVERFLOW: "Result is too large for the dtype",

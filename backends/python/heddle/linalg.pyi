@@ -68,6 +68,16 @@ def eigh(
     return_status: Literal[True],
 ) -> tuple[EighResult, Any]: ...
 @overload
+def eigh(
+    a: _In,
+    UPLO: _Triangle = "L",
+    *,
+    b: _In | None = None,
+    subset_by_index: Sequence[int] | None = None,
+    subset_by_value: Sequence[float] | None = None,
+    return_status: bool,
+) -> Any: ...
+@overload
 def eigvalsh(
     a: _In,
     UPLO: _Triangle = "L",
@@ -87,6 +97,16 @@ def eigvalsh(
     subset_by_value: Sequence[float] | None = None,
     return_status: Literal[True],
 ) -> tuple[_Array, Any]: ...
+@overload
+def eigvalsh(
+    a: _In,
+    UPLO: _Triangle = "L",
+    *,
+    b: _In | None = None,
+    subset_by_index: Sequence[int] | None = None,
+    subset_by_value: Sequence[float] | None = None,
+    return_status: bool,
+) -> Any: ...
 @overload
 def svd(
     a: _In,
@@ -109,6 +129,15 @@ def svd(
 def svd(
     a: _In,
     full_matrices: bool = True,
+    compute_uv: Literal[True] = True,
+    hermitian: bool = False,
+    *,
+    return_status: bool,
+) -> Any: ...
+@overload
+def svd(
+    a: _In,
+    full_matrices: bool = True,
     compute_uv: bool = True,
     hermitian: bool = False,
     *,
@@ -124,9 +153,20 @@ def svd(
     return_status: Literal[True],
 ) -> tuple[Any, Any]: ...
 @overload
+def svd(
+    a: _In,
+    full_matrices: bool = True,
+    compute_uv: bool = True,
+    hermitian: bool = False,
+    *,
+    return_status: bool,
+) -> Any: ...
+@overload
 def svdvals(x: _In, /, *, return_status: Literal[False] = False) -> _Array: ...
 @overload
 def svdvals(x: _In, /, *, return_status: Literal[True]) -> tuple[_Array, Any]: ...
+@overload
+def svdvals(x: _In, /, *, return_status: bool) -> Any: ...
 @overload
 def polar(
     a: _In, *, proper: bool = False, return_status: Literal[False] = False
@@ -135,6 +175,8 @@ def polar(
 def polar(
     a: _In, *, proper: bool = False, return_status: Literal[True]
 ) -> tuple[PolarResult, Any]: ...
+@overload
+def polar(a: _In, *, proper: bool = False, return_status: bool) -> Any: ...
 @overload
 def funm(
     a: _In,
@@ -148,11 +190,17 @@ def funm(
     a: _In, f: Callable[[_Array], ArrayLike], UPLO: _Triangle = "L", *, return_status: Literal[True]
 ) -> tuple[_Array, Any]: ...
 @overload
+def funm(
+    a: _In, f: Callable[[_Array], ArrayLike], UPLO: _Triangle = "L", *, return_status: bool
+) -> Any: ...
+@overload
 def sqrtmh(a: _In, UPLO: _Triangle = "L", *, return_status: Literal[False] = False) -> _Array: ...
 @overload
 def sqrtmh(
     a: _In, UPLO: _Triangle = "L", *, return_status: Literal[True]
 ) -> tuple[_Array, Any]: ...
+@overload
+def sqrtmh(a: _In, UPLO: _Triangle = "L", *, return_status: bool) -> Any: ...
 @overload
 def powmh(
     a: _In, power: float, UPLO: _Triangle = "L", *, return_status: Literal[False] = False
@@ -162,13 +210,19 @@ def powmh(
     a: _In, power: float, UPLO: _Triangle = "L", *, return_status: Literal[True]
 ) -> tuple[_Array, Any]: ...
 @overload
+def powmh(a: _In, power: float, UPLO: _Triangle = "L", *, return_status: bool) -> Any: ...
+@overload
 def logmh(a: _In, UPLO: _Triangle = "L", *, return_status: Literal[False] = False) -> _Array: ...
 @overload
 def logmh(a: _In, UPLO: _Triangle = "L", *, return_status: Literal[True]) -> tuple[_Array, Any]: ...
 @overload
+def logmh(a: _In, UPLO: _Triangle = "L", *, return_status: bool) -> Any: ...
+@overload
 def expmh(a: _In, UPLO: _Triangle = "L", *, return_status: Literal[False] = False) -> _Array: ...
 @overload
 def expmh(a: _In, UPLO: _Triangle = "L", *, return_status: Literal[True]) -> tuple[_Array, Any]: ...
+@overload
+def expmh(a: _In, UPLO: _Triangle = "L", *, return_status: bool) -> Any: ...
 @overload
 def solve(
     a: _In, b: _In, *, positive_definite: bool = False, return_status: Literal[False] = False
@@ -178,6 +232,8 @@ def solve(
     a: _In, b: _In, *, positive_definite: bool = False, return_status: Literal[True]
 ) -> tuple[_Array, Any]: ...
 @overload
+def solve(a: _In, b: _In, *, positive_definite: bool = False, return_status: bool) -> Any: ...
+@overload
 def inv(
     a: _In, *, positive_definite: bool = False, return_status: Literal[False] = False
 ) -> _Array: ...
@@ -186,13 +242,19 @@ def inv(
     a: _In, *, positive_definite: bool = False, return_status: Literal[True]
 ) -> tuple[_Array, Any]: ...
 @overload
+def inv(a: _In, *, positive_definite: bool = False, return_status: bool) -> Any: ...
+@overload
 def det(a: _In, *, return_status: Literal[False] = False) -> Any: ...
 @overload
 def det(a: _In, *, return_status: Literal[True]) -> tuple[Any, Any]: ...
 @overload
+def det(a: _In, *, return_status: bool) -> Any: ...
+@overload
 def slogdet(a: _In, *, return_status: Literal[False] = False) -> SlogdetResult: ...
 @overload
 def slogdet(a: _In, *, return_status: Literal[True]) -> tuple[SlogdetResult, Any]: ...
+@overload
+def slogdet(a: _In, *, return_status: bool) -> Any: ...
 @overload
 def cholesky(
     a: _In, /, *, upper: bool = False, return_status: Literal[False] = False
@@ -201,6 +263,8 @@ def cholesky(
 def cholesky(
     a: _In, /, *, upper: bool = False, return_status: Literal[True]
 ) -> tuple[_Array, Any]: ...
+@overload
+def cholesky(a: _In, /, *, upper: bool = False, return_status: bool) -> Any: ...
 @overload
 def qr(
     a: _In,
@@ -213,9 +277,13 @@ def qr(
     a: _In, mode: Literal["reduced", "complete"] = "reduced", *, return_status: Literal[True]
 ) -> tuple[QRResult, Any]: ...
 @overload
+def qr(a: _In, mode: Literal["reduced", "complete"] = "reduced", *, return_status: bool) -> Any: ...
+@overload
 def qr(a: _In, mode: Literal["r", "raw"], *, return_status: Literal[False] = False) -> Any: ...
 @overload
 def qr(a: _In, mode: Literal["r", "raw"], *, return_status: Literal[True]) -> tuple[Any, Any]: ...
+@overload
+def qr(a: _In, mode: Literal["r", "raw"], *, return_status: bool) -> Any: ...
 @overload
 def lstsq(
     a: _In, b: _In, rcond: float | None = None, *, return_status: Literal[False] = False
@@ -224,6 +292,8 @@ def lstsq(
 def lstsq(
     a: _In, b: _In, rcond: float | None = None, *, return_status: Literal[True]
 ) -> tuple[LstsqResult, Any]: ...
+@overload
+def lstsq(a: _In, b: _In, rcond: float | None = None, *, return_status: bool) -> Any: ...
 @overload
 def pinv(
     a: _In,
@@ -242,3 +312,12 @@ def pinv(
     rtol: ArrayLike | None = None,
     return_status: Literal[True],
 ) -> tuple[_Array, Any]: ...
+@overload
+def pinv(
+    a: _In,
+    rcond: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = None,
+    return_status: bool,
+) -> Any: ...
