@@ -29,6 +29,7 @@ inline Outcome run_line(const std::string& line, const std::filesystem::path& fi
 inline Outcome run(const std::string& command, const std::filesystem::path& file = {}) {
   // MPI never frees all that it takes.
   const bool starts_mpi = command.starts_with("heddle-poisson") ||
+                          command.starts_with("heddle-navier-stokes") ||
                           command.starts_with("heddle-tune") || command.starts_with("heddle-flow");
   return run_line(concat(starts_mpi ? "ASAN_OPTIONS=detect_leaks=0 " : "", "\"$BIN\"/", command),
                   file);
