@@ -6,6 +6,7 @@ cmake_options=()
 use_toolchain() {
   need "g++:${CXX:-c++}" cmake:cmake ninja-build:ninja ccache:ccache
   need 'libcli11-dev:<CLI/Version.hpp>' 'nlohmann-json3-dev:<nlohmann/json_fwd.hpp>'
+  need 'libyaml-cpp-dev:<yaml-cpp/dll.h>'
 }
 
 # Open MPI brings OpenSHMEM. Elsewhere than on Debian 12, CMake takes what it finds.

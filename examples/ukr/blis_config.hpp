@@ -22,9 +22,7 @@ inline std::string named(std::string text, const std::string& name) {
   return std::regex_replace(text, std::regex("@NAME@"), heddle::detail::upper_case(name));
 }
 
-inline constexpr const char* context_source = R"(// Written by heddle-ukr.
-#include "blis.h"
-
+inline constexpr const char* context_source = R"(
 typedef struct
 {
 	int64_t mr, nr, mc, kc, nc, prefers_rows;
@@ -46,7 +44,15 @@ static int64_t side( const char* variable )
 	abort();
 }
 
-static void install( num_t dt, const char* rows, const char* columns, cntx_t* cntx )
+// trsm wants MC and NC to be multiples of both sides of the tile.
+static dim_t whole_tiles( dim_t size, const selection_t* s )
+{
+	const dim_t unit = bli_lcm( s->mr, s->nr );
+	return ( size + unit - 1 ) / unit * unit;
+}
+
+// Unless they are 0, `blocks` are MC in tiles, KC, and NC in tiles; then the most of each.
+static void install( num_t dt, const char* rows, const char* columns, const dim_t* blocks, cntx_t* cntx )
 {
 	selection_t s = { .mr = side( rows ), .nr = side( columns ) };
 	const int found = bli_@name@_select( ( int )bli_dt_size( dt ), &s );
@@ -62,44 +68,68 @@ static void install( num_t dt, const char* rows, const char* columns, cntx_t* cn
 	bli_cntx_set_ukr_pref_dt( s.prefers_rows, dt, BLIS_GEMM_UKR_ROW_PREF, cntx );
 
 	const kerid_t ids[] = { BLIS_MR, BLIS_NR, BLIS_MC, BLIS_KC, BLIS_NC };
-	const dim_t sizes[] = { s.mr, s.nr, s.mc, s.kc, s.nc };
-	for ( int i = 0; i < 5; ++i )
+	for ( int most = 0; most < 2; ++most, blocks += 3 )
 	{
-		bli_cntx_set_blksz_def_dt( dt, ids[ i ], sizes[ i ], cntx );
-		bli_cntx_set_blksz_max_dt( dt, ids[ i ], sizes[ i ], cntx );
+		if ( blocks[ 0 ] > 0 )
+		{
+			s.mc = whole_tiles( blocks[ 0 ] * s.mr, &s );
+			s.kc = blocks[ 1 ];
+			s.nc = whole_tiles( blocks[ 2 ] * s.nr, &s );
+		}
+		const dim_t sizes[] = { s.mr, s.nr, s.mc, s.kc, s.nc };
+		for ( int i = 0; i < 5; ++i )
+		{
+			if ( most ) bli_cntx_set_blksz_max_dt( dt, ids[ i ], sizes[ i ], cntx );
+			else        bli_cntx_set_blksz_def_dt( dt, ids[ i ], sizes[ i ], cntx );
+		}
 	}
 }
 
 void bli_cntx_init_@name@( cntx_t* cntx )
 {
 	bli_cntx_init_@name@_ref( cntx );
-	install( BLIS_FLOAT, "BLIS_MR_S", "BLIS_NR_S", cntx );
-	install( BLIS_DOUBLE, "BLIS_MR_D", "BLIS_NR_D", cntx );
+	install( BLIS_FLOAT, "BLIS_MR_S", "BLIS_NR_S", float_blocks, cntx );
+	install( BLIS_DOUBLE, "BLIS_MR_D", "BLIS_NR_D", double_blocks, cntx );
 }
 )";
 
-inline std::string kernels_source(const Description& description, const std::string& name) {
-  const auto& [l1, l2, l3] = description.caches;
-  std::string text = concat(
+/// C++ by the name of its assembly file. One lets BLIS select, and each other makes some kernels.
+inline Files kernel_sources(const Description& description, const std::string& name) {
+  constexpr std::size_t together = 16;
+  const std::string head =
       "#include <heddle/backends/blis/configuration.hpp>\n"
       "using namespace heddle::blas;\n"
-      "namespace blis = heddle::blis::detail;\n"
-      "extern \"C\" int bli_",
-      name, "_select(int scalar_bytes, blis::Selection* selection) {\n");
+      "namespace blis = heddle::blis::detail;\n";
+  const auto& [l1, l2, l3] = description.caches;
+  Files sources;
+  std::string declarations, body;
   for (const int bytes : {4, 8}) {
-    std::string list;
-    for (const Kernel& usual : description.families) {
-      if (usual.scalar_bytes != bytes) continue;
-      if (list.empty()) list = usual.type() + "::any(),\n";
-      for (const Kernel& kernel : usual.family()) list += kernel.type() + "::any(),\n";
+    Family all;
+    for (const Family& family : description.families) {
+      if (family[0].scalar_bytes == bytes) all.insert(all.end(), family.begin(), family.end());
     }
-    if (list.empty()) continue;
-    const char* scalar = bytes == 4 ? "float" : "double";
-    text += concat("if (scalar_bytes == ", bytes, ") {\nconst AnyMicrokernel<", scalar,
-                   "> all[] = {\n", list, "};\nreturn blis::select<", scalar, ">(all, {", l1, ", ",
-                   l2, ", ", l3, "}, *selection);\n}\n");
+    if (all.empty()) continue;
+    const char* const scalar = all[0].scalar();
+    body += concat("if (scalar_bytes == ", bytes, ") {\nAnyMicrokernel<", scalar, "> all[",
+                   all.size(), "];\n");
+    for (std::size_t first = 0; first < all.size(); first += together) {
+      const std::string part = concat("bli_", name, '_', scalar, '_', first / together);
+      const std::string signature =
+          concat("extern \"C\" void ", part, "(AnyMicrokernel<", scalar, ">* all)");
+      std::string& text = sources[part] = head + signature + " {\n";
+      for (std::size_t n = first; n < std::min(all.size(), first + together); ++n)
+        text += concat("all[", n, "] = ", all[n].type(), "::any();\n");
+      text += "}\n";
+      declarations += signature + ";\n";
+      body += part + "(all);\n";
+    }
+    body += concat("return blis::select<", scalar, ">(all, {", l1, ", ", l2, ", ", l3,
+                   "}, *selection);\n}\n");
   }
-  return text + "return -1;\n}\n";
+  sources["bli_kernels_" + name] =
+      concat(head, declarations, "extern \"C\" int bli_", name,
+             "_select(int scalar_bytes, blis::Selection* selection) {\n", body, "return -1;\n}\n");
+  return sources;
 }
 
 /// Text that goes before the line on which an anchor starts.
@@ -130,6 +160,11 @@ inline void check_name(const std::string& name) {
   }
 }
 
+inline void check_author(const std::string& author) {
+  if (author.size() > 200 || std::ranges::any_of(author, [](unsigned char c) { return c < ' '; }))
+    fail("the author must be one line of up to 200 characters");
+}
+
 /// The files of a BLIS tree that change when the configuration is registered in it.
 inline Files registration(const fs::path& tree, const std::string& name) {
   Files files;
@@ -158,7 +193,7 @@ inline Files registration_notes(const std::string& name) {
 }
 
 inline Files configuration(const Description& description, const std::string& name,
-                           const Toolchain& toolchain) {
+                           const std::string& author, const Toolchain& toolchain, int jobs) {
   const blas::detail::IsaTraits& isa = description.isa->traits;
   Command flags{"-fPIC", "-fvisibility=hidden", "-fno-exceptions", "-fno-rtti"};
   if (toolchain.is_clang()) flags.emplace_back("-fno-addrsig");
@@ -166,7 +201,11 @@ inline Files configuration(const Description& description, const std::string& na
   const bool outer = description.isa->operations[0].outer;
   const int registers = isa.registers + (outer ? isa.vector_bytes : 0);
   const Files files{
-      {"config/@name@/bli_cntx_init_@name@.c", detail::context_source},
+      {"config/@name@/bli_cntx_init_@name@.c",
+       concat("#include \"blis.h\"\n\nstatic const dim_t float_blocks[] = { ",
+              heddle::detail::join(description.block_sizes[0]),
+              " };\nstatic const dim_t double_blocks[] = { ",
+              heddle::detail::join(description.block_sizes[1]), " };\n", detail::context_source)},
       {"config/@name@/bli_family_@name@.h",
        concat("#define BLIS_SIMD_MAX_SIZE ", std::max(64, isa.vector_bytes),
               "\n#define BLIS_SIMD_MAX_NUM_REGISTERS ", std::max(32, registers), '\n')},
@@ -180,8 +219,15 @@ inline Files configuration(const Description& description, const std::string& na
   Files result;
   for (const auto& [path, text] : files)
     result[detail::named(path, name)] = detail::named(text, name);
-  result[detail::named("kernels/@name@/3/bli_kernels_@name@.s", name)] =
-      toolchain.assembly(detail::kernels_source(description, name), flags);
+  // The full stop keeps a backslash at the name's end from joining the next line.
+  result[detail::named("config/@name@/bli_cntx_init_@name@.c", name)].insert(
+      0, concat("// Written by heddle-ukr", author.empty() ? "" : " for ", author, ".\n"));
+  const Files sources = detail::kernel_sources(description, name);
+  std::vector<std::pair<std::string, std::string>> parts(sources.begin(), sources.end());
+  in_parallel(parts.size(), jobs,
+              [&](std::size_t n) { parts[n].second = toolchain.assembly(parts[n].second, flags); });
+  for (const auto& [stem, assembly] : parts)
+    result[concat("kernels/", name, "/3/", stem, ".s")] = assembly;
   return result;
 }
 

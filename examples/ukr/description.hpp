@@ -1,6 +1,8 @@
 // The description of a BLIS configuration: a short JSON file, which may have comments.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -14,10 +16,18 @@
 
 namespace ukr {
 
+/// Its usual kernel comes first.
+using Family = std::vector<Kernel>;
+
+/// MC in tiles, KC, and NC in tiles; then the most of each. With zeros they follow from the caches.
+using BlockSizes = std::array<int, 6>;
+
 struct Description {
   const Isa* isa = nullptr;
-  std::vector<Kernel> families;  ///< each by its default kernel
+  std::vector<Family> families;  ///< the first of each type has its default
   blas::detail::Caches caches;
+  std::array<BlockSizes, 2> block_sizes = {};  ///< for float and for double
+  std::vector<std::string> remarks = {};
 };
 
 namespace detail {
@@ -28,7 +38,7 @@ using Json = nlohmann::json;
 class Fields {
  public:
   Fields(const Json& object, const char* name, const std::vector<std::string_view>& keys) {
-    if (!object.is_object()) fail(name, " must be an object in braces");
+    if (!object.is_object()) fail(name, " must be an object, with keys and their values");
     for (const auto& [key, value] : object.items()) {
       const std::string_view known = keys[index_of(concat("a key of ", name), key, keys)];
       if (!value.is_null()) values_[known] = &value;
@@ -91,10 +101,12 @@ inline Description describe(const Json& root) {
   }
   for (const Json& item : families) {
     const Fields family(item, "a family", {"type", "operation", "tile", "along", "unroll"});
-    description.families.emplace_back(
-        *description.isa,
-        KernelWords{family.text("type"), family.text("operation", ""), family.text("tile", ""),
-                    family.text("along", "m"), family.count("unroll", 0)});
+    const Kernel usual(*description.isa,
+                       {family.text("type"), family.text("operation", ""), family.text("tile", ""),
+                        family.text("along", "m"), family.count("unroll", 0)});
+    Family& all = description.families.emplace_back(usual.family());
+    const auto place = std::ranges::find(all, usual.size, &Kernel::size);
+    std::rotate(all.begin(), place, place + 1);
   }
   if (const Json* given = top.find("caches_kib")) {
     const Fields caches(*given, "\"caches_kib\"", {"l1", "l2", "l3"});
@@ -108,17 +120,27 @@ inline Description describe(const Json& root) {
   return description;
 }
 
-}  // namespace detail
+inline std::string read_small_file(const fs::path& file) {
+  if (!fs::is_regular_file(file)) fail("it is not a file");
+  if (fs::file_size(file) > 1 << 20) fail("it is over the limit of 1 MiB");
+  return read_file(file);
+}
 
-inline Description read_description(const fs::path& file) {
-  if (!fs::is_regular_file(file)) fail(file.string(), " is not a file");
-  if (fs::file_size(file) > 1 << 20) fail(file.string(), " is over the limit of 1 MiB");
-  const std::string text = read_file(file);
+/// An error in `work` names the file.
+template <std::invocable Work>
+auto in_file(const fs::path& file, const Work& work) {
   try {
-    return detail::describe(detail::parse(text));
+    return work();
   } catch (const std::exception& error) {
     fail(file.string(), ": ", error.what());
   }
+}
+
+}  // namespace detail
+
+inline Description read_description(const fs::path& file) {
+  return detail::in_file(
+      file, [&] { return detail::describe(detail::parse(detail::read_small_file(file))); });
 }
 
 }  // namespace ukr

@@ -4,6 +4,7 @@
 #include <map>
 #include <regex>
 #include <set>
+#include <span>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -66,6 +67,35 @@ inline std::string assembly_of(const Kernel& kernel, const Toolchain& toolchain)
                                    "auto* whole_tile() { return ",
                                    kernel.type(), "::any().tile.whole; }\n"),
                             {"-fno-exceptions", "-fno-asynchronous-unwind-tables"});
+}
+
+/// The loops of several kernels, from one run of the compiler.
+inline std::vector<Loop> loops_of(std::span<const Kernel> kernels, const Toolchain& toolchain) {
+  std::string source = "#include <heddle/blas/microkernel.hpp>\nusing namespace heddle::blas;\n";
+  for (std::size_t n = 0; n < kernels.size(); ++n) {
+    const Kernel& k = kernels[n];
+    source += concat("auto* kernel_", n, " asm(\"kernel_", n,
+                     "\") = &detail::PackedTile<isa::", k.isa->traits.spelling, ", ", k.scalar(),
+                     ", ", k.operation.spelling, ", ", k.size.vectors, ", ", k.size.scalars, ", ",
+                     k.unroll, ">::whole;\n");
+  }
+  const std::string assembly =
+      toolchain.assembly(source, {"-fno-exceptions", "-fno-asynchronous-unwind-tables"});
+  std::vector<Loop> loops;
+  for (std::size_t n = 0; n < kernels.size(); ++n) {
+    // Each pointer's value is the symbol of its function.
+    const auto pointer = assembly.find(concat("\nkernel_", n, ':'));
+    const auto value = assembly.find("_Z", pointer);
+    const std::string symbol =
+        value == std::string::npos
+            ? ""
+            : assembly.substr(value, assembly.find_first_of(" \t\n", value) - value);
+    const auto start = assembly.find('\n' + symbol + ':');
+    if (start == std::string::npos) fail("the assembly lacks ", kernels[n].type());
+    loops.push_back(find_loop(assembly.substr(start, assembly.find("\t.size", start) - start),
+                              kernels[n].isa->traits.toolchain));
+  }
+  return loops;
 }
 
 /// What is wrong with a kernel's loop, or nothing.

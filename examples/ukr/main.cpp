@@ -2,10 +2,13 @@
 #include <CLI/CLI.hpp>
 #include <iomanip>
 #include <iostream>
+#include <optional>
+#include <thread>
 
 #include "common/program.hpp"
 #include "ukr/blis_config.hpp"
-#include "ukr/loop.hpp"
+#include "ukr/model.hpp"
+#include "ukr/ukrgen_files.hpp"
 
 namespace ukr {
 namespace {
@@ -31,7 +34,8 @@ void list_family(const Kernel& usual) {
   }
 }
 
-void show(const Kernel& kernel, const Toolchain& toolchain, bool whole) {
+void show(const Kernel& kernel, const Toolchain& toolchain, bool whole,
+          const std::optional<Model>& model) {
   const std::string assembly = assembly_of(kernel, toolchain);
   if (whole) return void(std::cout << assembly);
   const auto& isa = kernel.isa->traits;
@@ -60,7 +64,30 @@ void show(const Kernel& kernel, const Toolchain& toolchain, bool whole) {
             << loop.vector_registers << "\ninner loop: " << loop.instructions.size()
             << " instructions, " << loop.multiplies << " multiply-adds, " << loop.spills
             << " spills" << (fault.empty() ? "" : "; " + fault) << "\n\n";
-  for (const std::string& line : loop.instructions) std::cout << '\t' << line << '\n';
+  if (!model) {
+    for (const std::string& line : loop.instructions) std::cout << '\t' << line << '\n';
+    return;
+  }
+  const auto [cycles, share] = model->estimate(loop);
+  std::cout << "modelled: " << std::fixed << std::setprecision(1) << cycles << " cycles, "
+            << 100 * share
+            << "% of the multiply-add peak\na column is a cycle: D dispatched, = waiting, e "
+               "executing, E done, R retired\n\n"
+            << model->schedule(loop);
+}
+
+void search(const Kernel& usual, const KernelWords& words, const Toolchain& toolchain,
+            const Model& model, int jobs) {
+  const auto ranked = rank(
+      usual, words.operation.empty() ? usual.isa->operations : std::vector{usual.operation},
+      words.unroll == 0 ? std::vector{1, 2, 4} : std::vector{words.unroll}, toolchain, model, jobs);
+  std::cout << "operation      tile    unroll  cycles  of the peak, as modelled\n"
+            << std::left << std::fixed << std::setprecision(1);
+  for (const auto& [kernel, estimate] : ranked) {
+    std::cout << std::setw(15) << kernel.operation.name << std::setw(8)
+              << concat(kernel.size.vectors, 'x', kernel.size.scalars) << std::setw(8)
+              << kernel.unroll << std::setw(8) << estimate.cycles << 100 * estimate.share << "%\n";
+  }
 }
 
 void check(const Kernel& kernel, const Toolchain& toolchain) {
@@ -75,12 +102,16 @@ void check(const Kernel& kernel, const Toolchain& toolchain) {
 
 struct BlisRequest {
   fs::path description, output, tree;
-  std::string name;
+  UkrgenFiles ukrgen;
+  std::string name, author, repository;
   bool dry_run = false;
 };
 
-void write_blis(BlisRequest request, const Tools& tools) {
-  const Description description = read_description(request.description);
+void write_blis(BlisRequest request, const Tools& tools, int jobs) {
+  const bool own = !request.description.empty();
+  const Description description =
+      own ? read_description(request.description) : read_ukrgen_files(request.ukrgen);
+  check_author(request.author);
   if (request.name.empty()) {
     request.name = concat("heddle_", description.isa->traits.name);
     std::ranges::replace(request.name, '-', '_');
@@ -92,6 +123,11 @@ void write_blis(BlisRequest request, const Tools& tools) {
   if (fs::exists(output) && !(fs::is_directory(output) && fs::is_empty(output))) {
     fail(output.string(), " exists, and is not an empty folder");
   }
+  const Scratch clone;
+  if (!request.repository.empty() && !request.dry_run) {
+    request.tree = clone.path / "blis";
+    run({"git", "clone", "--quiet", "--depth=1", "--", request.repository, request.tree});
+  }
   const bool alone = request.tree.empty();
   Files files = alone ? registration_notes(name) : registration(request.tree, name);
   if (!alone && *fs::relative(output, request.tree).begin() != "..") {
@@ -99,14 +135,19 @@ void write_blis(BlisRequest request, const Tools& tools) {
   }
 
   const auto& [l1, l2, l3] = description.caches;
-  std::cout << name << ", for caches of " << (l1 >> 10) << ", " << (l2 >> 10) << " and "
-            << (l3 >> 10) << " KiB\n";
-  for (const Kernel& usual : description.families) {
-    std::cout << usual.family().size() << " tiles like " << usual.type() << '\n' << std::flush;
-  }
+  std::cout << name;
+  if (own)
+    std::cout << ", for caches of " << (l1 >> 10) << ", " << (l2 >> 10) << " and " << (l3 >> 10)
+              << " KiB";
+  std::cout << '\n';
+  for (const Family& family : description.families)
+    std::cout << family.size() << " tiles like " << family[0].type() << '\n';
+  for (const std::string& remark : description.remarks) std::cout << remark << '\n';
+  std::cout << std::flush;
   if (request.dry_run) return;
 
-  files.merge(configuration(description, name, Toolchain(*description.isa, tools)));
+  files.merge(
+      configuration(description, name, request.author, Toolchain(*description.isa, tools), jobs));
   fs::create_directories(output);
   if (!alone) {
     for (const auto& entry : fs::directory_iterator(request.tree)) {
@@ -142,7 +183,12 @@ int main(int argc, char** argv) {
          "--source", use_source, "A source tree of Heddle, in place of this program's headers")
       ->check(CLI::ExistingDirectory);
 
-  std::string isa;
+  int jobs = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  app.add_option("-j,--jobs", jobs, "Compilers that run at once")->check(CLI::Range(1, 1024));
+  std::string mca = "llvm-mca-19";
+  app.add_option("--mca", mca, "LLVM's machine code analyser")->capture_default_str();
+
+  std::string isa, cpu;
   ukr::KernelWords words;
   const auto add = [&](const char* name, const char* help) {
     CLI::App* command = app.add_subcommand(name, help);
@@ -161,23 +207,54 @@ int main(int argc, char** argv) {
   CLI::App* show = add("show", "Show a kernel's operations, registers and inner loop");
   bool whole = false;
   show->add_flag("--assembly", whole, "Print all of its assembly instead");
+  const char* const cpu_help = "Tune for this CPU, by LLVM's name, and model the loop on it";
+  show->add_option("--cpu", cpu, cpu_help);
+  CLI::App* search = add("search", "Rank the tiles, operations and unrolls on a CPU's model");
+  search->add_option("--cpu", cpu, cpu_help)->required();
+  search->remove_option(search->get_option("--tile"));
   const CLI::App* check = add("check", "Check a kernel, and time it if this CPU can run it");
 
   ukr::BlisRequest request;
   CLI::App* blis = app.add_subcommand("blis", "Write a configuration for BLIS 2");
-  blis->add_option("description", request.description, "A JSON file")->required();
-  blis->add_option("--name", request.name, "The configuration's; heddle_ISA unless given");
-  blis->add_option("--output", request.output, "A new folder; that of the name unless given");
-  blis->add_option("--tree", request.tree, "BLIS's source, which is copied and not changed");
+  CLI::Option* const own = blis->add_option("description", request.description, "A JSON file");
+  for (const int type : {0, 1}) {
+    const std::string letter = type == 0 ? "--s" : "--d",
+                      of = type == 0 ? " in float" : " in double";
+    blis->add_option(letter + "gemm-config", request.ukrgen.gemm[type],
+                     "In its place, ukrgen's YAML file for gemm" + of)
+        ->excludes(own);
+    blis->add_option(letter + "packm-config", request.ukrgen.packm[type], "The same for packm" + of)
+        ->excludes(own);
+  }
+  blis->add_option("--name,--config-name", request.name,
+                   "The configuration's; heddle_ISA unless given");
+  blis->add_option("--output,--out-dir", request.output,
+                   "A new folder; that of the name unless given");
+  CLI::Option* const tree = blis->add_option("--tree,--from-dir", request.tree,
+                                             "BLIS's source, which is copied and not changed");
+  const CLI::Option* const from_git =
+      blis->add_option("--from-git", request.repository,
+                       "Clone that source from this URL, or from BLIS's own")
+          ->expected(0, 1)
+          ->excludes(tree);
+  blis->add_option("--author", request.author, "A name for the configuration's first line");
   blis->add_flag("--dry-run", request.dry_run, "Only say what would be written");
 
   return examples::run_program(app, argc, argv, [&] {
     if (*isas) return ukr::list_isas(tools);
-    if (*blis) return ukr::write_blis(request, tools);
+    if (*from_git && request.repository.empty())
+      request.repository = "https://github.com/flame/blis";
+    if (*blis) return ukr::write_blis(request, tools, jobs);
     const ukr::Kernel kernel(ukr::isa_named(isa), words);
+    std::optional<ukr::Model> model;
+    if (!cpu.empty() || *search) {
+      model.emplace(*kernel.isa, cpu, mca);
+      tools.flags.insert(tools.flags.begin(), "-mtune=" + cpu);
+    }
     const ukr::Toolchain toolchain(*kernel.isa, tools);
+    if (*search && model) ukr::search(kernel, words, toolchain, *model, jobs);
     if (*list) ukr::list_family(kernel);
-    if (*show) ukr::show(kernel, toolchain, whole);
+    if (*show) ukr::show(kernel, toolchain, whole, model);
     if (*check) ukr::check(kernel, toolchain);
   });
 }

@@ -6,9 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
+#include <concepts>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <iterator>
 #include <sstream>
 #include <string>
@@ -84,6 +88,19 @@ inline std::string run(Command command) {
   heddle::detail::fail(command[0],
                        " failed: ", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "", '\n',
                        output.substr(0, 8000));
+}
+
+/// Calls work(n) for each n below `count`, on up to `jobs` threads.
+template <std::invocable<std::size_t> Work>
+void in_parallel(std::size_t count, int jobs, const Work& work) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> workers(std::min<std::size_t>(count, jobs));
+  for (auto& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (std::size_t n = next++; n < count; n = next++) work(n);
+    });
+  }
+  for (auto& worker : workers) worker.get();
 }
 
 }  // namespace ukr

@@ -1,4 +1,4 @@
-heddle_add_test(programs programs.cpp ukr.cpp eig.cpp tune.cpp knob_search.cpp limits.cpp
+heddle_add_test(programs programs.cpp ukr.cpp ukrgen.cpp eig.cpp tune.cpp knob_search.cpp limits.cpp
   navier_stokes.cpp)
 add_dependencies(tests heddle-poisson heddle-navier-stokes heddle-eig heddle-tune heddle-info heddle-ukr)
 target_link_libraries(test-programs PRIVATE heddle_profiles heddle_tuner)
