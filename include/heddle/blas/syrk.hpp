@@ -27,7 +27,8 @@ void syrk(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Sp
   const bool conjugate = conjugates(options.op) != hermitian;
   const Op other = transposes(options.op) ? (conjugate ? Op::conjugate : Op::none)
                                           : (conjugate ? Op::conjugate_transpose : Op::transpose);
-  Batch<Scalar> batch = batch_of(a, a, c, {options.alpha, options.beta, options.op, other});
+  Batch<Scalar> batch =
+      batch_of(a, a, c, GemmOptions<S>{options.alpha, options.beta, options.op, other});
   if (options.triangle == Triangle::upper) batch = batch.transposed();
   if (c.size() == 0) return;
   if constexpr (heddle::detail::on_host<Space>) {
