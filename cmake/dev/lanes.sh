@@ -2,7 +2,7 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint interface install fuzz clang sanitize threads kokkos5 kokkos5-quick isa python lapack validation sweeps emulated cuda hip gpu launches)
+lanes=(lint interface install fuzz clang sanitize threads kokkos5 kokkos5-quick isa python lapack validation mpich network slurm sweeps emulated cuda hip gpu launches)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 
@@ -192,6 +192,34 @@ lane_validation() {
   need python3-matplotlib
   build release heddle-flow
   /usr/bin/python3 tests/flow/validate.py build/release/bin/heddle-flow build/validation
+}
+
+lane_mpich() {
+  use_toolchain
+  use_kokkos
+  use_mpi  # first, so that Open MPI stays the system's default
+  need mpich libmpich-dev
+  run_tests mpich 'test-mpi test-mpi-multigrid' -R '^mpi: (all|multigrid)'
+}
+
+# use_cluster TARGET...: for tests that make hosts of their own, as root.
+use_cluster() {
+  use_toolchain
+  use_kokkos
+  use_test_libraries
+  need iproute2:ip python3:python3
+  build release "$@"
+}
+
+lane_network() {
+  use_cluster test-mpi heddle-poisson
+  as_root tests/cluster/two_hosts.sh build/release
+}
+
+lane_slurm() {
+  need slurmctld slurmd slurm-client
+  use_cluster heddle-poisson heddle-flow
+  as_root tests/cluster/slurm.sh build/release
 }
 
 lane_install() {

@@ -1,7 +1,7 @@
 add_library(fortran_checks OBJECT checks.f90)
 target_link_libraries(fortran_checks PUBLIC heddle::fortran)
 target_compile_options(fortran_checks PUBLIC
-  "$<$<Fortran_COMPILER_ID:GNU>:-O0;-std=f2018;-Wall;-Werror;-Wno-surprising;-fcheck=bounds>")
+  "$<$<Fortran_COMPILER_ID:GNU>:-O0;-std=f2018;-Wall;-Werror;-Wno-surprising;-Wno-maybe-uninitialized;-fcheck=bounds>")
 
 function(heddle_add_fortran name source)
   add_executable(${name} ${source})

@@ -6,12 +6,28 @@
 
 using heddle::mpi::SymmetricHeap;
 
+namespace {
+
+/// Whether each rank's host has this one's name.
+std::vector<bool> on_this_host(const Comm& all) {
+  std::array<char, 256> mine{};
+  gethostname(mine.data(), mine.size() - 1);
+  std::vector<std::array<char, 256>> names(all.size());
+  MPI_Allgather(mine.data(), 256, MPI_CHAR, names.data(), 256, MPI_CHAR, all.get());
+  std::vector<bool> same(names.size());
+  for (std::size_t rank = 0; rank < names.size(); ++rank) same[rank] = names[rank] == mine;
+  return same;
+}
+
+}  // namespace
+
 TEST_CASE("a rank reaches its node's views directly, and all by put and get") {
   const std::string memory = GENERATE("posix", "mmap", "off");
   const int node = GENERATE(0, 2);
   CAPTURE(memory, node);
   const Comm all = world();
   const int me = all.rank(), ranks = all.size();
+  const auto here = on_this_host(all);
   SymmetricHeap heap(all, {{settings::shared_heap_size, "1M"},
                            {settings::node_local_mem, memory},
                            {settings::node_ranks, node},
@@ -31,7 +47,8 @@ TEST_CASE("a rank reaches its node's views directly, and all by put and get") {
     std::vector<int> theirs(5);
     heap.get(rank, view_of(theirs), own);
     CHECK((theirs[0] == 10 * rank && theirs[4] == 10 * rank + 4));
-    const bool near = rank == me || (memory != "off" && (node == 0 || rank / node == me / node));
+    const bool near =
+        rank == me || (memory != "off" && here[rank] && (node == 0 || rank / node == me / node));
     CHECK(heap.is_near(rank) == near);
     if (!near) {
       CHECK_ERROR(heap.on(rank, own), "is not on this node");
@@ -99,7 +116,10 @@ TEST_CASE("segments are private and nameless, and a plan maps only its peers'") 
                                           {.settings = {{settings::gs_comm, "SHM"}}});
     const auto peers = std::ssize(chain.exchange().layout().peers);
     CHECK(peers <= 2);
-    CHECK(segments() == (all.size() > 1 ? peers + 1 : 0));
+    const auto here = on_this_host(all);
+    const int me = all.rank(),
+              near = (me > 0 && here[me - 1]) + (me + 1 < all.size() && here[me + 1]);
+    CHECK(segments() == (all.size() > 1 ? near + 1 : 0));
   }
   CHECK(segments() == 0);
 }
