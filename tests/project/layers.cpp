@@ -24,7 +24,8 @@ const std::map<std::string, std::set<std::string>> allowed{
     {"sem", {"core", "simd", "simt", "tune", "batched", "comm", "mesh"}},
     {"flow", {"core", "simd", "simt", "tune", "comm"}},
     {"info", {"core", "tune", "batched", "comm", "sem"}},
-    {"backends", {"core", "simt", "tune", "blas", "batched", "comm", "mesh", "sem", "flow"}}};
+    {"backends",
+     {"core", "simd", "simt", "tune", "blas", "batched", "comm", "mesh", "sem", "flow"}}};
 
 const std::set<std::string> selection_headers{
     "blas/target.hpp",  "core/annotations.hpp", "core/host_memory.hpp", "core/library.hpp",
