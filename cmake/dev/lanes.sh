@@ -199,7 +199,10 @@ lane_mpich() {
   use_kokkos
   use_mpi  # first, so that Open MPI stays the system's default
   need mpich libmpich-dev
-  run_tests mpich 'test-mpi test-mpi-multigrid' -R '^mpi: (all|multigrid)'
+  # Its ranks spin while they wait, so five on fewer cores take many minutes.
+  local counts=12
+  if ((cores >= 5)); then counts=125; fi
+  run_tests mpich 'test-mpi test-mpi-multigrid' -R "^mpi: (all cases|multigrid) on [$counts] "
 }
 
 # use_cluster TARGET...: for tests that make hosts of their own, as root.
