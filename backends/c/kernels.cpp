@@ -24,6 +24,7 @@ constexpr Kernels<S> table{.eigen = run_eigen<S>,
                            .potrf = lapack::xpotrf<S>,
                            .potrs = lapack::xpotrs<S>};
 
+// NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the name is a literal
 constexpr Precision<HEDDLE_REAL> precision{simd::Native::name.data(), table<HEDDLE_REAL>,
                                            table<Cx<HEDDLE_REAL>>};
 

@@ -8,7 +8,7 @@
 using namespace heddle::fortran;
 
 // A field's name in Fortran is its name here.
-#define FIELD(x) static_cast<double*>(contiguous(#x, x, points))
+#define FIELD(x) (static_cast<double*>(contiguous(#x, x, points)))
 
 namespace {
 

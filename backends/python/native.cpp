@@ -25,7 +25,6 @@ PyArrayObject* as_array(nb::handle object) {
   return reinterpret_cast<PyArrayObject*>(object.ptr());
 }
 
-/// 0 for a type that the library lacks.
 heddle_type type_of(PyArrayObject* array) {
   switch (PyArray_ISNOTSWAPPED(array) ? PyArray_TYPE(array) : NPY_NOTYPE) {
     case NPY_FLOAT32:
@@ -39,7 +38,7 @@ heddle_type type_of(PyArrayObject* array) {
     case NPY_INT32:
       return HEDDLE_INT32;
     default:
-      return {};
+      return HEDDLE_NO_TYPE;
   }
 }
 

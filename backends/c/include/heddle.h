@@ -64,6 +64,7 @@ HEDDLE_API int heddle_threads(void);
 /* ---- Arrays ---- */
 
 typedef enum heddle_type {
+  HEDDLE_NO_TYPE = 0, /* of a descriptor that has not been filled in */
   HEDDLE_FLOAT32 = 1,
   HEDDLE_FLOAT64 = 2,
   HEDDLE_COMPLEX64 = 3,
