@@ -12,7 +12,7 @@ from typing import Any
 
 import heddle
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 LONE_SIZES = (2, 3, 5, 9, 14, 23, 37, 60, 100, 170, 300, 550, 1000)
 LONE = "eigh eigvalsh svd svdvals solve inv det slogdet cholesky qr pinv lstsq matmul".split()
@@ -101,6 +101,9 @@ def main() -> None:
     parser.add_argument("--dtype", choices=list("fdFD"), default="d", help="NumPy's letter for it")
     given = parser.parse_args()
 
+    kernels = [pool["architecture"] for pool in threadpool_info() if "architecture" in pool]
+    peer = " ".join([f"NumPy {np.__version__}", *kernels])
+    print(f"Heddle with {heddle.instruction_set()}, against {peer}")
     rows = []
     print(f"{'case':24} {'heddle, us':>12} {'ratio':>6} target; ratio = NumPy's time / Heddle's")
     with threadpool_limits(1), heddle.limit_threads(1):
@@ -119,7 +122,7 @@ def main() -> None:
         about = {
             "cpu": models[0] if models else "an unknown CPU",
             "isa": heddle.instruction_set(),
-            "compiler": f"NumPy {np.__version__}",
+            "compiler": peer,
             "unit": "microseconds for a matrix",
         }
         given.json.write_text(json.dumps(about | {"rows": rows}, indent=1) + "\n")

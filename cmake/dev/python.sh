@@ -51,11 +51,8 @@ print(nanobind.include_dir(), numpy.get_include(), sysconfig.get_path("include")
     "${folders[@]/#/-isystem}"
 }
 
-# On a virtual CPU whose model it does not know, NumPy's OpenBLAS would do without AVX-512.
+# NumPy's OpenBLAS chooses its best kernels, unless these variables hold it to others.
 bench_python() {
   install_python_package
-  if grep -qsw avx512vl /proc/cpuinfo && [[ ! ${HEDDLE_MAX_ISA:-} ]]; then
-    export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-SkylakeX}
-  fi
-  "$python" benchmarks/python/run.py "$@"
+  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE "$python" benchmarks/python/run.py "$@"
 }

@@ -106,6 +106,10 @@ TEST_CASE("the flags of heddle-ukr and heddle-info") {
           R"(heddle-ukr blis "$SOURCE/examples/ukr/descriptions/portable.json" --name own --output "$FILE/out" --dry-run)",
           folder),
       ContainsSubstring("own, for caches"));
+  check_refusal(
+      run(R"(heddle-ukr blis --sgemm-config "$FILE/s.yaml" --dgemm-config d --spackm-config s --dpackm-config d --from-dir blis --out-dir out --config-name own --author A -j 1 --mca llvm-mca)",
+          folder.path),
+      "s.yaml: it is not a file");
   check_refusal(run(R"(heddle-ukr blis --tree "$FILE" ")" HEDDLE_SOURCE_DIR
                     R"(/examples/ukr/descriptions/portable.json")",
                     folder.path),
