@@ -1,9 +1,11 @@
 // The rank-k update of a triangle in one line. It returns when the result is ready.
 #pragma once
 
+#include <heddle/blas/arguments.hpp>
 #include <heddle/blas/cpu/syrk.hpp>
 #include <heddle/blas/detail/views.hpp>
 #include <heddle/blas/gpu/routines.hpp>
+#include <heddle/core/view_ref.hpp>
 
 namespace heddle {
 
