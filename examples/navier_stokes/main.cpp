@@ -53,8 +53,7 @@ struct Job {
   }
 };
 
-heddle::mesh::Mesh make_mesh(const Job& job) {
-  if (!job.mesh.empty()) return heddle::mesh::read(job.mesh);
+heddle::mesh::Mesh make_box(const Job& job) {
   const double half = job.is_exact() ? 1 : std::numbers::pi;
   const bool periodic = !job.is_exact();
   return heddle::mesh::box({.elements = {job.box, job.box, job.box},
@@ -91,8 +90,10 @@ void run(const Job& job, const Communicator& comm) {
     examples::check_fit(bytes_per_point * elements * std::pow(job.lx, 3), "the fields");
   };
   heddle::comm::together(comm, [&] { check_memory(std::pow(job.box, 3) / comm.size()); });
-  const auto mesh =
-      heddle::mesh::distribute(comm, [&] { return make_mesh(job); }, examples::partitioner);
+  const auto mesh = job.mesh.empty()
+                        ? heddle::mesh::distribute(
+                              comm, [&] { return make_box(job); }, examples::partitioner)
+                        : heddle::mesh::read_part(comm, job.mesh, examples::partitioner);
   heddle::comm::together(comm, [&] {
     if (job.is_exact() && !mesh.periodic_maps().empty())
       throw heddle::Error("the flow ethier needs a solid mesh without periodic faces");

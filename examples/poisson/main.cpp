@@ -51,8 +51,7 @@ void check_output(const std::filesystem::path& output) {
 heddle::mesh::Mesh load(const examples::Ranks& ranks, const std::string& file, std::int64_t side,
                         int lx) {
   if (!file.empty()) {
-    auto part = heddle::mesh::distribute(
-        ranks.all, [&] { return heddle::mesh::read(file); }, examples::partitioner);
+    auto part = heddle::mesh::read_part(ranks.all, file, examples::partitioner);
     check_memory(ranks, static_cast<double>(part.elements()), lx);
     return part;
   }

@@ -9,3 +9,4 @@
 #include <heddle/mesh/mesh.hpp>
 #include <heddle/mesh/partition.hpp>
 #include <heddle/mesh/read.hpp>
+#include <heddle/mesh/read_part.hpp>

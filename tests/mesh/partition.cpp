@@ -44,14 +44,13 @@ std::vector<double> all_coordinates(const Mesh& mesh) {
   return all;
 }
 
-void check_distribution(const Mesh& whole, int ranks) {
+/// Each rank's get_part(comm) must be its subset of the bisected mesh.
+template <class GetPart>
+void check_parts(const Mesh& whole, int ranks, const GetPart& get_part) {
   const auto lists = members(bisect(whole, ranks), ranks);
   ThreadCommunicator::run(ranks, [&](const ThreadCommunicator& comm) {
     const Mesh wanted = whole.subset(lists[comm.rank()]);
-    const Mesh part = distribute(comm, [&] {
-      CHECK(comm.rank() == 0);
-      return whole;
-    });
+    const Mesh part = get_part(comm);
     CHECK((all_coordinates(part) == all_coordinates(wanted)));
     for (const Periodic periodic : {Periodic::joined, Periodic::apart}) {
       CHECK((part.global_ids(4, periodic) == wanted.global_ids(4, periodic)));
@@ -65,8 +64,34 @@ void check_distribution(const Mesh& whole, int ranks) {
                              [](const auto& a, const auto& b) {
                                return a.rotation == b.rotation && a.translation == b.translation;
                              }));
-    if (part.elements() > 0) CHECK(part.element_label(0) == wanted.element_label(0));
+    CHECK(std::ranges::equal(
+        part.periodic_frames(4), wanted.periodic_frames(4),
+        [](const auto& a, const auto& b) { return a.point == b.point && a.frame == b.frame; }));
+    CHECK(part.element_labels() == wanted.element_labels());
   });
+}
+
+void check_distribution(const Mesh& whole, int ranks) {
+  check_parts(whole, ranks, [&](const ThreadCommunicator& comm) {
+    return distribute(comm, [&] {
+      CHECK(comm.rank() == 0);
+      return whole;
+    });
+  });
+}
+
+std::vector<int> never_called(const Mesh&, int) { throw heddle::Error("a rank held the mesh"); }
+
+Mesh read_together(const ThreadCommunicator& comm, const std::filesystem::path& path) {
+  return heddle::mesh::read_part(comm, path, never_called, 0);
+}
+
+void check_read_together(const std::filesystem::path& path) {
+  const Mesh whole = load_file(path);
+  for (const int ranks : {2, 7}) {
+    CAPTURE(ranks);
+    check_parts(whole, ranks, [&](const auto& comm) { return read_together(comm, path); });
+  }
 }
 
 }  // namespace
@@ -125,4 +150,67 @@ TEST_CASE("an error in reading or partitioning reaches every rank") {
             comm, [] { return box({}); }, [](const Mesh&, int) { return std::vector{0, 1}; }),
         "parts for 1 elements, not 2");
   });
+}
+
+TEST_CASE("ranks that read a file together get the subsets of the whole mesh") {
+  const auto layer = [](Point u) {
+    return askew({u.x, std::expm1(12 * u.y) / std::expm1(12), u.z});
+  };
+  const std::vector<Block> blocks{{{1, 2, 1}},
+                                  {{9, 6, 5}, {}, askew, 1},
+                                  {{4, 9, 3}, {true, false, false}, layer, 2},
+                                  {{6, 5, 4}, {true, true, true}, askew, 3},
+                                  {{7, 2, 1}, {true, true, true}, askew, 4},
+                                  {{3, 8, 4}, {false, true, true}, sector(0.9), 5},
+                                  {{2, 12, 3}, {false, true, false}, sector(2 * pi), 6}};
+  for (const Block& block : blocks) {
+    CAPTURE(block.seed);
+    const Point middle = block.position(1, {0, -1.05, -1});
+    const std::vector<Curve> curves{{2, 1, 'm', {middle.x, middle.y, middle.z}}};
+    check_read_together(
+        TemporaryFile(re2_file(block, {.sections = 2, .curves = curves}), ".re2").path);
+    check_read_together(
+        TemporaryFile(re2_file(block, {.version = 3, .swapped = true, .noise = 1e-10}), ".re2")
+            .path);
+    check_read_together(TemporaryFile(nmsh_file(block, curves), ".nmsh").path);
+  }
+}
+
+TEST_CASE("ranks read Nek5000's and Neko's own meshes together") {
+  check_read_together(
+      test_mesh(GENERATE("hemi.re2", "ethier.re2", "tgv512.nmsh")));
+}
+
+TEST_CASE("ranks that read a file together all hear of its faults") {
+  const auto check = [](const std::string& content, const char* cause) {
+    const TemporaryFile file(content, ".re2");
+    CHECK_ERROR(load_file(file.path), cause);
+    ThreadCommunicator::run(4, [&](const ThreadCommunicator& comm) {
+      CHECK_ERROR(read_together(comm, file.path), cause);
+    });
+  };
+  const Block row{{4, 1, 1}};
+  const std::string good = re2_file(row);
+  check(good.substr(0, good.size() - 9), "truncated");
+  check(re2_file(row, {.curves = {{5, 1, 'm', {}}}}), "refers to element 5, which does not exist");
+  check(re2_file({{4, 1, 1}, {}, [](Point u) { return Point{-u.x, u.y, u.z}; }}), "is inverted");
+  check(re2_file({{4, 1, 1}, {true}, [](Point u) { return Point{u.x, u.y * (1 + u.x), u.z}; }}),
+        "differ in shape");
+  // The ends, which lie on different ranks, run into each other.
+  check(re2_file({{1, 12, 1}, {}, sector(6.5)}), "overlap");
+}
+
+TEST_CASE("rank 0 alone reads a small or plane mesh, and one that the others cannot see") {
+  const TemporaryFile solid(re2_file({{3, 3, 3}}), ".re2"), other(re2_file({{2, 3, 3}}), ".re2");
+  const TemporaryFile plane(re2_file({.size = {3, 3, 1}, .dimension = 2}), ".re2");
+  ThreadCommunicator::run(3, [&](const ThreadCommunicator& comm) {
+    CHECK_ERROR(heddle::mesh::read_part(comm, solid.path, never_called), "a rank held the mesh");
+    CHECK_ERROR(read_together(comm, plane.path), "a rank held the mesh");
+    CHECK_ERROR(read_together(comm, "absent.re2"), "'absent.re2': the file does not exist");
+  });
+  for (const std::filesystem::path& elsewhere : {std::filesystem::path("absent.re2"), other.path}) {
+    check_parts(load_file(solid.path), 3, [&](const ThreadCommunicator& comm) {
+      return heddle::mesh::read_part(comm, comm.rank() == 2 ? elsewhere : solid.path, bisect, 0);
+    });
+  }
 }

@@ -31,7 +31,7 @@ Mesh distribute(const Comm& comm, const Make& make, const Cut& partitioner = &bi
       parts[rank] = detail::pack(whole.subset(lists[rank]));
     return parts;
   }));
-  return comm::together(comm, [&] { return detail::unpack(std::move(parcels.at(0))); });
+  return comm::together(comm, [&] { return detail::unpack<Mesh>(std::move(parcels.at(0))); });
 }
 
 }  // namespace heddle::mesh

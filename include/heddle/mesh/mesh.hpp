@@ -23,7 +23,8 @@ enum class Periodic { joined, apart };
 
 namespace detail {
 class Builder;
-}
+class PartNumbering;
+}  // namespace detail
 
 /// A conforming mesh of hexahedra, or a part of one, for any polynomial degree.
 /// It never changes, so threads may share it.
@@ -145,6 +146,7 @@ class Mesh {
 
  private:
   friend class detail::Builder;
+  friend class detail::PartNumbering;
   template <bool packs>
   friend class detail::Packing;
   using Positions = std::unordered_map<std::int64_t, std::int64_t>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <ranges>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,6 +18,8 @@ namespace heddle::mesh::detail {
 /// Makes a Mesh from elements, then labels and periodic seams. Every source goes through it.
 class Builder {
  public:
+  enum class Kind : char { open, shared, periodic };
+
   /// Takes shapes that passed check_shape, and for each its eight vertices, in [0, id_limit).
   /// In two dimensions they are extruded ones, which join_periodic must then close.
   Builder(std::vector<Shape> shapes, std::span<const CornerIds> ids, std::int64_t id_limit,
@@ -40,6 +43,11 @@ class Builder {
 
   /// Whether no other element has this face, and no seam has claimed it.
   bool is_open(Side side) const { return kinds_[side.index()] == Kind::open; }
+
+  /// For a part of a mesh, whose face has its neighbour in another part.
+  void close(Side side, Kind kind) {
+    if (is_open(side)) kinds_[side.index()] = kind;
+  }
 
   void add_label(BoundaryFace label) {
     const Side side{label.element, label.face};
@@ -68,6 +76,12 @@ class Builder {
 
   /// Refuses cracks, hanging nodes and overlaps.
   Mesh finish() && {
+    return std::move(*this).finish(std::views::iota(std::int64_t{0}, mesh_.elements()));
+  }
+
+  /// The same, but only at these elements.
+  template <std::ranges::input_range Elements>
+  Mesh finish(const Elements& checked) && {
     using Face = Conformity::Face;
     std::vector<Face> faces(kinds_.size(), Face::shared);
     for (std::int64_t side = 0; side < std::ssize(kinds_); ++side) {
@@ -77,7 +91,8 @@ class Builder {
       if (kinds_[side] == Kind::open)
         faces[side] = labels_.contains(side) ? Face::labelled : Face::unlabelled;
     }
-    Conformity(mesh_.shapes_, mesh_.apart_.elements, faces).check();
+    const Conformity conformity(mesh_.shapes_, mesh_.apart_.elements, faces);
+    for (const std::int64_t e : checked) conformity.check(e);
     return std::move(*this).finish_unchecked();
   }
 
@@ -103,8 +118,6 @@ class Builder {
   }
 
  private:
-  enum class Kind : char { open, shared, periodic };
-
   std::int64_t name(std::int64_t element) const { return mesh_.element_label(element); }
   Link link(Side side) const { return mesh_.apart_.elements[side.element].faces[side.face]; }
 

@@ -42,21 +42,19 @@ class Conformity {
              std::span<const Face> faces)
       : shapes_(shapes), links_(links), faces_(faces), tree_(shapes) {}
 
-  /// Throws at the first fault.
-  void check() const {
-    for (std::int64_t e = 0; e < std::ssize(shapes_); ++e) {
-      const auto own = faces_.subspan(6 * e, 6);
-      if (std::ranges::count(own, Face::shared) == 6) continue;
-      Hull hull = tree_.hull(e);
-      for (int f = 0; f < 6; ++f) {
-        if (own[f] == Face::unlabelled) hull.margin += closeness({e, f});
-      }
-      Slabs slabs(*hull.corners);
-      slabs.include(hull);
-      tree_.near(hull, [&](std::int64_t other) {
-        if (other != e && slabs.meet(tree_.hull(other))) check_pair(e, other);
-      });
+  /// Throws at an element's first fault.
+  void check(std::int64_t e) const {
+    const auto own = faces_.subspan(6 * e, 6);
+    if (std::ranges::count(own, Face::shared) == 6) return;
+    Hull hull = tree_.hull(e);
+    for (int f = 0; f < 6; ++f) {
+      if (own[f] == Face::unlabelled) hull.margin += closeness({e, f});
     }
+    Slabs slabs(*hull.corners);
+    slabs.include(hull);
+    tree_.near(hull, [&](std::int64_t other) {
+      if (other != e && slabs.meet(tree_.hull(other))) check_pair(e, other);
+    });
   }
 
  private:

@@ -36,7 +36,7 @@ class FrameFinder {
   std::vector<FramedPart> parts() const {
     std::vector<FramedPart> all;
     for (std::int64_t e = 0; e < std::ssize(apart_.elements); ++e) {
-      const auto ids = ids_of(e);
+      const auto ids = apart_.part_ids(e);
       for (int part = 0; part < 27; ++part) {
         const auto node = nodes_.find(ids[part]);
         if (node != nodes_.end() && node->second.turns)
@@ -55,19 +55,13 @@ class FrameFinder {
     bool turns = false;
   };
 
-  std::array<std::int64_t, 27> ids_of(std::int64_t element) const {
-    std::array<std::int64_t, 27> ids{};
-    apart_.write_ids(apart_.elements[element], 3, ids.data());
-    return ids;
-  }
-
   void add(const Seam& seam, const Matrix& rotation) {
     const auto node_at = [&](Side side, std::array<int, 2> at) {
       constexpr std::array stride{1, 3, 9};
       const auto [a, b] = other_axes(side.face / 2);
       const int part =
           2 * (side.face % 2) * stride[side.face / 2] + at[0] * stride[a] + at[1] * stride[b];
-      return &nodes_[ids_of(side.element)[part]];
+      return &nodes_[apart_.part_ids(side.element)[part]];
     };
     for (int n = 0; n < 9; ++n) {
       Node* const from = node_at(seam.from, {n % 3, n / 3});

@@ -63,8 +63,8 @@ class Slabs {
     bounds_.include(more.upper);
   }
 
-  bool meet(const Hull& hull) const { return meet(bounds_of(hull)); }
-  bool hold(Point p) const { return meet(Bounds{heights(p), heights(p)}); }
+  bool meet(const Hull& hull) const { return bounds_.meet(bounds_of(hull)); }
+  bool hold(Point p) const { return bounds_.meet({heights(p), heights(p)}); }
 
  private:
   Bounds bounds_of(const Hull& hull) const {
@@ -72,11 +72,6 @@ class Slabs {
     for (const Point& p : *hull.corners) bounds.include(heights(p));
     const Point margin = hull.margin * Point{1, 1, 1} + 1e-6 * (bounds.upper - bounds.lower);
     return {bounds.lower - margin, bounds.upper + margin};
-  }
-
-  bool meet(const Bounds& other) const {
-    const Point above = other.upper - bounds_.lower, below = bounds_.upper - other.lower;
-    return std::min({above.x, above.y, above.z, below.x, below.y, below.z}) >= 0;
   }
 
   std::array<Point, 3> normals_;

@@ -45,6 +45,13 @@ struct Numbering {
     return vertices + n * (edges + n * (faces + n * cells));
   }
 
+  /// An element's ids at lx = 3: one for each vertex, edge and face, and its inside.
+  std::array<std::int64_t, 27> part_ids(std::int64_t element) const {
+    std::array<std::int64_t, 27> ids{};
+    write_ids(elements[element], 3, ids.data());
+    return ids;
+  }
+
   /// Writes the lx^3 ids of one element.
   void write_ids(const ElementLinks& links, int lx, std::int64_t* ids) const {
     const std::int64_t n = lx - 2;

@@ -1,4 +1,4 @@
-// A mesh as words, for another process of the same program.
+// A mesh, or records of its parts, as words, for another process of the same program.
 #pragma once
 
 #include <concepts>
@@ -8,6 +8,7 @@
 #include <memory>
 #include <ranges>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
@@ -18,23 +19,29 @@
 
 namespace heddle::mesh::detail {
 
-/// Each type lists its members once, for both directions.
+/// Each type lists its members once, for both directions: here, or as a tuple `members()`.
 template <bool packs>
 class Packing {
  public:
   explicit Packing(std::vector<std::int64_t>& words) : words_(words) {}
 
-  void operator()(Mesh& mesh) {
-    all(mesh.shapes_, mesh.apart_, mesh.joined_, mesh.boundary_, mesh.interfaces_, mesh.labels_,
-        mesh.periodic_, mesh.maps_, mesh.frames_, mesh.thickness_);
+  template <std::copyable... Members>
+  void all(Members&... members) {
+    (pass(members), ...);
   }
 
  private:
   using Shared = std::shared_ptr<const Curvature>;
 
-  template <std::copyable... Members>
-  void all(Members&... members) {
-    (pass(members), ...);
+  void pass(Mesh& mesh) {
+    all(mesh.shapes_, mesh.apart_, mesh.joined_, mesh.boundary_, mesh.interfaces_, mesh.labels_,
+        mesh.periodic_, mesh.maps_, mesh.frames_, mesh.thickness_);
+  }
+
+  template <std::copyable Record>
+    requires requires(Record& record) { record.members(); }
+  void pass(Record& record) {
+    std::apply([this](auto&... members) { this->all(members...); }, record.members());
   }
 
   void pass(Numbering& n) { all(n.elements, n.vertices, n.edges, n.faces, n.cells); }
@@ -104,17 +111,19 @@ class Packing {
   std::unordered_map<const Curvature*, std::size_t> numbers_{{nullptr, 0}};
 };
 
-inline std::vector<std::int64_t> pack(Mesh mesh) {
+template <std::copyable T>
+std::vector<std::int64_t> pack(T value) {
   std::vector<std::int64_t> words;
-  Packing<true>{words}(mesh);
+  Packing<true>{words}.all(value);
   words.shrink_to_fit();
   return words;
 }
 
-inline Mesh unpack(std::vector<std::int64_t> words) {
-  Mesh mesh;
-  Packing<false>{words}(mesh);
-  return mesh;
+template <std::copyable T>
+T unpack(std::vector<std::int64_t> words) {
+  T value;
+  Packing<false>{words}.all(value);
+  return value;
 }
 
 }  // namespace heddle::mesh::detail

@@ -118,8 +118,7 @@ class SeamFinder {
 
 /// Refuses a seam whose corners miss each other by more than the file's rounding explains. Each of
 /// two corners may be off by that, and so may the points from which the motion was found.
-inline void check_seams(std::span<const Shape> shapes, const SeamFinder& found) {
-  const Rounding rounding(shapes);
+inline void check_seams(std::span<const Shape> shapes, const SeamFinder& found, Rounding rounding) {
   for (const Seam& seam : found.seams) {
     const Quad from(shapes, seam.from), to(shapes, seam.to);
     const double allowed = 4 * rounding.within(norm(from.area()) / from.diameter());
@@ -136,7 +135,7 @@ inline void check_seams(std::span<const Shape> shapes, const SeamFinder& found) 
 /// Joins periodic pairs, which may be listed more than once and from either side.
 /// A pair whose faces both have a neighbour already, as where a ring closes, needs no joining.
 /// The top and bottom of a slab are joined as well.
-inline void join_periodic(Builder& builder, std::vector<FacePair> pairs) {
+inline void join_periodic(Builder& builder, std::vector<FacePair> pairs, Rounding rounding) {
   const auto key = [](const FacePair& pair) {
     const std::int64_t a = pair.from.index(), b = pair.to.index();
     return std::pair{std::min(a, b), std::max(a, b)};
@@ -155,7 +154,7 @@ inline void join_periodic(Builder& builder, std::vector<FacePair> pairs) {
     for (FacePair& pair : pairs) pair.turn = upright_turn(pair.from.face, pair.to.face);
   }
   SeamFinder found(builder.shapes(), builder.dimension(), std::move(pairs));
-  check_seams(builder.shapes(), found);
+  check_seams(builder.shapes(), found, rounding);
   if (slab)
     add_slab_seams(std::ssize(builder.shapes()), builder.thickness(), found.seams, found.maps);
   builder.add_seams(std::move(found.seams), std::move(found.maps));

@@ -19,6 +19,11 @@ struct Bounds {
     upper = {std::max(upper.x, p.x), std::max(upper.y, p.y), std::max(upper.z, p.z)};
   }
 
+  bool meet(const Bounds& other) const {
+    const Point above = other.upper - lower, below = upper - other.lower;
+    return std::min({above.x, above.y, above.z, below.x, below.y, below.z}) >= 0;
+  }
+
   int longest_axis() const {
     const Point size = upper - lower;
     return size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;

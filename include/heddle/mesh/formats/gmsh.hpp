@@ -33,7 +33,7 @@ class GmshReader {
     std::vector<Shape> shapes = make_shapes();
     Builder builder(std::move(shapes), ids_, vertices(), file_.dimension());
     const std::map<std::int64_t, int> surfaces = label_faces(builder);
-    join_periodic(builder, copied_pairs(builder, surfaces));
+    join_periodic(builder, copied_pairs(builder, surfaces), Rounding(builder.shapes()));
     check_copies(builder, surfaces);
     return std::move(builder).finish();
   }

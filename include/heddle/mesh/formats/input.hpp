@@ -54,6 +54,14 @@ inline std::string excerpt(std::string_view text) {
 
 inline constexpr float nek_byte_order_mark = 6.54321F;
 
+/// One of several readers of a file, each of which takes a stretch of every list.
+struct Share {
+  int reader = 0, readers = 1;
+
+  std::int64_t first(std::int64_t count) const { return count * reader / readers; }
+  std::int64_t end(std::int64_t count) const { return count * (reader + 1) / readers; }
+};
+
 /// A file that is read as text or as binary. Reading past its end throws.
 class Input {
  public:
@@ -73,6 +81,7 @@ class Input {
 
   bool swapped = false;  ///< whether binary numbers have the other byte order
 
+  std::int64_t size() const { return size_; }
   bool at_end() const { return left_ == 0; }
   std::int64_t line_number() const { return line_number_; }
 
@@ -127,6 +136,17 @@ class Input {
            " that it declares");
     }
     return count;
+  }
+
+  /// Calls read(n) at each of a share's records, of `size` bytes each, and goes on behind the last
+  /// of all `count`.
+  template <std::invocable<std::int64_t> Read>
+  void each_record(Share share, std::int64_t count, std::int64_t size, std::string_view what,
+                   const Read& read) {
+    const std::int64_t start = size_ - left_;
+    seek(start + share.first(checked_count(count, size, what)) * size);
+    for (std::int64_t n = share.first(count); n < share.end(count); ++n) read(n);
+    seek(start + count * size);
   }
 
   /// Skips white space, and returns whether anything follows.

@@ -2,12 +2,15 @@
 
 // What the formats of Nek5000 and Neko share.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -15,6 +18,7 @@
 #include <heddle/mesh/detail/periodic.hpp>
 #include <heddle/mesh/detail/slab.hpp>
 #include <heddle/mesh/detail/vertex_matching.hpp>
+#include <heddle/mesh/formats/id_index.hpp>
 #include <heddle/mesh/formats/input.hpp>
 
 namespace heddle::mesh::detail {
@@ -58,23 +62,121 @@ inline std::int64_t whole(double value) {
   fail("the case is axisymmetric (", evidence, "), and only plane and solid ones are supported");
 }
 
-/// Collects the records about some elements, which come in any order, and then makes the Mesh.
+/// What a file says of an element, beyond its corners. Elements go by their labels.
+struct NekEntry {
+  /// A `partner` is the other face of a `pair`.
+  enum class Kind { curve, label, pair, partner };
+
+  Kind kind = Kind::curve;
+  std::int64_t element = 0;
+  std::int64_t side = 0;  ///< of a curve, Nek's number for its edge or face; else our face
+  std::string name = {};  ///< of a curve, Nek's letter
+  NekParameters parameters = {};
+  std::int64_t partner = 0;
+  int partner_face = 0, label = 0, section = 0;
+
+  auto members() {
+    return std::tie(kind, element, side, name, parameters, partner, partner_face, label, section);
+  }
+};
+
+template <class F>
+concept NekSink = std::invocable<F&, NekEntry>;
+
+template <NekSink Sink>
+void add_curve(const NekRecord& r, Sink& add) {
+  if (!r.code.empty()) add({NekEntry::Kind::curve, r.element, r.side, r.code, r.parameters});
+}
+
+template <NekSink Sink>
+void add_condition(const NekRecord& r, int section, int dimension, Sink& add) {
+  const auto is = [&](const char* code) { return heddle::detail::same_letters(r.code, code); };
+  const auto face = [&](std::int64_t element, std::int64_t side) {
+    return face_from_nek[checked_side(side, 2 * dimension, element)];
+  };
+  if (r.code.empty() || is("E")) return;
+  NekEntry entry{NekEntry::Kind::label, r.element, face(r.element, r.side), r.code};
+  entry.section = section;
+  if (is("P")) {
+    entry.kind = NekEntry::Kind::pair;
+    entry.partner = whole(r.parameters[0]);
+    entry.partner_face = face(entry.partner, whole(r.parameters[1]));
+  } else if (is("A") && dimension == 2) {
+    refuse_axisymmetric(heddle::detail::concat("element ", r.element, " has the condition A"));
+  } else if (is("EXO") || is("MSH")) {
+    const std::int64_t id = whole(r.parameters[4]);
+    if (!std::in_range<int>(id)) fail("the boundary label ", id, " is too large");
+    entry.label = static_cast<int>(id);
+  }
+  add(std::move(entry));
+}
+
+/// A reader's share of a file's elements.
+struct NekElements {
+  int dimension = 0;
+  std::vector<Shape> shapes;             ///< in two dimensions, only x and y of four corners
+  std::vector<std::int32_t> marks = {};  ///< those of match_corners
+};
+
+/// Collects the entries about some elements, which come in any order, and then makes the Mesh.
 class NekMesh {
  public:
-  /// In two dimensions, the shapes need only x and y of their first four corners.
-  NekMesh(int dimension, std::vector<Shape> shapes)
-      : dimension_(dimension), shapes_(std::move(shapes)) {
-    if (dimension == 2) extrude(shapes_);
+  explicit NekMesh(NekElements elements)
+      : dimension_(elements.dimension),
+        shapes_(std::move(elements.shapes)),
+        marks_(std::move(elements.marks)),
+        index_(labels_of(shapes_), "element") {
+    if (dimension_ == 2) extrude(shapes_);
   }
 
   int faces() const { return 2 * dimension_; }
-  int edges() const { return dimension_ == 2 ? 4 : 12; }
 
-  void add_label(BoundaryFace label) { labels_.push_back(std::move(label)); }
-  void add_pair(Side from, Side to) { pairs_.push_back({from, to, {}}); }
+  std::int64_t position(std::int64_t label) const {
+    const auto found = index_.find(label);
+    if (!found) fail("a record refers to element ", label, ", which does not exist");
+    return *found;
+  }
+
+  void operator()(NekEntry entry) {
+    const std::int64_t element = position(entry.element);
+    const int face = static_cast<int>(entry.side);
+    if (entry.kind == NekEntry::Kind::curve) {
+      bend(element, entry.name[0], entry.side, entry.parameters);
+    } else if (entry.kind == NekEntry::Kind::pair) {
+      pairs_.push_back({{element, face}, {position(entry.partner), entry.partner_face}, {}});
+    } else {
+      labels_.push_back({element, face, entry.label, std::move(entry.name), entry.section});
+    }
+  }
+
+  /// With their curves.
+  std::vector<Shape> take_shapes() {
+    for (auto& [element, curves] : curves_) {
+      if (!curves.empty())
+        shapes_[element].curvature = std::make_shared<Curvature>(std::move(curves));
+    }
+    return std::move(shapes_);
+  }
+
+  Mesh finish() && {
+    std::vector<Shape> shapes = take_shapes();
+    const Rounding rounding(shapes);
+    const std::vector<CornerIds> ids = match_corners(shapes, rounding, marks_);
+    Builder builder(std::move(shapes), ids, 8 * std::ssize(ids), dimension_);
+    for (BoundaryFace& label : labels_) builder.add_label(std::move(label));
+    join_periodic(builder, std::move(pairs_), rounding);
+    return std::move(builder).finish();
+  }
+
+ private:
+  static std::vector<std::int64_t> labels_of(std::span<const Shape> shapes) {
+    std::vector<std::int64_t> labels(shapes.size());
+    std::ranges::transform(shapes, labels.begin(), &Shape::label);
+    return labels;
+  }
 
   /// `kind` is Nek's letter, and `side` its number for an edge or face, from 1.
-  void add_curve(std::int64_t element, char kind, std::int64_t side, const NekParameters& p) {
+  void bend(std::int64_t element, char kind, std::int64_t side, const NekParameters& p) {
     const Shape& shape = shapes_[element];
     if (kind == 's' && dimension_ == 3) {
       const int face = face_from_nek[checked_side(side, 6, shape.label)];
@@ -87,49 +189,9 @@ class NekMesh {
       fail("element ", shape.label, " has a curve of type ", excerpt({&kind, 1}), ", and only ",
            dimension_ == 3 ? "'m', 'C' and 's'" : "'m' and 'C'", " are supported");
     }
-    const int edge = checked_side(side, edges(), shape.label);
+    const int edge = checked_side(side, dimension_ == 2 ? 4 : 12, shape.label);
     bend_edge(element, kind, edge, p);
     if (dimension_ == 2) bend_edge(element, kind, edge + 4, p);
-  }
-
-  void add_curve(const NekRecord& r) {
-    if (!r.code.empty()) add_curve(position(r.element), r.code[0], r.side, r.parameters);
-  }
-
-  void add_condition(const NekRecord& r, int section) {
-    const auto is = [&](const char* code) { return heddle::detail::same_letters(r.code, code); };
-    if (r.code.empty() || is("E")) return;
-    const Side here = face(r.element, r.side);
-    if (is("P")) return add_pair(here, face(whole(r.parameters[0]), whole(r.parameters[1])));
-    if (is("A") && dimension_ == 2)
-      refuse_axisymmetric(heddle::detail::concat("element ", r.element, " has the condition A"));
-    const std::int64_t id = is("EXO") || is("MSH") ? whole(r.parameters[4]) : 0;
-    if (!std::in_range<int>(id)) fail("the boundary label ", id, " is too large");
-    add_label({here.element, here.face, static_cast<int>(id), r.code, section});
-  }
-
-  /// `marks` is that of connect_by_position.
-  Mesh finish(std::span<const std::int32_t> marks = {}) && {
-    for (auto& [element, curves] : curves_) {
-      if (!curves.empty())
-        shapes_[element].curvature = std::make_shared<Curvature>(std::move(curves));
-    }
-    Builder builder = connect_by_position(std::move(shapes_), dimension_, marks);
-    for (BoundaryFace& label : labels_) builder.add_label(std::move(label));
-    join_periodic(builder, std::move(pairs_));
-    return std::move(builder).finish();
-  }
-
- private:
-  std::int64_t position(std::int64_t label) const {
-    if (label < 1 || label > std::ssize(shapes_)) {
-      fail("a record refers to element ", label, ", which does not exist");
-    }
-    return label - 1;
-  }
-
-  Side face(std::int64_t label, std::int64_t side) const {
-    return {position(label), face_from_nek[checked_side(side, faces(), label)]};
   }
 
   void bend_edge(std::int64_t element, char kind, int edge, const NekParameters& p) {
@@ -146,9 +208,27 @@ class NekMesh {
 
   int dimension_;
   std::vector<Shape> shapes_;
+  std::vector<std::int32_t> marks_;
+  IdIndex index_;
   std::unordered_map<std::int64_t, NekCurves> curves_;
   std::vector<BoundaryFace> labels_;
   std::vector<FacePair> pairs_;
 };
+
+/// The reader of a binary file. Its constructor reads the header, and a share of the rest follows.
+template <class R>
+concept NekReader = requires(R& reader, Share share, NekMesh& mesh) {
+  { reader.elements() } -> std::same_as<std::int64_t>;
+  { reader.dimension() } -> std::same_as<int>;
+  { reader.read_elements(share) } -> std::same_as<NekElements>;
+  reader.read_entries(share, mesh);
+};
+
+template <NekReader Reader>
+Mesh read_whole(Reader reader) {
+  NekMesh mesh(reader.read_elements({}));
+  reader.read_entries({}, mesh);
+  return std::move(mesh).finish();
+}
 
 }  // namespace heddle::mesh::detail

@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include <heddle/mesh/formats/id_index.hpp>
 #include <heddle/mesh/formats/nek.hpp>
 
 namespace heddle::mesh::detail {
@@ -26,94 +25,85 @@ inline bool has_nmsh_dimension(std::string_view head) {
 /// float64. Records name an element by its id.
 class NmshReader {
  public:
-  explicit NmshReader(Input& input) : input_(input) {}
-
-  Mesh read() {
-    const IdIndex index(read_elements(), "element");
-    NekMesh mesh(dimension_, std::move(shapes_));
-    read_zones(index, mesh);
-    read_curves(index, mesh);
-    return std::move(mesh).finish(vertex_ids_);
-  }
-
- private:
-  std::int32_t integer() { return input_.binary<std::int32_t>(); }
-  double real() { return input_.binary<double>(); }
-
-  static std::int64_t position(const IdIndex& index, std::int32_t id) {
-    const auto element = index.find(id);
-    if (!element) fail("a record refers to element ", id, ", which does not exist");
-    return *element;
-  }
-
-  /// Returns the elements' ids.
-  std::vector<std::int64_t> read_elements() {
+  explicit NmshReader(Input& input) : input_(input) {
     const std::int32_t count = integer();
     const std::int32_t dimension = integer();
     input_.swapped = swap_bytes(dimension) == 2 || swap_bytes(dimension) == 3;
     const auto native = [&](std::int32_t n) { return input_.swapped ? swap_bytes(n) : n; };
     dimension_ = checked_dimension(native(dimension));
-    const auto corners = std::span(corner_from_file).first(std::size_t{1} << dimension_);
-    check_element_count(
-        input_.checked_count(native(count), 4 + 28 * std::ssize(corners), "elements"));
+    elements_ = input_.checked_count(native(count), element_size(), "elements");
+    check_element_count(elements_);
+  }
 
-    std::vector<std::int64_t> ids;
-    shapes_.resize(native(count));
-    for (Shape& shape : shapes_) {
-      shape.label = ids.emplace_back(integer());
+  std::int64_t elements() const { return elements_; }
+  int dimension() const { return dimension_; }
+
+  NekElements read_elements(Share share) {
+    const auto corners = std::span(corner_from_file).first(std::size_t{1} << dimension_);
+    NekElements found{dimension_, {}};
+    found.shapes.reserve(share.end(elements_) - share.first(elements_));
+    input_.each_record(share, elements_, element_size(), "elements", [&](std::int64_t) {
+      Shape& shape = found.shapes.emplace_back();
+      shape.label = integer();
       std::array<std::int32_t, 8> vertices{};
       for (const int c : corners) {
         vertices[c] = integer();
         shape.corners[c] = {real(), real(), real()};
       }
       if (dimension_ == 2) std::copy_n(vertices.begin(), 4, vertices.begin() + 4);
-      vertex_ids_.insert(vertex_ids_.end(), vertices.begin(), vertices.end());
-    }
-    return ids;
+      found.marks.insert(found.marks.end(), vertices.begin(), vertices.end());
+    });
+    return found;
   }
 
-  void read_zones(const IdIndex& index, NekMesh& mesh) {
+  template <NekSink Sink>
+  void read_entries(Share share, Sink& add) {
+    input_.each_record(share, integer(), 36, "zones", [&](std::int64_t) { add(read_zone()); });
+    input_.each_record(share, integer(), 532, "curves", [&](std::int64_t) { read_curves(add); });
+  }
+
+ private:
+  int element_size() const { return 4 + (28 << dimension_); }
+  std::int32_t integer() { return input_.binary<std::int32_t>(); }
+  double real() { return input_.binary<double>(); }
+
+  NekEntry read_zone() {
     constexpr int periodic = 5, labelled = 7;
     constexpr std::array names{"", "wall", "inlet", "outlet", "symmetry", "", "normal outlet", ""};
-    const auto side = [&](std::int32_t id, std::int32_t face) {
-      return Side{position(index, id), checked_side(face, mesh.faces(), id)};
-    };
-    for (auto n = input_.checked_count(integer(), 36, "zones"); n > 0; --n) {
-      // Element, face, partner, partner's face or label, four joined vertex ids, type.
-      std::array<std::int32_t, 9> record{};
-      for (std::int32_t& value : record) value = integer();
-      const Side here = side(record[0], record[1]);
-      const int type = record[8];
-      if (type < 1 || type > labelled) fail("element ", record[0], " has unknown zone type ", type);
-      if (type == periodic) {
-        mesh.add_pair(here, side(record[2], record[3]));
-      } else {
-        mesh.add_label({here.element, here.face, type == labelled ? record[3] : 0, names[type]});
-      }
+    // Element, face, partner, partner's face or label, four joined vertex ids, type.
+    std::array<std::int32_t, 9> record{};
+    for (std::int32_t& value : record) value = integer();
+    const int face = checked_side(record[1], 2 * dimension_, record[0]), type = record[8];
+    if (type < 1 || type > labelled) fail("element ", record[0], " has unknown zone type ", type);
+    NekEntry entry{NekEntry::Kind::label, record[0], face, names[type]};
+    if (type == labelled) entry.label = record[3];
+    if (type == periodic) {
+      entry.kind = NekEntry::Kind::pair;
+      entry.partner = record[2];
+      entry.partner_face = checked_side(record[3], 2 * dimension_, record[2]);
     }
+    return entry;
   }
 
-  void read_curves(const IdIndex& index, NekMesh& mesh) {
+  template <NekSink Sink>
+  void read_curves(Sink& add) {
     constexpr int straight = 0, arc = 3, midpoint = 4;
-    for (auto n = input_.checked_count(integer(), 532, "curves"); n > 0; --n) {
-      const std::int32_t id = integer();
-      std::array<NekParameters, 12> parameters{};
-      for (NekParameters& edge : parameters) edge = {real(), real(), real(), real(), real()};
-      for (int edge = 0; edge < 12; ++edge) {
-        const int type = integer();
-        if (type == straight || edge >= mesh.edges()) continue;
-        if (type != arc && type != midpoint) {
-          fail("element ", id, " has a curve of type ", type, ", and only 3 and 4 are supported");
-        }
-        mesh.add_curve(position(index, id), type == arc ? 'C' : 'm', edge + 1, parameters[edge]);
+    const std::int32_t id = integer();
+    std::array<NekParameters, 12> parameters{};
+    for (NekParameters& edge : parameters) edge = {real(), real(), real(), real(), real()};
+    for (int edge = 0; edge < 12; ++edge) {
+      const int type = integer();
+      if (type == straight || (dimension_ == 2 && edge >= 4)) continue;
+      if (type != arc && type != midpoint) {
+        fail("element ", id, " has a curve of type ", type, ", and only 3 and 4 are supported");
       }
+      add({NekEntry::Kind::curve, id, edge + 1, type == arc ? "C" : "m", parameters[edge]});
     }
   }
 
   Input& input_;
   int dimension_ = 0;
-  std::vector<Shape> shapes_;
-  std::vector<std::int32_t> vertex_ids_;
+  std::int64_t elements_ = 0;
 };
 
 }  // namespace heddle::mesh::detail

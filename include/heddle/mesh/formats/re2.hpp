@@ -18,21 +18,44 @@ namespace heddle::mesh::detail {
 /// records. Words have 4 bytes in version 1; later they are all float64, the integers too.
 class Re2Reader {
  public:
-  explicit Re2Reader(Input& input) : input_(input) {}
-
-  Mesh read() {
+  explicit Re2Reader(Input& input) : input_(input) {
     read_header();
-    NekMesh mesh(dimension_, read_corners());
-    for (auto n = record_count("curves"); n > 0; --n) mesh.add_curve(read_record(1));
+    check_element_count(input_.checked_count(elements_, element_size(), "elements"));
+  }
+
+  std::int64_t elements() const { return elements_; }
+  int dimension() const { return dimension_; }
+
+  NekElements read_elements(Share share) {
+    const auto corners = std::span(corner_from_file).first(std::size_t{1} << dimension_);
+    std::vector<Shape> shapes;
+    shapes.reserve(share.end(elements_) - share.first(elements_));
+    input_.each_record(share, elements_, element_size(), "elements", [&](std::int64_t e) {
+      Shape& shape = shapes.emplace_back();
+      real();  // the group
+      for (int axis = 0; axis < dimension_; ++axis) {
+        for (const int c : corners) shape.corners[c][axis] = real();
+      }
+      shape.label = e + 1;
+    });
+    return {dimension_, std::move(shapes)};
+  }
+
+  template <NekSink Sink>
+  void read_entries(Share share, Sink& add) {
+    const int size = 8 * word_size();
+    input_.each_record(share, integer(), size, "curves",
+                       [&](std::int64_t) { add_curve(read_record(1), add); });
     for (int section = 0; section < sections_ || (version_ < 3 && !input_.at_end()); ++section) {
-      for (auto n = record_count("boundary faces"); n > 0; --n)
-        mesh.add_condition(read_record(3), section);
+      input_.each_record(share, integer(), size, "boundary faces", [&](std::int64_t) {
+        add_condition(read_record(3), section, dimension_, add);
+      });
     }
-    return std::move(mesh).finish();
   }
 
  private:
   int word_size() const { return version_ == 1 ? 4 : 8; }
+  int element_size() const { return (1 + (dimension_ << dimension_)) * word_size(); }
   double real() { return version_ == 1 ? input_.binary<float>() : input_.binary<double>(); }
   std::int64_t integer() { return version_ == 1 ? input_.binary<std::int32_t>() : whole(real()); }
 
@@ -53,25 +76,6 @@ class Re2Reader {
     sections_ = std::abs(std::int64_t{sections});
     dimension_ = checked_dimension(dimension);
     input_.read_nek_byte_order();
-  }
-
-  std::vector<Shape> read_corners() {
-    const auto corners = std::span(corner_from_file).first(std::size_t{1} << dimension_);
-    const std::int64_t words = 1 + dimension_ * std::ssize(corners);
-    check_element_count(input_.checked_count(elements_, words * word_size(), "elements"));
-    std::vector<Shape> shapes(elements_);
-    for (std::int64_t e = 0; e < elements_; ++e) {
-      real();  // the group
-      for (int axis = 0; axis < dimension_; ++axis) {
-        for (const int c : corners) shapes[e].corners[c][axis] = real();
-      }
-      shapes[e].label = e + 1;
-    }
-    return shapes;
-  }
-
-  std::int64_t record_count(std::string_view what) {
-    return input_.checked_count(integer(), 8 * word_size(), what);
   }
 
   NekRecord read_record(int letters) {

@@ -27,7 +27,7 @@ class ReaReader {
     read_counts();
     if (axisymmetric && dimension_ == 2) refuse_axisymmetric("IFAXIS is true");
     if (elements_ < 0) return read_re2();
-    NekMesh mesh(dimension_, read_corners());
+    NekMesh mesh({dimension_, read_corners()});
     read_curves(mesh);
     read_boundary(mesh);
     return std::move(mesh).finish();
@@ -103,7 +103,7 @@ class ReaReader {
     re2.replace_extension(path_.extension() == ".REA" ? ".RE2" : ".re2");
     try {
       Input input(re2);
-      return Re2Reader(input).read();
+      return read_whole(Re2Reader(input));
     } catch (const Error& cause) {
       fail("it leaves the mesh to '", re2.string(), "': ", cause.what());
     }
@@ -137,7 +137,7 @@ class ReaReader {
     for (auto n = input_.checked_count(whole(count), 8, "curves"); n > 0; --n) {
       const std::optional<NekRecord> record = parse_rea_curve(next_line(), elements_);
       if (!record) unexpected(line_, "a curved side");
-      mesh.add_curve(*record);
+      add_curve(*record, mesh);
     }
   }
 
@@ -171,7 +171,7 @@ class ReaReader {
         if (!record) unexpected(line_, "a boundary condition");
         record->element = e + 1;
         record->side = side;
-        mesh.add_condition(*record, section);
+        add_condition(*record, section, dimension_, mesh);
         advance();
       }
     }
