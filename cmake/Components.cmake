@@ -1,6 +1,6 @@
 # The back ends that need an outside library. The installed package reads this too.
 
-set(heddle_components emulated racecheck blis json kokkos_kernels metis assimp backtrace mpi p4est hdf5 hypre shmem coarray nccl nvshmem)
+set(heddle_components emulated racecheck blis json kokkos_kernels metis assimp backtrace mpi p4est hdf5 hypre shmem coarray portals nccl nvshmem)
 set(heddle_emulated_needs "Boost.Context")
 set(heddle_racecheck_needs "Boost.Context")
 set(heddle_blis_needs "BLIS 0.9 or 2")
@@ -15,6 +15,7 @@ set(heddle_hdf5_needs "MPI 3, an HDF5 1.10 or later that was built with it, pkg-
 set(heddle_hypre_needs "MPI 3, and a hypre 2.20 or later that was built with it")
 set(heddle_shmem_needs "MPI 3 and OpenSHMEM 1.4")
 set(heddle_coarray_needs "MPI 3, gfortran as an enabled language, and OpenCoarrays")
+set(heddle_portals_needs "MPI 3 and Portals 4")
 set(heddle_nccl_needs "MPI 3, and NCCL or RCCL for a Kokkos with that GPU")
 set(heddle_nvshmem_needs "MPI 3, and NVSHMEM 3 for a Kokkos with CUDA")
 
@@ -40,7 +41,7 @@ function(heddle_add_compiled)
 endfunction()
 
 # The components that add a transport to heddle::mpi.
-set(heddle_transports shmem coarray nccl nvshmem)
+set(heddle_transports shmem coarray portals nccl nvshmem)
 set(heddle_on_mpi p4est hdf5 hypre ${heddle_transports})
 
 # Defines heddle::NAME, if its library is found. `heddle_backends` is the back ends' folder.
@@ -105,6 +106,8 @@ macro(heddle_find_component name)
     heddle_find_library(shmem "${SHMEM_ROOT}" shmem.h oshmem sma)
   elseif("${name}" STREQUAL "coarray" AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
     heddle_find_library(coarray "${OpenCoarrays_ROOT}" mpi.h caf_mpi caf_openmpi)
+  elseif("${name}" STREQUAL "portals")
+    heddle_find_library(portals "${PORTALS_ROOT}" portals4.h portals)
   elseif("${name}" STREQUAL "nccl" AND Kokkos_ENABLE_CUDA)
     heddle_find_library(nccl "${NCCL_ROOT}" nccl.h nccl)
   elseif("${name}" STREQUAL "nccl" AND Kokkos_ENABLE_HIP)

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <heddle/backends/posix/debugger.hpp>
 #include <heddle/comm/runtime_settings.hpp>
 #include <heddle/core/log.hpp>
 
@@ -28,9 +29,10 @@ inline constexpr std::string (*trace_here)() = nullptr;
 /// start, which installs handlers of its own.
 class Backtraces {
  public:
-  explicit Backtraces(int rank) : rank_(rank), file_(file_of(rank)) {
-    if (read(settings::backtrace).integer == 0) return;
-    if (!trace_) {
+  explicit Backtraces(int rank)
+      : rank_(rank), file_(file_of(rank)), gdb_(read(settings::backtrace_gdb).text) {
+    if (read(settings::backtrace).integer == 0 && gdb_.empty()) return;
+    if (!trace_ && gdb_.empty()) {
       logging::warn(settings::backtrace.name,
                     " is 1, but this program was built without Boost.Stacktrace");
       return;
@@ -61,10 +63,9 @@ class Backtraces {
     std::FILE* file = active->file_.empty() ? nullptr : std::fopen(active->file_.c_str(), "w");
     const std::string refusal =
         file || active->file_.empty() ? "" : ", since " + active->file_ + " cannot be written";
-    const std::string text =
-        heddle::detail::concat("heddle: backtrace of rank ", active->rank_, " (", cause, ')',
-                               refusal, ":\n", active->trace_());
-    std::fputs(text.c_str(), file ? file : stderr);
+    active->write_to(file ? file : stderr,
+                     heddle::detail::concat("heddle: backtrace of rank ", active->rank_, " (",
+                                            cause, ')', refusal, ":\n"));
     if (file) std::fclose(file);
   }
 
@@ -81,15 +82,27 @@ class Backtraces {
     return name;
   }
 
+  void write_to(std::FILE* file, std::string text) const {
+    if (!gdb_.empty()) {
+      std::fputs(text.c_str(), file);
+      std::fflush(file);
+      if (posix::detail::write_stacks(gdb_, fileno(file))) return;
+      text = heddle::detail::concat("heddle: ", settings::backtrace_gdb.name, " is '", gdb_,
+                                    "', which could not be run or could not attach\n");
+    }
+    if (trace_) text += trace_();
+    std::fputs(text.c_str(), file);
+  }
+
   /// Naming the frames allocates, which can block after a crash. The alarm then ends the rank.
   static void on_signal(int signal) {
-    alarm(30);
+    alarm(active && !active->gdb_.empty() ? 300 : 30);
     write("signal " + std::to_string(signal));
     std::raise(signal);
   }
 
   int rank_;
-  std::string file_;
+  std::string file_, gdb_;
   std::string (*trace_)() = trace_here;
   std::vector<char> spare_stack_;
   stack_t earlier_stack_{};

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include <heddle/backends/mpi/segments.hpp>
-#include <heddle/backends/mpi/window.hpp>
+#include <heddle/backends/mpi/transports.hpp>
 #include <heddle/comm/detail/first_fit.hpp>
 #include <heddle/comm/detail/transport_filter.hpp>
 #include <heddle/core/kokkos.hpp>
@@ -31,7 +31,7 @@ class SymmetricHeap {
     arena_ = comm::detail::FirstFit(comm::detail::shared_heap_bytes());
     segments_ = std::make_unique<detail::Segments>(comm_, arena_.bytes(), [](int) { return true; });
     if (segments_->count() < comm_.size())
-      window_ = std::make_unique<detail::Window>(comm_, arena_.bytes(), base());
+      far_ = detail::reach_heaps(comm_, arena_.bytes(), base());
   }
 
   SymmetricHeap(const SymmetricHeap&) = delete;
@@ -39,8 +39,8 @@ class SymmetricHeap {
 
   /// An exception may be this rank's alone, so it then skips what is collective.
   ~SymmetricHeap() {
-    if (window_ && std::uncaught_exceptions() > exceptions_)
-      std::ignore = window_.release(), std::ignore = segments_.release();
+    if (far_ && std::uncaught_exceptions() > exceptions_)
+      std::ignore = far_.release(), std::ignore = segments_.release();
   }
 
   /// Collective, with the same extents on all ranks: `allocate<double**>(m, n)`. It holds zeros.
@@ -113,7 +113,7 @@ class SymmetricHeap {
 
   void fence() const {
     std::atomic_thread_fence(std::memory_order_seq_cst);
-    if (window_) window_->sync();
+    if (far_) far_->sync();
   }
 
   void check_same(double value, const char* task) const {
@@ -167,22 +167,13 @@ class SymmetricHeap {
       std::memmove(out ? near + at : local, out ? local : near + at, bytes);
       return;
     }
-    constexpr std::int64_t piece = 1 << 30;
-    for (std::int64_t done = 0; done < bytes; done += piece) {
-      const int count = static_cast<int>(std::min(piece, bytes - done));
-      const MPI_Win window = window_->get();
-      detail::succeed(
-          out ? MPI_Put(local + done, count, MPI_BYTE, rank, at + done, count, MPI_BYTE, window)
-              : MPI_Get(local + done, count, MPI_BYTE, rank, at + done, count, MPI_BYTE, window),
-          out ? "put" : "get");
-    }
-    window_->flush(rank);
+    far_->move(out, rank, at, local, bytes);
   }
 
   Communicator comm_;
   comm::detail::FirstFit arena_;
   std::unique_ptr<detail::Segments> segments_;
-  std::unique_ptr<detail::Window> window_;  ///< if some rank is on another node
+  std::unique_ptr<detail::FarHeaps> far_;  ///< if some rank is on another node
   int exceptions_ = std::uncaught_exceptions();
 };
 

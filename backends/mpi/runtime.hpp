@@ -156,6 +156,9 @@ class Runtime {
       });
     }
 #endif
+#ifdef HEDDLE_WITH_PORTALS
+    if (filter.names("PORTALS")) try_to_start(portals_);
+#endif
 #ifdef HEDDLE_WITH_COARRAY
     if (filter.names("CAF")) try_to_start(coarray_);
 #endif
@@ -175,6 +178,9 @@ class Runtime {
   SettingsScope log_;
   std::optional<detail::Backtraces> backtraces_;
   std::optional<Kokkos::ScopeGuard> kokkos_;
+#ifdef HEDDLE_WITH_PORTALS
+  std::optional<portals::Runtime> portals_;
+#endif
 #ifdef HEDDLE_WITH_COARRAY
   std::optional<coarray::Runtime> coarray_;
 #endif

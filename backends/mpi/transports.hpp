@@ -3,11 +3,13 @@
 #pragma once
 
 #include <Kokkos_Macros.hpp>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <heddle/backends/mpi/crystal.hpp>
 #include <heddle/backends/mpi/shared.hpp>
+#include <heddle/backends/mpi/window.hpp>
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -21,6 +23,9 @@
 #endif
 #ifdef HEDDLE_WITH_NVSHMEM
 #include <heddle/backends/nvshmem/transport.hpp>
+#endif
+#ifdef HEDDLE_WITH_PORTALS
+#include <heddle/backends/portals/transport.hpp>
 #endif
 #ifdef HEDDLE_WITH_SHMEM
 #include <heddle/backends/shmem/transport.hpp>
@@ -66,6 +71,16 @@ inline void add_device_offers(const Memory& memory,
   }
 }
 
+/// Collective. `memory` is this rank's heap.
+inline std::unique_ptr<FarHeaps> reach_heaps(const Communicator& comm, std::int64_t bytes,
+                                             std::byte* memory) {
+#ifdef HEDDLE_WITH_PORTALS
+  if (!portals::detail::running.expired())
+    return std::make_unique<portals::detail::Heaps>(comm, bytes, memory);
+#endif
+  return std::make_unique<WindowHeaps>(comm, bytes, memory);
+}
+
 }  // namespace detail
 
 inline std::vector<comm::TransportFactory<Communicator>> transports(
@@ -89,6 +104,9 @@ inline std::vector<comm::TransportFactory<Communicator>> transports(
   detail::add_device_offers(memory, offers);
 #ifdef HEDDLE_WITH_SHMEM
   offers.push_back(shmem::detail::offer(comm));
+#endif
+#ifdef HEDDLE_WITH_PORTALS
+  offers.push_back(portals::detail::offer());
 #endif
 #ifdef HEDDLE_WITH_COARRAY
   coarray::detail::add_offers(comm, offers);

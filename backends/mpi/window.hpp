@@ -1,6 +1,7 @@
 // A window that stays locked, and on it the mailboxes of MPIRMA.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
@@ -45,6 +46,46 @@ class Window {
  private:
   std::byte* data_;
   MPI_Win window_ = MPI_WIN_NULL;
+};
+
+/// The symmetric heaps of the ranks on other nodes.
+struct FarHeaps {
+  FarHeaps() = default;
+  FarHeaps(const FarHeaps&) = delete;
+  FarHeaps& operator=(const FarHeaps&) = delete;
+  virtual ~FarHeaps() = default;
+
+  /// Copies `out` to byte `at` of that rank's heap, or else from there. It is done on return.
+  virtual void move(bool out, int rank, std::int64_t at, std::byte* local,
+                    std::int64_t bytes) const = 0;
+
+  /// As Window's.
+  virtual void sync() const = 0;
+};
+
+class WindowHeaps final : public FarHeaps {
+ public:
+  WindowHeaps(const Communicator& comm, std::int64_t bytes, std::byte* memory)
+      : window_(comm, bytes, memory) {}
+
+  void move(bool out, int rank, std::int64_t at, std::byte* local,
+            std::int64_t bytes) const override {
+    constexpr std::int64_t piece = 1 << 30;
+    for (std::int64_t done = 0; done < bytes; done += piece) {
+      const int count = static_cast<int>(std::min(piece, bytes - done));
+      const MPI_Win window = window_.get();
+      succeed(
+          out ? MPI_Put(local + done, count, MPI_BYTE, rank, at + done, count, MPI_BYTE, window)
+              : MPI_Get(local + done, count, MPI_BYTE, rank, at + done, count, MPI_BYTE, window),
+          out ? "put" : "get");
+    }
+    window_.flush(rank);
+  }
+
+  void sync() const override { window_.sync(); }
+
+ private:
+  Window window_;
 };
 
 /// Many an MPI moves one-sided data only while its target is inside a call.

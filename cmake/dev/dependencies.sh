@@ -75,6 +75,7 @@ unpack_catch2() {
 use_test_libraries() {
   need libboost-context-dev  # its headers prove nothing: libboost-dev has them too
   need 'libblis-serial-dev:<blis.h>' libblas-test
+  if on_debian_12; then need gdb:gdb; fi
   use_kokkos_kernels
   use_mpi
   cmake_options+=(-DHEDDLE_BUILD_TESTS=ON)

@@ -50,8 +50,11 @@ bool has(std::string_view component) {
 }
 
 std::string built_transports() {
-  const std::map<std::string_view, std::string_view> components{
-      {"SHMEM", "shmem"}, {"CAF", "coarray"}, {"NCCL", "nccl"}, {"NVSHMEM", "nvshmem"}};
+  const std::map<std::string_view, std::string_view> components{{"SHMEM", "shmem"},
+                                                                {"CAF", "coarray"},
+                                                                {"PORTALS", "portals"},
+                                                                {"NCCL", "nccl"},
+                                                                {"NVSHMEM", "nvshmem"}};
   std::vector<std::string_view> names;
   for (const std::string_view name : heddle::detail::transport_names) {
     if (name == "AUTO" || name == "NEIGHBOR" || name == "RMA")

@@ -14,6 +14,9 @@ int main(int argc, char** argv) {
 #ifdef HEDDLE_WITH_COARRAY
     const heddle::coarray::Runtime coarrays;
 #endif
+#ifdef HEDDLE_WITH_PORTALS
+    const heddle::portals::Runtime portals;
+#endif
     const Kokkos::ScopeGuard kokkos(argc, argv);
 #ifdef HEDDLE_WITH_NVSHMEM
     const heddle::nvshmem::Runtime nvshmem;

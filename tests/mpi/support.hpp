@@ -48,6 +48,9 @@ inline std::vector<Pinned> each_transport([[maybe_unused]] bool on_device = fals
 #ifdef HEDDLE_WITH_COARRAY
   for (const char* how : {"sync", "atomic", "event"}) add("CAF", settings::gs_caf_signaling, how);
 #endif
+#ifdef HEDDLE_WITH_PORTALS
+  add("PORTALS");
+#endif
 #ifdef HEDDLE_WITH_NCCL
   if (on_device) add("NCCL");
 #endif

@@ -31,9 +31,14 @@ inline constexpr Setting backtracefile = detail::text_setting(
     "HEDDLE_BACKTRACEFILE", "",
     "Each rank's file for that, in place of stderr; the rank replaces %r, or is appended");
 
+inline constexpr Setting backtrace_gdb = detail::text_setting(
+    "HEDDLE_BACKTRACE_GDB", "",
+    "A gdb that writes the backtrace, of every thread; it implies HEDDLE_BACKTRACE=1");
+
 }  // namespace heddle::settings
 
 namespace heddle::detail {
 inline constexpr std::array runtime_table{settings::mpi_thread_level, settings::comm_id,
-                                          settings::backtrace, settings::backtracefile};
+                                          settings::backtrace, settings::backtracefile,
+                                          settings::backtrace_gdb};
 }  // namespace heddle::detail

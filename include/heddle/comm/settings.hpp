@@ -7,9 +7,9 @@
 
 namespace heddle::detail {
 
-inline constexpr std::array<std::string_view, 14> transport_names{
-    "AUTO", "MPI",   "NEIGHBOUR", "NEIGHBOR", "CRYSTAL",    "MPIRMA", "RMA",
-    "SHM",  "SHMEM", "CAF",       "MPIGPU",   "CRYSTALGPU", "NCCL",   "NVSHMEM"};
+inline constexpr std::array<std::string_view, 15> transport_names{
+    "AUTO",  "MPI", "NEIGHBOUR", "NEIGHBOR", "CRYSTAL",    "MPIRMA", "RMA",    "SHM",
+    "SHMEM", "CAF", "PORTALS",   "MPIGPU",   "CRYSTALGPU", "NCCL",   "NVSHMEM"};
 inline constexpr std::array<std::string_view, 5> strategies{"AUTO", "1", "2", "3", "4"};
 inline constexpr std::array<std::string_view, 4> signalings{"SYNC", "ATOMIC", "EVENT", "AUTO"};
 inline constexpr std::array<std::string_view, 3> gpu_awareness{"AUTO", "0", "1"};

@@ -30,8 +30,8 @@ concept Mailboxes = requires(W& boxes, const Layout::Peer& peer, std::int64_t n,
   { boxes.outbox() } -> std::same_as<std::byte*>;
   { boxes.inbox() } -> std::same_as<std::byte*>;
   boxes.put(peer, n, from, n);  // to a byte of its mailbox, so many bytes
-  boxes.signal(n);              // all peers, once the puts are there; the outbox is then free
-  boxes.await(n);               // all peers' signals of that round or a later one
+  boxes.signal(n);              // all peers, once the puts are there
+  boxes.await(n);  // all peers' signals of that round or a later one; the outbox is then free
 };
 
 /// Rounds take turns in the two halves of a mailbox, and so need no acknowledgement. A rank writes
