@@ -55,6 +55,29 @@ void add(const blas::Extents& e, double target = 0, const char* suffix = "") {
            {{"openblas", target}, {"blis", target}, {"mkl", target}});
 }
 
+/// Float operands with a double C, against Heddle's own product in double.
+void add_mixed(const blas::Extents& e) {
+  const auto make = [e] {
+    using Data = Operands<OneThread, double>;
+    using Matrix = Kokkos::View<float**, Kokkos::LayoutLeft, OneThread>;
+    const auto data = std::make_shared<Data>(e);
+    const Matrix a("a", e.m, e.k), b("b", e.k, e.n);
+    for (const auto& [narrow, wide] :
+         {std::pair{a, data->a.data()}, std::pair{b, data->b.data()}}) {
+      for (std::size_t n = 0; n < narrow.size(); ++n)
+        wide[n] = narrow.data()[n] = static_cast<float>(wide[n]);
+    }
+    const auto with = [=](const char* name, const auto& x, const auto& y) {
+      return Data::runner(data, name,
+                          [=] { heddle::gemm(OneThread(), x, y, data->c, {.beta = 1}); });
+    };
+    return Contest{data->flops(data->calls()),
+                   with("heddle::gemm", a, b),
+                   {{"double", {with("heddle::gemm", data->a, data->b)}}}};
+  };
+  add_case(concat("gemm/mixed/", e.m, 'x', e.n, 'x', e.k), make, {{"double", 0.9}});
+}
+
 }  // namespace
 
 void add_gemm_cases() {
@@ -77,6 +100,9 @@ void add_gemm_cases() {
     add<Kokkos::complex<double>>({n, n, n});
     add<Kokkos::complex<float>>({n, n, n});
   }
+  for (const Index n : {16, 64, 127, 256, 1024}) add_mixed({n, n, n});
+  add_mixed({2000, 1, 2000});
+  add_mixed({2000, 8, 2000});
   if constexpr (has_two_threads) {
     for (const Index n : {1024, 2048}) {
       add<double, Kokkos::DefaultHostExecutionSpace>({n, n, n}, 0, "/2threads");

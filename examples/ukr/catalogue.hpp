@@ -61,6 +61,7 @@ struct KernelWords {
   std::string tile = {};
   std::string along = "m";
   int unroll = 0;
+  int distance = 0;
 };
 
 struct Kernel {
@@ -70,8 +71,9 @@ struct Kernel {
   blas::TileSize size;
   bool along_n;
   int unroll;
+  int distance;
 
-  Kernel(const Isa& of, const KernelWords& words) : isa(&of) {
+  Kernel(const Isa& of, const KernelWords& words) : isa(&of), distance(words.distance) {
     const std::vector<std::string_view> types{"float", "double", "f32", "f64", "s", "d"};
     scalar_bytes = index_of("the type", words.type, types) % 2 == 0 ? 4 : 8;
     std::vector<std::string_view> names;
@@ -96,10 +98,20 @@ struct Kernel {
       fail("a tile of ", size.vectors, 'x', size.scalars, " does not fit ", of.traits.name,
            " with ", operation.name, ", because ", why);
     }
+    if (distance < 0 || distance > operation.longest_distance(size)) {
+      fail("the distance is ", distance, ", but must be from 0 to ",
+           operation.longest_distance(size), " for this tile and operation");
+    }
   }
 
   const char* unsupported_reason(const blas::detail::OperationTraits& with) const {
     return blas::detail::unsupported_reason(isa->traits, with, scalar_bytes, size);
+  }
+
+  /// Multiply-adds for each load.
+  double reuse() const {
+    const int loads = size.vectors + size.scalars / operation.group(scalar_bytes) + operation.split;
+    return static_cast<double>(operation.multiplies(size)) / loads;
   }
 
   const char* scalar() const { return scalar_bytes == 4 ? "float" : "double"; }
@@ -108,7 +120,8 @@ struct Kernel {
   std::string type() const {
     return concat("Microkernel<isa::", isa->traits.spelling, ", ", scalar(), ", Tile<",
                   size.vectors, ", ", size.scalars, along_n ? ", Along::n" : "", ">, ",
-                  operation.spelling, ", ", unroll, '>');
+                  operation.spelling, ", ", unroll, distance > 0 ? concat(", ", distance) : "",
+                  '>');
   }
 
   /// Rows by columns. V stands for the lanes of a scalable vector.
@@ -123,11 +136,13 @@ struct Kernel {
                    : vectors(size.vectors) + " x " + across;
   }
 
-  /// The same with every tile that fits.
+  /// The same with every tile that fits. A small one may get a shorter distance.
   std::vector<Kernel> family() const {
     std::vector<Kernel> all;
-    blas::detail::for_each_tile(isa->traits, operation, scalar_bytes,
-                                [&](blas::TileSize tile) { all.emplace_back(*this).size = tile; });
+    blas::detail::for_each_tile(isa->traits, operation, scalar_bytes, [&](blas::TileSize tile) {
+      all.emplace_back(*this).size = tile;
+      all.back().distance = std::min(distance, operation.longest_distance(tile));
+    });
     return all;
   }
 };

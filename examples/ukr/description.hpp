@@ -100,10 +100,11 @@ inline Description describe(const Json& root) {
     fail("\"families\" must be a list of 1 to 16 in square brackets");
   }
   for (const Json& item : families) {
-    const Fields family(item, "a family", {"type", "operation", "tile", "along", "unroll"});
-    const Kernel usual(*description.isa,
-                       {family.text("type"), family.text("operation", ""), family.text("tile", ""),
-                        family.text("along", "m"), family.count("unroll", 0)});
+    const Fields family(item, "a family",
+                        {"type", "operation", "tile", "along", "unroll", "distance"});
+    const Kernel usual(*description.isa, {family.text("type"), family.text("operation", ""),
+                                          family.text("tile", ""), family.text("along", "m"),
+                                          family.count("unroll", 0), family.count("distance", 0)});
     Family& all = description.families.emplace_back(usual.family());
     const auto place = std::ranges::find(all, usual.size, &Kernel::size);
     std::rotate(all.begin(), place, place + 1);

@@ -77,7 +77,7 @@ inline std::vector<Loop> loops_of(std::span<const Kernel> kernels, const Toolcha
     source += concat("auto* kernel_", n, " asm(\"kernel_", n,
                      "\") = &detail::PackedTile<isa::", k.isa->traits.spelling, ", ", k.scalar(),
                      ", ", k.operation.spelling, ", ", k.size.vectors, ", ", k.size.scalars, ", ",
-                     k.unroll, ">::whole;\n");
+                     k.unroll, ", ", k.distance, ">::whole;\n");
   }
   const std::string assembly =
       toolchain.assembly(source, {"-fno-exceptions", "-fno-asynchronous-unwind-tables"});

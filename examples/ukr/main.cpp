@@ -26,10 +26,9 @@ void list_family(const Kernel& usual) {
   std::cout << "tile    rows x columns  registers  multiply-adds for each load\n" << std::left;
   for (const Kernel& kernel : usual.family()) {
     const auto [vectors, scalars] = kernel.size;
-    const double loads = vectors + scalars + kernel.operation.split;
     std::cout << std::setw(8) << concat(vectors, 'x', scalars) << std::setw(16) << kernel.shape()
               << std::setw(11) << kernel.operation.registers(kernel.size) << std::fixed
-              << std::setprecision(2) << kernel.operation.multiplies(kernel.size) / loads
+              << std::setprecision(2) << kernel.reuse()
               << (kernel.size == usual.size ? "  default\n" : "\n");
   }
 }
@@ -76,17 +75,25 @@ void show(const Kernel& kernel, const Toolchain& toolchain, bool whole,
             << model->schedule(loop);
 }
 
-void search(const Kernel& usual, const KernelWords& words, const Toolchain& toolchain,
-            const Model& model, int jobs) {
-  const auto ranked = rank(
-      usual, words.operation.empty() ? usual.isa->operations : std::vector{usual.operation},
-      words.unroll == 0 ? std::vector{1, 2, 4} : std::vector{words.unroll}, toolchain, model, jobs);
-  std::cout << "operation      tile    unroll  cycles  of the peak, as modelled\n"
+/// With `any_distance`, the best tiles are then tried with their loads further ahead.
+void search(const Kernel& usual, const KernelWords& words, bool any_distance,
+            const Toolchain& toolchain, const Model& model, int jobs) {
+  const auto operations =
+      words.operation.empty() ? usual.isa->operations : std::vector{usual.operation};
+  const auto unrolls = words.unroll == 0 ? std::vector{1, 2, 4} : std::vector{words.unroll};
+  auto ranked = rank(candidates(usual, operations, unrolls), toolchain, model, jobs);
+  if (any_distance) {
+    const auto more = rank(pipelined(ranked, unrolls), toolchain, model, jobs);
+    ranked.insert(ranked.end(), more.begin(), more.end());
+    sort(ranked);
+  }
+  std::cout << "operation      tile    unroll  distance  cycles  of the peak, as modelled\n"
             << std::left << std::fixed << std::setprecision(1);
   for (const auto& [kernel, estimate] : ranked) {
     std::cout << std::setw(15) << kernel.operation.name << std::setw(8)
               << concat(kernel.size.vectors, 'x', kernel.size.scalars) << std::setw(8)
-              << kernel.unroll << std::setw(8) << estimate.cycles << 100 * estimate.share << "%\n";
+              << kernel.unroll << std::setw(10) << kernel.distance << std::setw(8)
+              << estimate.cycles << 100 * estimate.share << "%\n";
   }
 }
 
@@ -199,6 +206,9 @@ int main(int argc, char** argv) {
     command->add_option("--along", words.along, "The side that the vectors run along, m or n");
     command->add_option("--unroll", words.unroll, "Steps in the inner loop")
         ->check(CLI::Range(1, 64));
+    command->add_option(
+        "--distance", words.distance,
+        "Multiply-adds between a load and its first use; 0 leaves that to the compiler");
     return command;
   };
   const CLI::App* isas =
@@ -209,7 +219,8 @@ int main(int argc, char** argv) {
   show->add_flag("--assembly", whole, "Print all of its assembly instead");
   const char* const cpu_help = "Tune for this CPU, by LLVM's name, and model the loop on it";
   show->add_option("--cpu", cpu, cpu_help);
-  CLI::App* search = add("search", "Rank the tiles, operations and unrolls on a CPU's model");
+  CLI::App* search =
+      add("search", "Rank the tiles, operations, unrolls and distances on a CPU's model");
   search->add_option("--cpu", cpu, cpu_help)->required();
   search->remove_option(search->get_option("--tile"));
   const CLI::App* check = add("check", "Check a kernel, and time it if this CPU can run it");
@@ -252,7 +263,8 @@ int main(int argc, char** argv) {
       tools.flags.insert(tools.flags.begin(), "-mtune=" + cpu);
     }
     const ukr::Toolchain toolchain(*kernel.isa, tools);
-    if (*search && model) ukr::search(kernel, words, toolchain, *model, jobs);
+    if (*search && model)
+      ukr::search(kernel, words, search->count("--distance") == 0, toolchain, *model, jobs);
     if (*list) ukr::list_family(kernel);
     if (*show) ukr::show(kernel, toolchain, whole, model);
     if (*check) ukr::check(kernel, toolchain);

@@ -86,27 +86,19 @@ struct Ranked {
   Model::Estimate estimate;
 };
 
-/// The kernels like `usual` that use over half of the registers, with each of these operations and
-/// unrolls, from the fastest. Those that spill are left out.
-inline std::vector<Ranked> rank(const Kernel& usual,
-                                const std::vector<blas::detail::OperationTraits>& operations,
-                                const std::vector<int>& unrolls, const Toolchain& toolchain,
+/// From the fastest.
+inline void sort(std::vector<Ranked>& ranked) {
+  std::ranges::sort(ranked, std::greater{}, [](const Ranked& r) {
+    return std::tuple(r.estimate.share, -r.kernel.unroll, -r.kernel.distance, r.kernel.size.vectors,
+                      r.kernel.size.scalars, r.kernel.operation.name);
+  });
+}
+
+/// Sorted. Kernels that spill are left out.
+inline std::vector<Ranked> rank(const std::vector<Kernel>& all, const Toolchain& toolchain,
                                 const Model& model, int jobs) {
-  std::vector<Kernel> all;
-  for (const auto& operation : operations) {
-    Kernel like = usual;
-    like.operation = operation;
-    for (Kernel kernel : like.family()) {
-      if (!operation.outer && 2 * operation.registers(kernel.size) <= usual.isa->traits.registers)
-        continue;
-      for (const int unroll : unrolls) {
-        kernel.unroll = unroll;
-        all.push_back(kernel);
-      }
-    }
-  }
   std::vector<std::optional<Model::Estimate>> estimates(all.size());
-  constexpr std::size_t together = 24;
+  constexpr std::size_t together = 12;
   in_parallel((all.size() + together - 1) / together, jobs, [&](std::size_t part) {
     const auto some =
         std::span(all).subspan(part * together, std::min(together, all.size() - part * together));
@@ -120,11 +112,59 @@ inline std::vector<Ranked> rank(const Kernel& usual,
   for (std::size_t n = 0; n < all.size(); ++n) {
     if (const auto& estimate = estimates[n]) ranked.push_back({all[n], *estimate});
   }
-  std::ranges::sort(ranked, std::greater{}, [](const Ranked& r) {
-    return std::tuple(r.estimate.share, -r.kernel.unroll, r.kernel.size.vectors,
-                      r.kernel.size.scalars, r.kernel.operation.name);
-  });
+  sort(ranked);
   return ranked;
+}
+
+/// The kernels like `usual` that use over half of the registers, with each of these operations and
+/// unrolls.
+inline std::vector<Kernel> candidates(const Kernel& usual,
+                                      const std::vector<blas::detail::OperationTraits>& operations,
+                                      const std::vector<int>& unrolls) {
+  std::vector<Kernel> all;
+  for (const auto& operation : operations) {
+    Kernel like = usual;
+    like.operation = operation;
+    for (Kernel kernel : like.family()) {
+      if (!operation.outer && 2 * operation.registers(kernel.size) <= usual.isa->traits.registers)
+        continue;
+      for (const int unroll : unrolls) {
+        kernel.unroll = unroll;
+        all.push_back(kernel);
+      }
+    }
+  }
+  return all;
+}
+
+/// Other distances, for the three fastest tiles and for three more with the most
+/// multiply-adds for each load.
+inline std::vector<Kernel> pipelined(std::vector<Ranked> ranked, const std::vector<int>& unrolls) {
+  constexpr std::size_t tiles = 3;
+  std::vector<Kernel> chosen, all;
+  const auto take = [&] {
+    const std::size_t most = chosen.size() + tiles;
+    for (const auto& [kernel, estimate] : ranked) {
+      const auto same = [&, &kernel = kernel](const Kernel& other) {
+        return other.size == kernel.size && other.operation.name == kernel.operation.name;
+      };
+      if (chosen.size() < most && std::ranges::none_of(chosen, same)) chosen.push_back(kernel);
+    }
+  };
+  take();
+  std::ranges::stable_sort(ranked, std::greater{},
+                           [](const Ranked& r) { return r.kernel.reuse(); });
+  take();
+  for (Kernel kernel : chosen) {
+    for (const int distance : {2, 4, 6, 8, 12}) {
+      for (const int unroll : unrolls) {
+        kernel.distance = distance;
+        kernel.unroll = unroll;
+        if (distance <= kernel.operation.longest_distance(kernel.size)) all.push_back(kernel);
+      }
+    }
+  }
+  return all;
 }
 
 }  // namespace ukr

@@ -49,8 +49,8 @@ struct Stored {
 };
 
 /// Calls multiply(a, b, c, options) with random layouts and options. The first two trials are
-/// dense, unless all are `interleaved`.
-template <class S, class Space, class Multiply>
+/// dense, unless all are `interleaved`. A and B hold In.
+template <class S, class In = S, class Space, class Multiply>
 void check_gemm_on(const Space& space, const blas::Extents& e, int trials, const Multiply& multiply,
                    bool interleaved = false) {
   using N = blas::detail::EntryFor<S>;
@@ -73,25 +73,29 @@ void check_gemm_on(const Space& space, const blas::Extents& e, int trials, const
     CAPTURE(e.m, e.n, e.k, e.batch, trial, layouts, options.op_a, options.op_b);
     const bool turn_a = blas::detail::transposes(options.op_a);
     const bool turn_b = blas::detail::transposes(options.op_b), unread = options.alpha == S(0);
-    Stored<S, Space> a(space, layouts[0], e.batch, turn_a ? e.k : e.m, turn_a ? e.m : e.k, random,
-                       unread);
-    Stored<S, Space> b(space, layouts[1], e.batch, turn_b ? e.n : e.k, turn_b ? e.k : e.n, random,
-                       unread);
+    Stored<In, Space> a(space, layouts[0], e.batch, turn_a ? e.k : e.m, turn_a ? e.m : e.k, random,
+                        unread);
+    Stored<In, Space> b(space, layouts[1], e.batch, turn_b ? e.n : e.k, turn_b ? e.k : e.n, random,
+                        unread);
     Stored<S, Space> c(space, layouts[2], e.batch, e.m, e.n, random, options.beta == S(0));
     multiply(a.view, b.view, c.view, options);
 
-    const auto read = [](blas::Strided<N> x, bool turn) {
-      if (turn) x = x.transposed();
-      return blas::Strided<const N>{x.data, x.row_stride, x.column_stride};
+    const auto read = [](const std::vector<T>& all, const blas::Index* stride, blas::Index n,
+                         bool turn) {
+      const blas::Strided<const N> x{reinterpret_cast<const N*>(all.data()) + n * stride[0],
+                                     stride[1], stride[2]};
+      return turn ? x.transposed() : x;
     };
+    const std::vector<T> in_a(a.values.begin(), a.values.end()),
+        in_b(b.values.begin(), b.values.end());
     for (blas::Index n = 0; n < e.batch; ++n) {
       multiply_plainly<N>(
           {e.m,
            e.n,
            unread ? 0 : e.k,
            blas::detail::to_entry(options.alpha),
-           read(a.on_host(n), turn_a),
-           read(b.on_host(n), turn_b),
+           read(in_a, a.stride, n, turn_a),
+           read(in_b, b.stride, n, turn_b),
            blas::detail::to_entry(options.beta),
            c.on_host(n),
            {blas::detail::conjugates(options.op_a), blas::detail::conjugates(options.op_b)}});

@@ -14,7 +14,7 @@
 namespace blas = heddle::blas;
 
 /// For each tile operation: the default tile along each side, and the smallest, a middle and the
-/// longest one at other unrolls.
+/// longest one at other unrolls. A small one has its loads a little and a whole step ahead.
 template <class Isa, class T>
 void check_microkernels(ukr::Tally& tally) {
   const auto check_operation = [&]<class Operation>(Operation) {
@@ -27,6 +27,11 @@ void check_microkernels(ukr::Tally& tally) {
       using Shape = blas::Tile<size.vectors, size.scalars>;
       ukr::check_contract(blas::Microkernel<Isa, T, Shape, Operation, Unroll>::any(), tally);
     };
+    if constexpr (!Operation::traits.outer) {
+      using Shape = blas::Tile<2, 4>;
+      ukr::check_gemm(blas::Microkernel<Isa, T, Shape, Operation, 2, 3>::any(), tally);
+      ukr::check_gemm(blas::Microkernel<Isa, T, Shape, Operation, 1, 8>::any(), tally);
+    }
     constexpr std::size_t count = blas::detail::fitting_tiles<Isa, T, Operation>.size();
     check_tile.template operator()<0, 5>();
     if constexpr (std::same_as<Operation, blas::DefaultOperation<Isa>>) {

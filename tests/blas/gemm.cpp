@@ -49,6 +49,35 @@ TEMPLATE_TEST_CASE("gemm is right on interleaved batches of any length", "", flo
   check_gemm_on<TestType>(Host{}, {5, 6, 7, 1100}, 8, one_line, true);
 }
 
+TEST_CASE("gemm of floats into doubles is right in every layout") {
+  for (const blas::Extents& extents : {blas::Extents{0, 3, 2},
+                                       {4, 3, 0, 2},
+                                       {1, 1, 9001},
+                                       {1100, 1, 21, 2},
+                                       {1, 9, 2100},
+                                       {5, 7, 3, 900},
+                                       {3, 700, 41},
+                                       {100, 90, 401},
+                                       {12, 9, 11, 35},
+                                       {131, 150, 530},
+                                       {129, 140, 3, 9}}) {
+    check_gemm_on<double, float>(Host{}, extents, 12, one_line);
+  }
+  check_gemm_on<double, float>(Host{}, {6, 5, 4, 1001}, 4, one_line, true);
+}
+
+TEST_CASE("gemm of floats into doubles rounds no product and no sum to float") {
+  for (const auto [m, n] : {std::array{3, 2}, {40, 1}, {150, 140}}) {
+    const int k = 300;
+    const Kokkos::View<float**, Host> a("a", m, k), b("b", k, n);
+    const Kokkos::View<double***, Host> c("c", 2, m, n);  // which shares them
+    Kokkos::deep_copy(a, 4097.0F);
+    Kokkos::deep_copy(b, 16777215.0F);
+    heddle::gemm(a, b, c);
+    CHECK(std::count(c.data(), c.data() + c.size(), k * 4097.0 * 16777215.0) == 2 * m * n);
+  }
+}
+
 TEST_CASE("gemm takes matrices, shared operands, const and std::complex") {
   const Kokkos::View<double**, Kokkos::LayoutLeft, Host> turn("turn", 2, 2);
   turn(0, 1) = -1, turn(1, 0) = 1;

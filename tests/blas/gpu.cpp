@@ -68,3 +68,10 @@ TEST_CASE("a GPU's search for gemm finds every candidate right, and the one-line
                           heddle::gemm(gpu, a, b, c, options);
                         });
 }
+
+TEST_CASE("gemm of floats into doubles on a GPU") {
+  for (const blas::Extents& extents : {blas::Extents{5, 7, 3, 9}, {40, 35, 9}}) {
+    check_gemm_on<double, float>(Gpu{}, extents, 5,
+                                 [](const auto&... all) { heddle::gemm(Gpu{}, all...); });
+  }
+}

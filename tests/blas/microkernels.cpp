@@ -14,6 +14,33 @@ TEMPLATE_TEST_CASE("the default microkernel meets the contract", "", float, doub
   CHECK(tally.right > 500);
 }
 
+TEST_CASE("a microkernel in double packs floats") {
+  using Kernel = blas::Microkernel<blas::isa::Native, double>;
+  for (const int width : {1, Kernel::mr(), Kernel::nr(), 300}) {
+    for (int kind = 0; kind < ukr::Layout::kinds; ++kind) {
+      const blas::Index m = 2 * width + width / 2, k = 400, length = k + kind % 2;
+      const ukr::Layout layout(kind, m, k);
+      const ukr::Guarded<float> a(layout.size, 1);
+      const ukr::Guarded<double> found((m + width - 1) / width * width * length, 2);
+      const std::vector<double> wide(a.begin(), a.end());
+      std::vector<double> expected(found.size());
+      blas::reference_packm(m, k, 0.1, layout.over(wide.data()), {expected.data(), width, length});
+      Kernel::packm(m, k, 0.1, layout.over<const float>(a.data()), {found.data(), width, length});
+      CHECK(std::ranges::equal(found, expected));
+    }
+  }
+}
+
+TEST_CASE("microkernels with their loads ahead meet the contract") {
+  using Tile = blas::Tile<2, 4>;
+  ukr::Tally tally;
+  ukr::check_gemm(
+      blas::Microkernel<blas::isa::Portable, double, Tile, blas::Broadcast, 3, 1>::any(), tally);
+  ukr::check_gemm(blas::Microkernel<blas::isa::Portable, float, Tile, blas::Broadcast, 1, 8>::any(),
+                  tally);
+  CHECK(tally.first_wrong.empty());
+}
+
 TEMPLATE_TEST_CASE("every route through the blocks is right", "", float, double,
                    std::complex<float>, std::complex<double>) {
   ukr::Tally tally;

@@ -124,7 +124,8 @@ TEST_CASE("heddle-ukr models loops on a CPU") {
              ContainsSubstring("modelled: 5.") && ContainsSubstring(" cycles, 19.") &&
                  ContainsSubstring("eeeeeE"));
   const std::string ranked = run("heddle-ukr search avx2 --unroll 4 --cpu haswell").out;
-  CHECK_THAT(ranked, ContainsSubstring("broadcast      2x6     4       24."));
+  CHECK_THAT(ranked, ContainsSubstring("broadcast      2x6     4       0         24."));
   CHECK(ranked.find(" 2x6 ") < ranked.find(" 1x8 "));
+  check_refusal(run("heddle-ukr show avx2 --distance 13"), "must be from 0 to 12 for this tile");
 #endif
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <heddle/blas/cpu/mixed.hpp>
 #include <heddle/blas/plan.hpp>
 #include <heddle/core/library.hpp>
 
@@ -72,11 +73,58 @@ void gemm(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Sp
   }
 }
 
+/// A copy of a matrix or a batch in double, whose batch index is the slowest.
+template <ExecutionSpace Space>
+struct Widened {
+  heddle::detail::Array<Space, double> memory;
+  ViewRef<Space, const double> view;
+
+  struct Copy {
+    Strided<const float> from;
+    Index rows, columns, step;
+    double* to;
+
+    KOKKOS_FUNCTION void operator()(Index at) const {
+      to[at] = (&from(at % rows, at / rows % columns))[at / rows / columns * step];
+    }
+  };
+
+  Widened(const Space& space, const ViewRef<Space, const float>& x)
+      : memory(heddle::detail::uninitialised<double>(space, "heddle::gemm", x.size())) {
+    const auto [rows, columns, row_stride, column_stride, step] = matrices_of("x", x);
+    view.data = memory.data();
+    view.rank = x.rank;
+    view.extent = x.extent;
+    view.stride[0] = rows * columns;
+    view.stride[x.rank - 2] = 1;
+    view.stride[x.rank - 1] = rows;
+    heddle::detail::launch(
+        "heddle::widen", space, x.size(),
+        Copy{{x.data, row_stride, column_stride}, rows, columns, step, memory.data()});
+  }
+};
+
+template <simd::InstructionSet Build, ExecutionSpace Space>
+void mixed_gemm(const Space& space, const ViewRef<Space, const float>& a,
+                const ViewRef<Space, const float>& b, const ViewRef<Space, double>& c,
+                const GemmOptions<double>& options) {
+  const MixedBatch batch = batch_of(a, b, c, options);
+  if (c.size() == 0) return;
+  if constexpr (heddle::detail::on_host<Space>) {
+    const heddle::detail::ProfilingRegion region("blas", "gemm");
+    run_mixed(heddle::detail::threads_of(space), Blocked<double>::usual(), batch);
+  } else {
+    const Widened<Space> x(space, a), y(space, b);
+    gemm<0, 0, 0, Build, Space, double>(space, x.view, y.view, c, options);
+  }
+}
+
 }  // namespace blas::detail
 
 /// C = alpha op(A) op(B) + beta C, for m x k by k x n. Only c is written. Each view is a matrix
 /// x(i, j) or a batch x(b, i, j), in any layout. A single A or B serves a whole batch. C must not
 /// overlap them. Extents of up to 64 that are part of A's and C's types get a specialised kernel.
+/// A and B may both be float where C is double; the products and sums are then in double.
 template <ExecutionSpace Space, AnyView A, AnyView B, AnyView C,
           simd::InstructionSet Build = simd::Native, blas::MicrokernelIsa = blas::isa::Native>
 void gemm(const Space& space, const A& a, const B& b, const C& c,
@@ -86,8 +134,12 @@ void gemm(const Space& space, const A& a, const B& b, const C& c,
   constexpr int rows = static_extent<A>(2), columns = static_extent<A>(1);
   constexpr int k = rows == m ? columns : columns == m ? rows : 0;
   constexpr bool fixed = m > 0 && n > 0 && k > 0;
-  blas::detail::gemm<fixed * m, fixed * n, fixed * k, Build, Space, blas::detail::ScalarOf<C>>(
-      space, a, b, c, options);
+  using S = blas::detail::ScalarOf<C>;
+  if constexpr (std::same_as<blas::detail::ScalarOf<A>, float> && std::same_as<S, double>) {
+    blas::detail::mixed_gemm<Build, Space>(space, a, b, c, options);
+  } else {
+    blas::detail::gemm<fixed * m, fixed * n, fixed * k, Build, Space, S>(space, a, b, c, options);
+  }
 }
 
 /// On C's execution space.

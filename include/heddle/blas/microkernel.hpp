@@ -8,6 +8,7 @@
 #include <heddle/blas/cpu/merge.hpp>
 #include <heddle/blas/cpu/packed.hpp>
 #include <heddle/blas/cpu/packm.hpp>
+#include <heddle/blas/cpu/widen.hpp>
 #include <heddle/blas/instruction_sets.hpp>
 
 namespace heddle::blas {
@@ -49,6 +50,7 @@ struct AnyMicrokernel {
   TileSize size;
   Along along;
   int unroll;
+  int distance;
   int mr;
   int nr;
   void (*packm)(Index m, Index k, T kappa, Strided<const T> a, Panels<T> to);
@@ -70,8 +72,11 @@ struct AnyMicrokernel {
   }
 };
 
+/// `Distance` is how many multiply-adds each load is issued before its first use. With 0, the
+/// compiler places the loads.
 template <Available Isa, Real T, TileShape Shape = DefaultTile<Isa, T>,
-          TileOperation Operation = DefaultOperation<Isa>, int Unroll = Isa::traits.unroll>
+          TileOperation Operation = DefaultOperation<Isa>, int Unroll = Isa::traits.unroll,
+          int Distance = 0>
 class Microkernel {
   static_assert(detail::has_operation<Operation, typename Isa::Operations>,
                 "Heddle: this instruction set does not have this tile operation");
@@ -80,9 +85,12 @@ class Microkernel {
   static_assert(!detail::unsupported_reason(Isa::traits, Operation::traits, sizeof(T), Shape::size),
                 "Heddle: this tile operation cannot fill a tile of this shape");
   static_assert(Unroll >= 1 && Unroll <= 64, "Heddle: the unroll must be from 1 to 64");
+  static_assert(
+      Distance >= 0 && Distance <= Operation::traits.longest_distance(Shape::size),
+      "Heddle: the distance must be at most a step's multiply-adds, and 0 for outer products");
 
-  using Packed =
-      detail::PackedTile<Isa, T, Operation, Shape::size.vectors, Shape::size.scalars, Unroll>;
+  using Packed = detail::PackedTile<Isa, T, Operation, Shape::size.vectors, Shape::size.scalars,
+                                    Unroll, Distance>;
 
  public:
   using Scalar = T;
@@ -99,12 +107,20 @@ class Microkernel {
     any().packm(m, k, kappa, a, to);
   }
 
+  /// Widens floats, so that their products are exact and their sums are in double.
+  static void packm(Index m, Index k, T kappa, Strided<const float> a, Panels<T> to)
+    requires std::same_as<T, double>
+  {
+    detail::packm_widening(any().packm, m, k, kappa, a, to);
+  }
+
   static AnyMicrokernel<T> any() {
     return {.isa = Isa::traits.name,
             .operation = Operation::traits.name,
             .size = Shape::size,
             .along = Shape::along,
             .unroll = Unroll,
+            .distance = Distance,
             .mr = mr(),
             .nr = nr(),
             .packm = detail::packm<detail::Outside<detail::Vectors<Isa, T>>, T>,

@@ -28,6 +28,12 @@ struct OperationTraits {
     return tile.vectors * (in_registers(tile) + 1) + spare_registers;
   }
 
+  /// How many scalars one load brings.
+  constexpr int group(int scalar_bytes) const { return whole_lanes ? 16 / scalar_bytes : 1; }
+
+  /// The most multiply-adds that a load may be ahead of its first use.
+  constexpr int longest_distance(TileSize tile) const { return outer ? 0 : multiplies(tile); }
+
   /// Multiply-add instructions in one step.
   constexpr int multiplies(TileSize tile) const { return tile.vectors * (tile.scalars + split); }
 };
@@ -61,7 +67,8 @@ concept TileSource = requires(const S& source) { *source.scalar(0); };
 }  // namespace detail
 
 /// A tag with `step<Ops, NV, NS>(r, source)`. Registers r[v] hold the NV vectors, and
-/// r[NV (1 + j) + v] their sums with scalar j, which is at source.scalar(j).
+/// r[NV (1 + j) + v] their sums with scalar j, which is at source.scalar(j). For a pipelined loop,
+/// `load<Ops>` brings a group of scalars, and `multiply<Ops, Lane>` takes one of them.
 template <class O>
 concept TileOperation = requires {
   { O::traits } -> std::convertible_to<detail::OperationTraits>;
@@ -73,6 +80,17 @@ struct Broadcast {
                                                   .load = "each into all lanes of a register",
                                                   .multiply = "vector by vector",
                                                   .spare_registers = 1};
+
+  template <detail::VectorOperations Ops>
+  HEDDLE_CPU_INLINE static auto load(const typename Ops::Scalar* from) HEDDLE_STREAMABLE {
+    return Ops::splat(*from);
+  }
+
+  template <detail::VectorOperations Ops, int>
+  HEDDLE_CPU_INLINE static auto multiply(typename Ops::V a, typename Ops::V x,
+                                         typename Ops::V sum) HEDDLE_STREAMABLE {
+    return Ops::mul_add(a, x, sum);
+  }
 
   template <detail::VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
   HEDDLE_CPU_INLINE static void step(R& r, const S& source, int first = 0) HEDDLE_STREAMABLE {
@@ -94,6 +112,17 @@ struct VectorScalar {
                                                   .load = "each as an operand of the multiply-add",
                                                   .multiply = "vector by scalar"};
 
+  template <detail::VectorOperations Ops>
+  HEDDLE_CPU_INLINE static auto load(const typename Ops::Scalar* from) {
+    return *from;
+  }
+
+  template <detail::VectorOperations Ops, int>
+  HEDDLE_CPU_INLINE static auto multiply(typename Ops::V a, typename Ops::Scalar x,
+                                         typename Ops::V sum) {
+    return Ops::mul_add_scalar(a, x, sum);
+  }
+
   template <detail::VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
   HEDDLE_CPU_INLINE static void step(R& r, const S& source) {
     HEDDLE_UNROLL
@@ -111,9 +140,20 @@ struct ByLane {
                                                   .spare_registers = 1,
                                                   .whole_lanes = true};
 
+  template <detail::VectorOperations Ops>
+  HEDDLE_CPU_INLINE static auto load(const typename Ops::Scalar* from) {
+    return Ops::load_lanes(from);
+  }
+
+  template <detail::VectorOperations Ops, int Lane>
+  HEDDLE_CPU_INLINE static auto multiply(typename Ops::V a, typename Ops::V x,
+                                         typename Ops::V sum) {
+    return Ops::template mul_add_lane<Lane>(a, x, sum);
+  }
+
   template <detail::VectorOperations Ops, int NV, int NS, detail::Registers R, detail::TileSource S>
   HEDDLE_CPU_INLINE static void step(R& r, const S& source) {
-    constexpr int lanes = 16 / sizeof(typename Ops::Scalar);
+    constexpr int lanes = traits.group(sizeof(typename Ops::Scalar));
     HEDDLE_UNROLL
     for (int j = 0; j < NS; j += lanes) {
       auto x = Ops::load_lanes(source.scalar(j));

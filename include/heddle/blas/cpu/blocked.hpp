@@ -95,14 +95,14 @@ class Blocked {
   }
 
   /// The numbers of workspace that a product needs, and any part of it.
-  Index workspace(const Product<S>& p, Route route) const {
-    if (!route.pack_a && !route.pack_b) return 0;
-
+  template <Scalar In>
+  Index workspace(const Product<S, In>& p, Route route) const {
     return (route.pack_a ? a_size(p) : 0) + (route.pack_b ? b_size(p) : 0);
   }
 
-  /// `p` is oriented, and `work` is aligned to a cache line.
-  void operator()(const Product<S>& p, Route route, T* work) const {
+  /// `p` is oriented, and `work` is aligned to a cache line. Narrower operands must both be packed.
+  template <Scalar In>
+  void operator()(const Product<S, In>& p, Route route, T* work) const {
     if (p.m == 0 || p.n == 0) return;
     if (p.only_scales()) return scale(p.m, p.n, p.beta, p.c);
     if (!route.pack_a && !route.pack_b && p.k <= blocking_.kc) {
@@ -117,11 +117,8 @@ class Blocked {
     for (Index j = 0; j < p.n; j += nc) {
       for (Index l = 0; l < p.k; l += kc) {
         for (Index i = 0; i < p.m; i += mc) {
-          Product<S> block = p.part(i, j, std::min(mc, p.m - i), std::min(nc, p.n - j));
-          block.k = std::min(kc, p.k - l);
-          block.a = block.a.from(0, l);
-          block.b = block.b.from(l, 0);
-          if (l > 0) block.beta = S(1);
+          const Product<S, In> block = p.part(i, j, std::min(mc, p.m - i), std::min(nc, p.n - j))
+                                           .layer(l, std::min(kc, p.k - l));
           if (route.pack_a) pack(block.m, block.a, {work, tile_.length, block.k});
           multiply(block, route.pack_a ? work : nullptr, route.pack_b ? b_work : nullptr, i == 0);
         }
@@ -150,12 +147,21 @@ class Blocked {
     return reinterpret_cast<std::conditional_t<std::is_const_v<U>, const T, T>*>(data);
   }
 
-  Index a_size(const Product<S>& p) const {
+  /// Narrower operands are never read in place.
+  static const T* reals(const float*)
+    requires std::same_as<S, double>
+  {
+    return nullptr;
+  }
+
+  template <Scalar In>
+  Index a_size(const Product<S, In>& p) const {
     const Index rows = ceil_div(p.m, tile_rows()) * tile_.length;
     return round_up(std::min(blocking_.mc * blocking_.kc, rows * std::min(blocking_.kc, p.k)), 16);
   }
 
-  Index b_size(const Product<S>& p) const {
+  template <Scalar In>
+  Index b_size(const Product<S, In>& p) const {
     const Index columns = std::min(blocking_.nc, ceil_div(p.n, tile_columns()) * tile_.count);
     return round_up(std::min(blocking_.kc, p.k) * columns, 16);
   }
@@ -166,6 +172,12 @@ class Blocked {
     }
     const Strided<const T> numbers{reals(a.data), a.row_stride, parts<S> * a.column_stride};
     packm_(parts<S> * m, to.length, 1, numbers, to);
+  }
+
+  void pack(Index m, Strided<const float> a, Panels<T> to) const
+    requires std::same_as<S, double>
+  {
+    packm_widening(packm_, m, to.length, 1, a, to);
   }
 
   /// Complex numbers whose parts do not form a real matrix, or would straddle two panels.
@@ -180,7 +192,8 @@ class Blocked {
   }
 
   /// One block. A panel of B is packed just before its first use, which finds it in the cache.
-  void multiply(const Product<S>& p, const T* a_panels, T* b_panels, bool pack_b,
+  template <Scalar In>
+  void multiply(const Product<S, In>& p, const T* a_panels, T* b_panels, bool pack_b,
                 const Repeats& repeats = {}) const {
     const Columns<const T> a{reals(p.a.data), parts<S> * p.a.column_stride};
     const Scalars<T> b{reals(p.b.data), parts<S> * p.b.row_stride, 2 * p.b.column_stride,
@@ -213,8 +226,9 @@ class Blocked {
     }
   }
 
-  HEDDLE_CPU_INLINE void update(const Product<S>& p, InPlaceProduct<T>& tile, bool packed, int m,
-                                int n, Strided<S> c) const {
+  template <Scalar In>
+  HEDDLE_CPU_INLINE void update(const Product<S, In>& p, InPlaceProduct<T>& tile, bool packed,
+                                int m, int n, Strided<S> c) const {
     const bool whole = m == tile_rows() && n == tile_columns();
     const auto compute = [&](bool padded) {
       if (packed && (whole || (outer_ && padded))) {

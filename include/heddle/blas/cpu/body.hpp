@@ -3,23 +3,13 @@
 
 #include <utility>
 
-#include <heddle/blas/operations.hpp>
+#include <heddle/blas/cpu/pipeline.hpp>
 
 HEDDLE_BEGIN_SHARED
 namespace heddle::blas::detail {
 
 template <class Ops>
-concept FixedWidth = VectorOperations<Ops> && requires { typename Ops::PackIsa; };
-
-template <class Ops>
 concept HasWideVectors = FixedWidth<Ops> && sizeof(typename Ops::V) == 64;
-
-/// A sizeless vector cannot be an array's element, but it can be pointed to.
-template <VectorOperations Ops>
-struct Indirect {
-  typename Ops::V* const* all;
-  HEDDLE_CPU_INLINE typename Ops::V& operator[](int n) const HEDDLE_STREAMABLE { return *all[n]; }
-};
 
 /// The first lead() steps or so run singly, each after on_lead(step). Then look_ahead() comes
 /// before each group of unrolled steps. With any other source, the unroll must divide k.
@@ -60,9 +50,9 @@ HEDDLE_CPU_INLINE void each_sum(R& r, const Put& put) HEDDLE_STREAMABLE {
 ///   sink.load(j, v), sink.store(j, v, x)     vectors of C
 ///
 /// `Seeded` promises that alpha is 1 and beta is 0 or 1. The sums then start from C, which saves
-/// arithmetic where k is small.
+/// arithmetic where k is small. With a `Distance`, a Prefetching source is read by a Pipeline.
 template <VectorOperations Ops, TileOperation Operation, int NV, int NS, int Unroll,
-          bool Seeded = false>
+          bool Seeded = false, int Distance = 0>
 struct TileLoop {
   using T = typename Ops::Scalar;
   using V = typename Ops::V;
@@ -71,19 +61,9 @@ struct TileLoop {
   template <TileSource Source, TileSink Sink>
   HEDDLE_CPU_INLINE static void run(Index k, const T& alpha, const Source& source, const T& beta,
                                     const Sink& sink) HEDDLE_STREAMABLE {
-    if constexpr (FixedWidth<Ops>) {
-      V r[NV + sums];
+    with_registers<Ops, NV + sums>([&](auto& r) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
       run_in(r, k, alpha, source, beta, sink);
-    } else {
-      static_assert(NV + sums <= 32);
-      V a0, a1, a2, a3, a4, a5, a6, a7, b0, b1, b2, b3, b4, b5, b6, b7;
-      V c0, c1, c2, c3, c4, c5, c6, c7, d0, d1, d2, d3, d4, d5, d6, d7;
-      V* const all[] = {&a0, &a1, &a2, &a3, &a4, &a5, &a6, &a7, &b0, &b1, &b2,
-                        &b3, &b4, &b5, &b6, &b7, &c0, &c1, &c2, &c3, &c4, &c5,
-                        &c6, &c7, &d0, &d1, &d2, &d3, &d4, &d5, &d6, &d7};
-      const Indirect<Ops> r{all};
-      run_in(r, k, alpha, source, beta, sink);
-    }
+    });
   }
 
  private:
@@ -117,6 +97,8 @@ struct TileLoop {
     }
 
     if constexpr (Prefetching<Source>) {
+      if (Distance > 0 && k == 0) return finish(r, alpha, beta, sink);
+      k -= Distance > 0;  // a pipeline would read beyond the last step
       const Index lead = k < source.lead() ? k : source.lead() + (k - source.lead()) % Unroll;
       HEDDLE_NO_UNROLL
       for (unsigned n = 0; n < lead; ++n) {
@@ -125,14 +107,24 @@ struct TileLoop {
       }
       k -= lead;
     }
-    HEDDLE_NO_UNROLL
-    for (; k > 0; k -= Unroll) {
-      if constexpr (Prefetching<Source>) source.look_ahead();
-      HEDDLE_UNROLL
-      for (int u = 0; u < Unroll; ++u) step(r, source);
+    if constexpr (Distance > 0) {
+      Pipeline<Ops, Operation, NV, NS, Unroll, Distance>::run(r, k, source);
+      step(r, source);
+    } else {
+      HEDDLE_NO_UNROLL
+      for (; k > 0; k -= Unroll) {
+        if constexpr (Prefetching<Source>) source.look_ahead();
+        HEDDLE_UNROLL
+        for (int u = 0; u < Unroll; ++u) step(r, source);
+      }
     }
+    finish(r, alpha, beta, sink);
+  }
 
-    const auto finish = [&](const auto& result) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
+  template <Registers R, TileSink Sink>
+  HEDDLE_CPU_INLINE static void finish(R& r, const T& alpha, const T& beta,
+                                       const Sink& sink) HEDDLE_STREAMABLE {
+    const auto store = [&](const auto& result) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
       each_sum<Ops, Operation, NV, NS>(
           r, [&](int j, int v, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
             if (sink.has(j)) sink.store(j, v, result(j, v, sum));
@@ -141,13 +133,13 @@ struct TileLoop {
     const auto as_it_is = [](int, int, V sum)
                               HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return sum; };
     if constexpr (Seeded) {
-      finish(as_it_is);
+      store(as_it_is);
       return;
     }
     const V scale = Ops::splat(alpha);
     if (beta == 0) {
-      finish([&](int, int, V sum)
-                 HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return Ops::mul(scale, sum); });
+      store([&](int, int, V sum)
+                HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE { return Ops::mul(scale, sum); });
     } else {
       const V old = Ops::splat(beta);
       const auto updated = [&](int j, int v, V sum) HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
@@ -158,9 +150,9 @@ struct TileLoop {
         for (int n = 0; n < sums; ++n) {
           if (sink.has(n / NV)) r[NV + n] = updated(n / NV, n % NV, r[NV + n]);
         }
-        finish(as_it_is);
+        store(as_it_is);
       } else {
-        finish(updated);
+        store(updated);
       }
     }
   }

@@ -31,8 +31,8 @@ HEDDLE_CPU_INLINE T fold(const simd::Pack<T, N>& x, const Join& join = {}) {
 }
 
 /// One pass over C columns of A, which adds A x to y and finds A^H U, or does either. U has N
-/// columns.
-template <Scalar S, int C, int N = 1>
+/// columns. A may be of a narrower type.
+template <Scalar S, int C, int N = 1, Scalar In = S>
 class ColumnPass {
   using T = RealOf<S>;
   using P = simd::Pack<T>;
@@ -40,7 +40,7 @@ class ColumnPass {
 
  public:
   /// x is null if nothing is to be added.
-  HEDDLE_CPU_INLINE ColumnPass(const S* a, Index ld, const S* x, Index ld_u = 0)
+  HEDDLE_CPU_INLINE ColumnPass(const In* a, Index ld, const S* x, Index ld_u = 0)
       : a_(a), ld_(ld), ld_u_(ld_u) {
     HEDDLE_UNROLL
     for (int c = 0; c < C; ++c) {
@@ -93,9 +93,10 @@ class ColumnPass {
   /// One pack from row i on, or only so many `lanes` of it.
   template <bool Adds, bool Dots, bool Whole>
   HEDDLE_CPU_INLINE void step(Index i, int lanes, S* y, const S* u) {
-    const auto load = [&](const S* from) HEDDLE_LAMBDA_INLINE {
-      const T* const at = reinterpret_cast<const T*>(from + i);
-      return Whole ? P::load(at) : P::load_first(at, lanes);
+    const auto load = [&]<Scalar From>(const From* from) HEDDLE_LAMBDA_INLINE {
+      using Stored = simd::Pack<RealOf<From>, P::size>;
+      const auto* const at = reinterpret_cast<const RealOf<From>*>(from + i);
+      return simd::convert<T>(Whole ? Stored::load(at) : Stored::load_first(at, lanes));
     };
     P total = Adds ? load(y) : P(0);
     P others[N];
@@ -123,7 +124,7 @@ class ColumnPass {
   }
 
  private:
-  const S* a_;
+  const In* a_;
   Index ld_, ld_u_;
   P factors_[C][parts<S>], sums_[C * N][parts<S>];
 };
@@ -136,18 +137,19 @@ HEDDLE_CPU_INLINE void in_blocks(Index first, Index end, const F& f) {
 }
 
 /// y += A x, for an m x n matrix.
-template <Scalar S>
-[[gnu::noinline]] void gemv(Index m, Index n, Strided<S> a, const S* x, S* y) {
+template <Scalar S, Scalar In>
+[[gnu::noinline]] void gemv(Index m, Index n, Strided<In> a, const S* x, S* y) {
   in_blocks<8 / parts<S>>(0, n, [&]<int C>(Count<C>, Index j) HEDDLE_LAMBDA_INLINE {
-    ColumnPass<S, C>(&a(0, j), a.column_stride, x + j).template run<true, false>(0, m, y, nullptr);
+    ColumnPass<S, C, 1, In>(&a(0, j), a.column_stride, x + j)
+        .template run<true, false>(0, m, y, nullptr);
   });
 }
 
 /// dots = A^H u, which is gemv with the conjugate transpose.
-template <Scalar S>
-[[gnu::noinline]] void gemv_h(Index m, Index n, Strided<S> a, const S* u, S* dots) {
+template <Scalar S, Scalar In>
+[[gnu::noinline]] void gemv_h(Index m, Index n, Strided<In> a, const S* u, S* dots) {
   in_blocks<8 / parts<S>>(0, n, [&]<int C>(Count<C>, Index j) HEDDLE_LAMBDA_INLINE {
-    ColumnPass<S, C> pass(&a(0, j), a.column_stride, nullptr);
+    ColumnPass<S, C, 1, In> pass(&a(0, j), a.column_stride, nullptr);
     pass.template run<false, true>(0, m, nullptr, u);
     pass.dots(dots + j);
   });

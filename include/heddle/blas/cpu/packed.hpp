@@ -69,7 +69,7 @@ void any_tile(const TileFunctions<T>& tile, int m, int n, Index k, T alpha, cons
   }
 }
 
-template <Available Isa, Real T, TileOperation Operation, int NV, int NS, int Unroll>
+template <Available Isa, Real T, TileOperation Operation, int NV, int NS, int Unroll, int Distance>
 class PackedTile {
   using Ops = Vectors<Isa, T>;
   using V = typename Ops::V;
@@ -83,8 +83,8 @@ class PackedTile {
   [[gnu::noinline]] static void whole(Index k, T alpha, const T* a, const T* b, T beta, T* c,
                                       Index ld) {
     const auto work = [=]() HEDDLE_LAMBDA_INLINE HEDDLE_STREAMABLE {
-      TileLoop<Ops, Operation, NV, NS, Unroll>::run(k, alpha, Source{a, b, c, ld}, beta,
-                                                    Sink{c, ld});
+      TileLoop<Ops, Operation, NV, NS, Unroll, false, Distance>::run(k, alpha, Source{a, b, c, ld},
+                                                                     beta, Sink{c, ld});
     };
     if constexpr (Operation::traits.outer) {
       Ops::enter(work);

@@ -18,10 +18,10 @@ namespace heddle::blas::detail {
 using heddle::detail::ThreadTeam;
 
 /// As many threads as get some microseconds of work each.
-template <Scalar S>
-Index workers_for(const ThreadTeam& threads, const Batch<S>& batch) {
+template <Scalar S, Scalar In>
+Index workers_for(const ThreadTeam& threads, const Batch<S, In>& batch) {
   const auto size = [](Index extent) { return static_cast<double>(extent); };
-  const Product<S>& p = batch.first;
+  const Product<S, In>& p = batch.first;
   const double work = size(batch.count) * (size(p.m + 8) * size(p.n + 4) * size(p.k + 8) + 256);
   const double worth = work * parts<S> * parts<S> / (1 << 18);
   return worth < 2 ? 1 : static_cast<Index>(std::min<double>(worth, threads.size));
@@ -31,6 +31,16 @@ Index workers_for(const ThreadTeam& threads, const Batch<S>& batch) {
 struct Cut {
   Index rows, columns;  ///< of a part
   Index down = 1, across = 1;
+
+  /// Part `item` of a whole batch's.
+  template <Scalar S, Scalar In>
+  Product<S, In> part(const Batch<S, In>& batch, Index item) const {
+    const Index cuts = down * across;
+    if (cuts == 1) return batch.at(item);
+    const Index i = item % down * rows, j = item % cuts / down * columns;
+    return batch.at(item / cuts)
+        .part(i, j, std::min(rows, batch.first.m - i), std::min(columns, batch.first.n - j));
+  }
 };
 
 /// The cut that finishes soonest. A part's rows and columns each cost some packing.
@@ -147,11 +157,7 @@ void run_blocked(const ThreadTeam& threads, const Blocked<S, Isa>& blocked, cons
     RealOf<S>* const mine = work + worker * size;
     if (cuts == 1 && !shallow) return blocked(batch, first, end, route, mine);
     for (Index item = first; item < end; ++item) {
-      Product<S> part = batch.at(cuts == 1 ? item : item / cuts);
-      if (cuts > 1) {
-        const Index i = item % cut.down * cut.rows, j = item % cuts / cut.down * cut.columns;
-        part = part.part(i, j, std::min(cut.rows, m - i), std::min(cut.columns, n - j));
-      }
+      const Product<S> part = cut.part(batch, item);
       shallow ? cpu::Shallow<S, Isa>::run(part) : blocked(part, route, mine);
     }
   });

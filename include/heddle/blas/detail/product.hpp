@@ -13,12 +13,12 @@ struct Conjugates {
   bool b = false;
 };
 
-/// C = alpha A B + beta C, with A of m x k and B of k x n.
-template <Scalar S>
+/// C = alpha A B + beta C, with A of m x k and B of k x n. They may be of a narrower type.
+template <Scalar S, Scalar In = S>
 struct Product {
   Index m, n, k;
   S alpha;
-  Strided<const S> a, b;
+  Strided<const In> a, b;
   S beta;
   Strided<S> c;
   Conjugates conjugates = {};
@@ -58,6 +58,11 @@ struct Product {
     return {rows, columns, k, alpha, a.from(i, 0), b.from(0, j), beta, c.from(i, j), conjugates};
   }
 
+  /// `depth` terms of each sum, from term l on. They add to what the earlier ones have left in C.
+  Product layer(Index l, Index depth) const {
+    return {m, n, depth, alpha, a.from(0, l), b.from(l, 0), l > 0 ? S(1) : beta, c, conjugates};
+  }
+
   // For kernels that go entry by entry. They need k = 0 where alpha is 0; see `Batch::by_entries`.
 
   HEDDLE_INLINE S read_a(Index i, Index l) const { return conj_if(conjugates.a, a(i, l)); }
@@ -71,14 +76,14 @@ struct Product {
 };
 
 /// Products of one size, whose matrices lie at even steps.
-template <Scalar S>
+template <Scalar S, Scalar In = S>
 struct Batch {
-  Product<S> first;
+  Product<S, In> first;
   Index count;
   Index a_step, b_step, c_step;
 
-  HEDDLE_INLINE Product<S> at(Index n) const {
-    Product<S> p = first;
+  HEDDLE_INLINE Product<S, In> at(Index n) const {
+    Product<S, In> p = first;
     p.a.data += n * a_step;
     p.b.data += n * b_step;
     p.c.data += n * c_step;

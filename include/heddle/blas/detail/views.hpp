@@ -30,10 +30,10 @@ Matrices matrices_of(const char* name, const ArrayRef<S>& view, Op op = Op::none
 }
 
 /// The options have the members of GemmOptions.
-template <GivenScalar S, std::copyable Options>
-Batch<EntryFor<S>> batch_of(const ArrayRef<const S>& a, const ArrayRef<const S>& b,
-                            const ArrayRef<S>& c, const Options& options) {
-  using N = EntryFor<S>;
+template <GivenScalar S, GivenScalar In, std::copyable Options>
+Batch<EntryFor<S>, EntryFor<In>> batch_of(const ArrayRef<const In>& a, const ArrayRef<const In>& b,
+                                          const ArrayRef<S>& c, const Options& options) {
+  using N = EntryFor<In>;
   const Matrices x = matrices_of("a", a, options.op_a), y = matrices_of("b", b, options.op_b);
   const Matrices z = matrices_of("c", c);
   if (y.rows != x.columns) {
@@ -57,7 +57,7 @@ Batch<EntryFor<S>> batch_of(const ArrayRef<const S>& a, const ArrayRef<const S>&
            {reinterpret_cast<const N*>(a.data), x.row_stride, x.column_stride},
            {reinterpret_cast<const N*>(b.data), y.row_stride, y.column_stride},
            to_entry(options.beta),
-           {reinterpret_cast<N*>(c.data), z.row_stride, z.column_stride},
+           {reinterpret_cast<EntryFor<S>*>(c.data), z.row_stride, z.column_stride},
            {conjugates(options.op_a), conjugates(options.op_b)}},
           count,
           x.step,
