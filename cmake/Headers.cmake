@@ -23,3 +23,8 @@ endif()
 foreach(component IN LISTS heddle_components)
   heddle_find_component(${component})
 endforeach()
+
+# See simd/precise.hpp. The compiler is that of whoever links the target.
+if(Kokkos_ENABLE_SYCL)
+  target_compile_options(heddle INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
+endif()

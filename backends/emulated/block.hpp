@@ -18,6 +18,7 @@ class Block {
  public:
   static constexpr Features features{
       .tensor_cores = true, .bulk_copies = true, .matrix_cores = true};
+  static constexpr int narrowest_warp = 16;
 
   template <Word T>
   struct Shared {

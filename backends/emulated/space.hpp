@@ -22,6 +22,8 @@ inline Device cdna(const char* name) {
 }
 inline Device gfx90a() { return cdna("gfx90a"); }
 inline Device gfx942() { return cdna("gfx942"); }
+/// Intel's Ponte Vecchio, with sub-groups of 16.
+inline Device pvc() { return {"pvc", 16, 1024, 128 << 10}; }
 
 }  // namespace emulated
 

@@ -16,9 +16,6 @@
 
 namespace heddle::experimental::simt::gpu {
 
-template <Kernel K, simt::Block B>
-inline constexpr bool compiles = B::features.lack(needs<K>) == nullptr;
-
 /// A kernel that this architecture cannot run is a trap. Launcher never starts it.
 template <Kernel K, class B>
 __global__ void __launch_bounds__(K::max_threads) run(const HEDDLE_DETAIL_IN_PLACE K kernel) {

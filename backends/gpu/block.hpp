@@ -17,14 +17,10 @@ namespace heddle::experimental::simt::gpu {
 template <int WarpSize>
 class Block {
  public:
-  template <Word T>
-  struct Shared {
-    T* data;
+  static constexpr int narrowest_warp = WarpSize;
 
-    HEDDLE_SIMT T load(int at) const { return data[at]; }
-    HEDDLE_SIMT void store(int at, T value) const { data[at] = value; }
-    HEDDLE_SIMT T* pointer() const { return data; }
-  };
+  template <Word T>
+  using Shared = PlainShared<T>;
 
   __device__ Block()
       : index_(blockIdx.x), thread_(threadIdx.x), threads_(blockDim.x), free_(memory()) {}
@@ -39,9 +35,7 @@ class Block {
 
   template <Word T>
   HEDDLE_SIMT Shared<T> shared(int count) {
-    const Shared<T> array{reinterpret_cast<T*>(free_)};
-    free_ += shared_bytes<T>(count);
-    return array;
+    return Shared<T>::take(free_, count);
   }
 
  private:

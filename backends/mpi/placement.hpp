@@ -66,6 +66,8 @@ inline void share_devices(const Communicator& node) {
   if (cudaGetDeviceCount(&devices) != cudaSuccess) return;  // Kokkos then says why
 #elif defined(KOKKOS_ENABLE_HIP)
   if (hipGetDeviceCount(&devices) != hipSuccess) return;
+#elif defined(KOKKOS_ENABLE_SYCL)
+  devices = Kokkos::num_devices();
 #endif
   if (devices < 2 ||
       any_is_set({"KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_VISIBLE_DEVICES", "KOKKOS_NUM_DEVICES",

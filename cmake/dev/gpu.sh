@@ -5,7 +5,7 @@ nvcc_launcher=$PWD/cmake/dev/nvcc.sh
 
 need_nvcc() { command -v nvcc >/dev/null || die "this needs the CUDA toolkit, 12 or later, with nvcc on the PATH"; }
 
-# gpu_headers FOLDER CUDA|HIP NAME DEFINITION...: a package of Debian's Kokkos 5 headers, set up for
+# gpu_headers FOLDER CUDA|HIP|SYCL NAME DEFINITION...: a package of Debian's Kokkos 5 headers, set up for
 # a GPU. It has no library, so nothing can be linked to it.
 gpu_headers() {
   local folder=$1 backend=$2 name=$3 part
@@ -85,6 +85,7 @@ check_no_kernel_is_missing() {
 check_no_test_is_left_out() {
   local absent others=(
     simt/faults simt/queue project/snippets machine_code/shapes # these need the emulator
+    project/foreign_space                                       # this one needs a host as the default
     batched/without_kokkos                                      # this one must not have a GPU
     mpi/nccl                                                    # this one pretends to be NCCL
     isa/ fuzz/ threads/ launches/                               # these have lanes of their own
@@ -94,6 +95,8 @@ check_no_test_is_left_out() {
     grep -Fv -f <(printf '/tests/%s\n' "${others[@]}")) || return 0
   die "the build for $1 leaves out these tests: $absent"
 }
+
+objects_of() { ninja -C "build/$1" -t targets all | sed -n 's/\.o: .*/.o/p'; }
 
 # check_gpu cuda|hip SOURCES ORDER...: compiles the objects whose paths match SOURCES, and reads the
 # kernels of the given orders.
@@ -112,7 +115,7 @@ check_gpu() {
   "use_$vendor"
   quietly cmake --preset "$vendor" "${cmake_options[@]}" "-DKokkos_DIR=$deps/$vendor-headers" \
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher"
-  mapfile -t objects < <(ninja -C "build/$vendor" -t targets all | sed -n 's/\.o: .*/.o/p' |
+  mapfile -t objects < <(objects_of "$vendor" |
     grep -E "$sources|machine-code-lx($(IFS='|' && echo "$*"))\." | grep -Ev 'without-kokkos|rejected-|/alone/|check-isa|check-threads|heddle-ukr|stand_in')
   ninja -C "build/$vendor" -k 0 -j "$cores" "${objects[@]}"
   if [[ $vendor == cuda ]]; then check_no_kernel_is_missing "${objects[@]}"; fi
@@ -141,7 +144,32 @@ lane_hip() {
   check_no_test_is_left_out hip
 }
 
-# The part of those two that CI has time for.
+unpack_sycl() {
+  command -v micromamba >/dev/null || die "this needs micromamba, to install conda-forge's DPC++"
+  say "installing DPC++ 2025.3 from conda-forge, 2 GB"
+  quietly micromamba create -y -p "$1/prefix" --override-channels -c conda-forge dpcpp_linux-64=2025.3
+  gpu_headers "$1" SYCL SYCL
+  echo 'target_compile_options(Kokkos::kokkos INTERFACE -fsycl -fno-sycl-id-queries-fit-in-int)' \
+    >>"$1/KokkosConfig.cmake"
+}
+
+# The GPU tests and the programs, for Intel's GPUs. Then the dense kernels again, in sub-groups of 16.
+lane_sycl() {
+  use_toolchain
+  use_kokkos
+  use_test_libraries
+  once sycl unpack_sycl
+  local size objects sources='test-(simt|flow|interface|sweep-lx[0-9]+|[a-z]+-gpu)\.dir|^examples/|gpu_solvers'
+  for size in 32 16; do
+    quietly cmake --preset sycl "${cmake_options[@]}" "-DKokkos_DIR=$deps/sycl" -UKokkosKernels_ROOT \
+      "-DCMAKE_CXX_COMPILER=$deps/sycl/prefix/bin/icpx" "-DCMAKE_CXX_FLAGS=-DHEDDLE_SYCL_SUB_GROUP_SIZE=$size"
+    mapfile -t objects < <(objects_of sycl | grep -E "$sources" | grep -v heddle-ukr)
+    ninja -C build/sycl -k 0 -j "$cores" "${objects[@]}"
+    sources='test-(simt|blas-gpu)\.dir|gpu_solvers'
+  done
+}
+
+# The part of the lanes cuda and hip that CI has time for.
 lane_gpu() {
   (check_gpu cuda 'test-simt|launches-planted' 8)
   (check_gpu hip test-simt 8)

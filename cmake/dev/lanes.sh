@@ -2,7 +2,7 @@
 # The lanes of `./dev check`. Each runs in a subshell, and fails if it cannot run.
 
 # shellcheck disable=SC2034  # read by ./dev
-lanes=(lint interface install fuzz clang sanitize threads kokkos5 kokkos5-quick isa python lapack validation mpich network slurm sweeps emulated cuda hip gpu launches)
+lanes=(lint interface install fuzz clang sanitize threads kokkos5 kokkos5-quick isa python lapack validation mpich network slurm sweeps emulated cuda hip sycl gpu launches)
 
 use_clang() { need clang-19:clang++-19 libomp-19-dev; }
 

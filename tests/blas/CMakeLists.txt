@@ -1,5 +1,6 @@
 heddle_add_test(blas microkernels.cpp gemm.cpp plan.cpp)
 heddle_add_gpu_test(blas-gpu gpu.cpp in_kernel.cpp gemv_syrk.cpp)
+target_compile_definitions(test-blas-gpu PRIVATE HEDDLE_TEST_NARROW_WARPS)
 
 if(TARGET heddle::kokkos_kernels)
   heddle_add_test(kokkos-kernels kokkos_kernels.cpp)

@@ -3,6 +3,7 @@
 
 #include "blas/cases.hpp"
 #include "support/errors.hpp"
+#include "support/foreign_space.hpp"
 #include "support/gpu.hpp"
 
 namespace {
@@ -74,6 +75,11 @@ TEMPLATE_TEST_CASE("gemv, syrk and herk on the host", "", double, Kokkos::comple
 
 TEMPLATE_TEST_CASE("syrk and herk on a GPU", "", double, Kokkos::complex<float>) {
   check_syrk<TestType>(EACH_GPU(), 35, 6, 2, 6);
+}
+
+TEST_CASE("gemv, syrk and herk on a space that Heddle does not know") {
+  check_gemv<Kokkos::complex<float>>(Foreign{}, 5, 4, 3, 4);
+  check_syrk<Kokkos::complex<float>>(Foreign{}, 7, 6, 2, 12);
 }
 
 TEST_CASE("gemv and syrk name what is wrong") {

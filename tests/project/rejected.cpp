@@ -28,6 +28,11 @@ static_assert(sizeof(heddle::blas::Gemm<Space, double, 8, heddle::blas::Dmma<1>>
 #elif defined(FLOW_POLICY_ON_HOST)
 #include <heddle/flow/residual.hpp>
 static_assert(sizeof(heddle::flow::Residual<Space, double, 5, heddle::flow::Faces<>>) > 0);
+#elif defined(EIGH_ON_FOREIGN_SPACE)
+#include <heddle/batched/calls.hpp>
+
+#include "../support/foreign_space.hpp"
+const auto result = heddle::eigh(Foreign{}, Kokkos::View<double**, Space>());
 #elif defined(TWO_STAGE_SVD)
 #include <heddle/batched/plans.hpp>
 static_assert(sizeof(heddle::batched::Gesvd<Space, double, heddle::batched::TwoStage>) > 0);

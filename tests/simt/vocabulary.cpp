@@ -198,6 +198,7 @@ TEST_CASE("lanes exchange values within their warp") {
 TEST_CASE("the groups of a warp go their own ways") {
   const Gpu gpu = EACH_GPU();
   for (const int width : {1, 4, 16, 32}) {
+    if (width > simt::device_of(gpu).warp_size) continue;
     const GpuArray<int> out("out", 2 * 128);
     run(gpu, 1, {128, 4 * 128}, InGroups{{}, out.data(), width});
     std::vector<int> expected;

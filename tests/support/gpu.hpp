@@ -11,16 +11,20 @@
 
 namespace simt = heddle::experimental::simt;
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 using Gpu = Kokkos::DefaultExecutionSpace;
 inline std::vector<Gpu> gpus() { return {Gpu{}}; }
 #else
 #include <heddle/backends/emulated/space.hpp>
 #define HEDDLE_TEST_EMULATED
 using Gpu = simt::Emulated;
-/// One for each warp width.
+/// One for each warp width. The narrowest is left to the sweeps and to programs that ask for it.
 inline std::vector<Gpu> gpus() {
-  return {Gpu(simt::emulated::sm_90()), Gpu(simt::emulated::gfx942())};
+  std::vector all{Gpu(simt::emulated::sm_90()), Gpu(simt::emulated::gfx942())};
+#if defined(HEDDLE_TEST_SWEEPS) || defined(HEDDLE_TEST_NARROW_WARPS)
+  all.emplace_back(simt::emulated::pvc());
+#endif
+  return all;
 }
 #endif
 

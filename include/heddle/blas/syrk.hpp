@@ -3,6 +3,7 @@
 
 #include <heddle/blas/arguments.hpp>
 #include <heddle/blas/cpu/syrk.hpp>
+#include <heddle/blas/detail/reference_kernel.hpp>
 #include <heddle/blas/detail/views.hpp>
 #include <heddle/blas/gpu/routines.hpp>
 #include <heddle/core/view_ref.hpp>
@@ -36,9 +37,13 @@ void syrk(const Space& space, const ViewRef<Space, const S>& a, const ViewRef<Sp
   if constexpr (heddle::detail::on_host<Space>) {
     cpu::syrk(heddle::detail::threads_of(space), batch, hermitian);
   } else {
-    const gpu::Queue<Space> queue(space);
+    const Region part = hermitian ? Region::lower_hermitian : Region::lower;
     if (batch.first.only_scales()) batch.first.k = 0;
-    gpu::gemm(queue, batch, hermitian ? Region::lower_hermitian : Region::lower);
+    if constexpr (gpu::simt::GpuSpace<Space>) {
+      gpu::gemm(gpu::Queue<Space>(space), batch, part);
+    } else {
+      heddle::detail::launch("heddle::syrk", space, c.size(), ReferenceGemm<Scalar>{batch, part});
+    }
     space.fence();
   }
 }

@@ -11,7 +11,11 @@
 #else
 #define HEDDLE_INLINE __attribute__((always_inline)) inline
 #define HEDDLE_FUNCTION inline
+#if defined(__SYCL_DEVICE_ONLY__)
+#define HEDDLE_SIMT HEDDLE_INLINE
+#else
 #define HEDDLE_SIMT inline
+#endif
 #endif
 #define HEDDLE_LAMBDA_INLINE __attribute__((always_inline))
 #define HEDDLE_CPU_INLINE __attribute__((always_inline)) inline

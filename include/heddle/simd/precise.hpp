@@ -3,6 +3,7 @@
 #pragma once
 
 #if defined(__clang__) && !defined(__CUDACC__) && !defined(__HIP__) && \
+    !defined(__SYCL_DEVICE_ONLY__) &&                                  \
     (defined(__x86_64__) || (defined(__aarch64__) && __clang_major__ >= 16))
 #define HEDDLE_BEGIN_PRECISE _Pragma("float_control(precise, on, push)")
 #define HEDDLE_END_PRECISE _Pragma("float_control(pop)")
@@ -17,5 +18,9 @@
     "Heddle: -ffast-math breaks the checks for NaN and overflow; add -fno-fast-math for this file"
 #elif defined(__ASSOCIATIVE_MATH__) && !defined(__clang__)
 #error "Heddle: reordered sums give wrong results; add -fno-unsafe-math-optimizations for this file"
+#elif defined(__SYCL_DEVICE_ONLY__) && defined(__INTEL_LLVM_COMPILER) && defined(__NO_MATH_ERRNO__)
+// A SYCL device ignores the pragma. This macro alone tells icpx's default model from the precise
+// one.
+#error "Heddle: icpx reorders sums on a device; add -fp-model=precise for this file"
 #endif
 #endif

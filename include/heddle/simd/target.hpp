@@ -60,7 +60,7 @@
 
 // HEDDLE_UNROLL unrolls the next loop fully, which keeps the arrays it indexes in registers.
 // Device compilers reject vector types, so Pack holds an array in their pass.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define HEDDLE_DETAIL_DEVICE_PASS true
 #define HEDDLE_UNROLL _Pragma("unroll")
 #elif defined(__clang__)

@@ -32,6 +32,7 @@ concept Block = requires(B& block, int n) {
   block.thread();
   block.threads();
   block.warp_size();
+  requires B::narrowest_warp >= 16;  // the least that warp_size() may be
   block.warp();
   block.lane();
   block.sync();       // every thread must reach the same one
@@ -62,6 +63,23 @@ HEDDLE_SIMT constexpr int shared_bytes(int count) {
 
 inline constexpr int barrier_bytes = 16;
 
+/// The Shared of a back end whose shared memory has ordinary addresses.
+template <Word T>
+struct PlainShared {
+  T* data;
+
+  /// The array at `free`, which moves past it.
+  HEDDLE_SIMT static PlainShared take(char*& free, int count) {
+    const PlainShared array{reinterpret_cast<T*>(free)};
+    free += shared_bytes<T>(count);
+    return array;
+  }
+
+  HEDDLE_SIMT T load(int at) const { return data[at]; }
+  HEDDLE_SIMT void store(int at, T value) const { data[at] = value; }
+  HEDDLE_SIMT T* pointer() const { return data; }
+};
+
 /// Calls body(n) for n < N, with each n a constant on a GPU. nvcc may ignore a pragma on a long
 /// loop.
 template <int N, std::invocable<int> Body>
@@ -87,5 +105,8 @@ inline constexpr Features needs = {};
 template <Kernel K>
   requires requires { K::features; }
 inline constexpr Features needs<K> = K::features;
+
+template <Kernel K, Block B>
+inline constexpr bool compiles = B::features.lack(needs<K>) == nullptr;
 
 }  // namespace heddle::experimental::simt

@@ -10,4 +10,6 @@
 #include <heddle/backends/cuda/backend.hpp>
 #elif defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION >= 40000
 #include <heddle/backends/hip/backend.hpp>
+#elif defined(KOKKOS_ENABLE_SYCL) && KOKKOS_VERSION >= 40500
+#include <heddle/backends/sycl/backend.hpp>
 #endif

@@ -11,7 +11,7 @@ target_link_libraries(profiles PRIVATE heddle::json)
 add_custom_command(TARGET profiles POST_BUILD
   COMMAND profiles ${CMAKE_CURRENT_SOURCE_DIR}/../../tune/version1.json)
 
-if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
   find_package(Heddle REQUIRED COMPONENTS emulated racecheck)
   foreach(component emulated racecheck)
     add_executable(${component} emulated.cpp)

@@ -41,7 +41,7 @@ auto with_tuning(const Space& space, const Settings& settings, const Use& use) {
 template <ExecutionSpace Space, Real T>
 class Engine : public HostEngine<T> {
   static_assert(heddle::detail::on_host<Space>,
-                "Heddle: the eigen and SVD solvers need a host, CUDA or HIP execution space");
+                "Heddle: the dense solvers need a host, CUDA, HIP or SYCL execution space");
 
  public:
   using Executor = cpu::CpuExecutor<T>;

@@ -60,7 +60,8 @@ struct SolveLinear {
 template <Method M, OnGpu X, Scalar S>
 void solve_small(const X& exec, const LinearTask<S>& task) {
   using T = RealOf<S>;
-  const SolveLinear<M, S> kernel{task, lanes_for(std::max(task.job.shorter(), task.job.columns))};
+  const SolveLinear<M, S> kernel{
+      task, lanes_for(exec.device(), std::max(task.job.shorter(), task.job.columns))};
   // Run dry, a task of any size only loads the kernel.
   const int step = exec.is_dry() ? 1 : kernel.step();
   const int groups = groups_in_block(exec.device(), kernel.width, step * sizeof(T));

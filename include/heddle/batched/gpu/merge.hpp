@@ -318,13 +318,13 @@ template <OnGpu X, Real T, bool Svd>
 void merge_level(const X& exec, const Level<T, Svd>& level) {
   const Knobs& knobs = exec.knobs;
   const int threads = 64 * knobs.stedc_wg_multiplier;
+  const int per_root = std::min(knobs.stedc_threads_per_root, exec.device().warp_size);
   const Index merges = exec.batch * level.merges();
   if (level.torn.vectors && knobs.stedc_merge_variant == merge_fused_cta) {
     return exec.launch(merges, {threads, cta_bytes + WarpTile<T>::bytes(exec.warps_in(threads))},
-                       MergeLevel<T, Svd, true>{level, knobs.stedc_threads_per_root});
+                       MergeLevel<T, Svd, true>{level, per_root});
   }
-  exec.launch(merges, {threads, cta_bytes},
-              MergeLevel<T, Svd, false>{level, knobs.stedc_threads_per_root});
+  exec.launch(merges, {threads, cta_bytes}, MergeLevel<T, Svd, false>{level, per_root});
   if (!level.torn.vectors) return;
   using Kernel = MultiplyLevel<T, Svd>;
   const int size = ceil_div(level.torn.n, level.merges()),

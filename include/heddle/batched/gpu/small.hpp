@@ -175,7 +175,9 @@ struct SolveSmall {
 
 /// The lanes for a matrix with this many rows or columns to share. Part of the work is one lane's,
 /// so narrow groups waste less, until shared memory limits how many there are.
-constexpr int lanes_for(int side) { return side <= 8 ? 4 : side <= 16 ? 8 : side <= 24 ? 16 : 32; }
+inline int lanes_for(const simt::Device& device, int side) {
+  return std::min(side <= 8 ? 4 : side <= 16 ? 8 : side <= 24 ? 16 : 32, device.warp_size);
+}
 
 /// As many groups as leave room for several blocks on a multiprocessor, but a warp's worth if they
 /// fit at all.
@@ -206,7 +208,7 @@ void solve_small(const X& exec, const Task& task) {
   const SolveSmall<decltype(slots_of<N, General>(task))> kernel{
       slots_of<N, General>(task), N > 0 ? 1
                                   : task.area() <= 32 * 32
-                                      ? lanes_for(static_cast<int>(task.longer()))
+                                      ? lanes_for(exec.device(), static_cast<int>(task.longer()))
                                   : task.longer() <= 64 ? 64
                                                         : 128};
   const int groups = kernel.width > 32

@@ -105,7 +105,8 @@ Solution<T> stedc(X& exec, int n, StridedBatch<T> de, const StedcOptions& option
 
   using Leaves = SolveLeaves<T, Svd>;
   const int size = ceil_div(n, torn.leaves);
-  Leaves leaves{torn, exec.batch, lanes_for(vectors ? size : 2), level.from, states, {}};
+  Leaves leaves{torn,       exec.batch, lanes_for(exec.device(), vectors ? size : 2),
+                level.from, states,     {}};
   if (std::min(n, threshold) > Leaves::largest_shared)
     leaves.spill = scratch.template take<T>(Index{Leaves::work_each_row} * n);
   const int groups = groups_in_block(exec.device(), leaves.width, leaves.step() * sizeof(T));

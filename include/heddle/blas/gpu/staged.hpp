@@ -79,6 +79,30 @@ class SlabReader {
   S held_[most];
 };
 
+/// The same for warps of 16, where each thread reads for two of a warp of 32.
+template <Scalar S, int Length>
+class SlabReaderPair {
+ public:
+  HEDDLE_SIMT SlabReaderPair(Strided<const S> x, const int* picks, int count, int side, int thread,
+                             int threads)
+      : first_(x, picks, count, side, thread, 2 * threads),
+        second_(x, picks, count, side, thread + threads, 2 * threads) {}
+
+  template <bool Picks>
+  HEDDLE_SIMT void read(Index front, Index end) {
+    first_.template read<Picks>(front, end);
+    second_.template read<Picks>(front, end);
+  }
+
+  HEDDLE_SIMT void write(bool conjugate, S* slab) const {
+    first_.write(conjugate, slab);
+    second_.write(conjugate, slab);
+  }
+
+ private:
+  SlabReader<S, Length> first_, second_;
+};
+
 /// With a `side` of 1 each warp works alone, and with 2 a block of four warps works together. A
 /// call does tiles `first`, `first + step` and so on, and ends with a barrier of those who work
 /// together.
@@ -126,11 +150,18 @@ class TileGemm {
     if constexpr (B::features.tensor_cores && std::same_as<T, double>) {
       if (block_.offers({.tensor_cores = true})) return tile<simt::cuda::Dmma8x8x4, Picks>(job);
     }
+    if constexpr (B::narrowest_warp < 32) {
+      if (block_.warp_size() < 32) return tile<MultiplyAdd<T, 4, 4>, Picks>(job);
+    }
     tile<MultiplyAdd<T, 8, 4>, Picks>(job);  // lanes from 32 on are spare
   }
 
   template <Instruction I>
   using Sums = Fragments<S, I, Size::rows / I::m, Size::columns / I::n>;
+
+  template <Instruction I, int Length>
+  using Reader =
+      std::conditional_t<I::lanes == 16, SlabReaderPair<S, Length>, SlabReader<S, Length>>;
 
   template <Instruction I, bool Picks>
   HEDDLE_SIMT void tile(const Job& job) const {
@@ -142,9 +173,9 @@ class TileGemm {
     const int n = static_cast<int>(lesser<Index>(p.n - job.left, side_ * Size::columns));
     const int warp = side_ == 1 ? 0 : block_.warp();
     const int top = warp % 2 * Size::rows, left = warp / 2 * Size::columns;
-    SlabReader<S, Size::rows> a(p.a.from(job.top, 0), job.picks, m, side_, thread, threads);
-    SlabReader<S, Size::columns> b(p.b.from(0, job.left).transposed(), nullptr, n, side_, thread,
-                                   threads);
+    Reader<I, Size::rows> a(p.a.from(job.top, 0), job.picks, m, side_, thread, threads);
+    Reader<I, Size::columns> b(p.b.from(0, job.left).transposed(), nullptr, n, side_, thread,
+                               threads);
     S* const b_slab = slabs_ + depth * line;
     Sums<I> sums;
     for (Index front = -depth; front < p.k; front += depth) {
