@@ -19,6 +19,9 @@
 namespace heddle::experimental::simt {
 namespace sycl {
 
+/// Intel's GPUs take 2048 bytes of arguments, those of the local memory among them.
+inline constexpr std::size_t max_kernel_bytes = 2000;
+
 struct alignas(16) LocalUnit {
   char bytes[16];
 };
@@ -69,7 +72,8 @@ struct Backend<Kokkos::SYCL> {
 
   template <Kernel K>
   static Entry entry() {
-    static_assert(sizeof(K) <= 2000, "Heddle: Intel's GPUs take a kernel of at most 2000 bytes");
+    static_assert(sizeof(K) <= sycl::max_kernel_bytes,
+                  "Heddle: Intel's GPUs take a kernel of at most 2000 bytes");
     return {::sycl::get_kernel_id<sycl::Run<K, sub_group_size>>, submit<K>, K::max_threads};
   }
 

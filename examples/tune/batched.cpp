@@ -158,7 +158,7 @@ Bench bench_on(const Space& space) {
 
 std::vector<Job> jobs() { return knob_jobs(bench_on(Kokkos::DefaultExecutionSpace{})); }
 
-const Registration family({"batched", {}, jobs, batched::detail::knob_rows});
+[[maybe_unused]] const Registration family({"batched", {}, jobs, batched::detail::knob_rows});
 
 }  // namespace
 }  // namespace tuner

@@ -64,7 +64,7 @@ std::vector<Job> jobs() {
   return all;
 }
 
-const Registration family(
+[[maybe_unused]] const Registration family(
     {"blas",
      {{"--gemm", "M,N,K of each product, in place of the usual ones", 1, 1 << 20, &given_extents},
       {"--batch", "The batches of --gemm's products", 1, 1 << 30, &given_batches}},

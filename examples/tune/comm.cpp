@@ -38,7 +38,7 @@ std::vector<Job> jobs() {
   return all;
 }
 
-const Registration family(
+[[maybe_unused]] const Registration family(
     {.name = "comm",
      .options = {{"--box", "Elements along each side of the ranks' common box", 1, 400, &sides}},
      .jobs = jobs,

@@ -38,10 +38,11 @@ std::vector<Job> jobs() {
   return all;
 }
 
-const Registration family({"flow",
-                           {{"--block", "Cells along each side of a block", 1, 256, &sides},
-                            {"--weno", "The orders of WENO", 1, flow::max_order, &orders}},
-                           jobs});
+[[maybe_unused]] const Registration family(
+    {"flow",
+     {{"--block", "Cells along each side of a block", 1, 256, &sides},
+      {"--weno", "The orders of WENO", 1, flow::max_order, &orders}},
+     jobs});
 
 }  // namespace
 }  // namespace tuner

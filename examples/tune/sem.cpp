@@ -121,12 +121,12 @@ std::vector<Job> jobs() {
   return all;
 }
 
-const Registration family({"sem",
-                           {{"--lx", "Points along an element's edge", sem::usual_sizes.first,
-                             sem::usual_sizes.last, &orders},
-                            {"--points", "Points in a process: elements times lx cubed", 1, 1 << 26,
-                             &sizes}},
-                           jobs});
+[[maybe_unused]] const Registration family(
+    {"sem",
+     {{"--lx", "Points along an element's edge", sem::usual_sizes.first, sem::usual_sizes.last,
+       &orders},
+      {"--points", "Points in a process: elements times lx cubed", 1, 1 << 26, &sizes}},
+     jobs});
 
 }  // namespace
 }  // namespace tuner

@@ -9,6 +9,7 @@ using namespace heddle::mesh;
 static_assert(Partitioner<decltype(&bisect)> && max_elements >= 100'000'000 && max_lx >= 256);
 
 TEST_CASE("a box, and its parts") {
+  CHECK_THROWS_AS(read_part(heddle::comm::SingleProcess(), "absent.re2", bisect, 0), heddle::Error);
   const Mesh mesh = distribute(heddle::comm::SingleProcess(), [] {
     return box(BoxOptions{.elements = {2, 1, 1},
                           .lower = {0, 0, 0},

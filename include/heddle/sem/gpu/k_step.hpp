@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <heddle/sem/gpu/point.hpp>
+#include <heddle/simt/target.hpp>
 
 namespace heddle::sem::detail {
 
@@ -21,8 +22,12 @@ struct KStepKernel {
   static constexpr bool holds_rows =
       Kind == GeometryKind::affine && gradients <= 1 && Lx * sizeof(T) <= 64;
 
+  /// As an argument, the matrix costs a GPU neither a load nor a register.
+  static constexpr bool holds_matrix =
+      sizeof(Operands<T>) + (plane + 1) / 2 * sizeof(T) <= simt::max_kernel_bytes;
+
   Operands<T> all;
-  T half_matrix[(plane + 1) / 2];  // as an argument, it costs a GPU neither a load nor a register
+  T half_matrix[holds_matrix ? (plane + 1) / 2 : 1];
 
   KStepKernel(const Operands<T>& operands, const double* matrix) : all(operands) {
     std::copy_n(matrix, std::size(half_matrix), half_matrix);
@@ -35,9 +40,14 @@ struct KStepKernel {
   }
 
   /// D(i, l) = -D(lx - 1 - i, lx - 1 - l).
-  HEDDLE_SIMT T derivative(int i, int l) const {
+  template <std::copyable Matrices>
+  HEDDLE_SIMT T derivative([[maybe_unused]] const Matrices& shared, int i, int l) const {
     const int at = i + Lx * l;
-    return 2 * at < plane ? half_matrix[at] : -half_matrix[plane - 1 - at];
+    if constexpr (holds_matrix) {
+      return 2 * at < plane ? half_matrix[at] : -half_matrix[plane - 1 - at];
+    } else {
+      return shared.load(at);
+    }
   }
 
   template <simt::Block B>
@@ -94,7 +104,8 @@ struct KStepKernel {
       for (int n = 0; n < gradients; ++n) {
         T along_t = 0;
         HEDDLE_DEVICE_UNROLL
-        for (int l = 0; l < Lx; ++l) along_t = mul_add(derivative(k, l), u[n][l], along_t);
+        for (int l = 0; l < Lx; ++l)
+          along_t = mul_add(derivative(matrices, k, l), u[n][l], along_t);
         point.field[n] = u[n][k];
         point.derivative[n] = {{contract(0, sheet(k, n), 0), contract(1, sheet(k, n), 0), along_t}};
         if (k + 1 < Lx) planes.store(sheet(k + 1, n) + ij, u[n][k + 1]);
@@ -115,7 +126,7 @@ struct KStepKernel {
       for (int n = 0; n < divergences; ++n) {
         HEDDLE_DEVICE_UNROLL
         for (int l = 0; l < Lx; ++l)
-          out[n][l] = mul_add(derivative(k, l), point.flux[n][2], out[n][l]);
+          out[n][l] = mul_add(derivative(matrices, k, l), point.flux[n][2], out[n][l]);
         out[n][k] = contract(2, sheet(k, gradients + 2 * n), out[n][k]) +
                     contract(3, sheet(k, gradients + 2 * n + 1), point.term[n]);
         HEDDLE_DEVICE_UNROLL
