@@ -177,8 +177,7 @@ TEST_CASE("ranks that read a file together get the subsets of the whole mesh") {
 }
 
 TEST_CASE("ranks read Nek5000's and Neko's own meshes together") {
-  check_read_together(
-      test_mesh(GENERATE("hemi.re2", "ethier.re2", "tgv512.nmsh")));
+  check_read_together(test_mesh(GENERATE("hemi.re2", "ethier.re2", "tgv512.nmsh")));
 }
 
 TEST_CASE("ranks that read a file together all hear of its faults") {
