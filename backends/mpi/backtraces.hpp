@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <heddle/backends/posix/debugger.hpp>
@@ -43,7 +46,7 @@ class Backtraces {
     stack.ss_sp = spare_stack_.data(), stack.ss_size = spare_stack_.size();
     sigaltstack(&stack, &earlier_stack_);
     struct sigaction action{};
-    action.sa_handler = on_signal, action.sa_flags = SA_ONSTACK | SA_RESETHAND;
+    action.sa_handler = on_signal, action.sa_flags = SA_ONSTACK;
     for (std::size_t n = 0; n < signals.size(); ++n) sigaction(signals[n], &action, &earlier_[n]);
   }
 
@@ -86,9 +89,13 @@ class Backtraces {
     if (!gdb_.empty()) {
       std::fputs(text.c_str(), file);
       std::fflush(file);
-      if (posix::detail::write_stacks(gdb_, fileno(file))) return;
+      const auto start = std::chrono::steady_clock::now();
+      const std::string fault = posix::detail::write_stacks(gdb_, fileno(file));
+      // A launcher kills all ranks when the first has gone, and others may have crashed too.
+      if (fault.empty())
+        return std::this_thread::sleep_for(std::chrono::steady_clock::now() - start);
       text = heddle::detail::concat("heddle: ", settings::backtrace_gdb.name, " is '", gdb_,
-                                    "', which could not be run or could not attach\n");
+                                    "', which ", fault, '\n');
     }
     if (trace_) text += trace_();
     std::fputs(text.c_str(), file);
@@ -96,8 +103,12 @@ class Backtraces {
 
   /// Naming the frames allocates, which can block after a crash. The alarm then ends the rank.
   static void on_signal(int signal) {
+    // The threads of a kernel often crash together. The first one reports, and ends the rest.
+    static std::atomic_flag reporting;
+    while (reporting.test_and_set()) pause();
     alarm(active && !active->gdb_.empty() ? 300 : 30);
     write("signal " + std::to_string(signal));
+    std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
 

@@ -13,20 +13,28 @@
 #include <array>
 #include <cerrno>
 #include <string>
+#include <system_error>
 
 namespace heddle::posix::detail {
 
-/// Has `gdb`, a path or a name on the PATH, write them to a file descriptor. Returns whether it
-/// did.
-inline bool write_stacks(const std::string& gdb, int descriptor) {
+/// Has `gdb`, a path or a name on the PATH, write them to a file descriptor. Returns why it did
+/// not, or nothing.
+inline std::string write_stacks(const std::string& gdb, int descriptor) {
 #ifdef __linux__
   prctl(PR_SET_PTRACER, getpid());  // or Yama lets no child attach to its parent
 #endif
   const std::string process = std::to_string(getpid());
   // gdb's status is its last command's, and `detach` fails unless it could attach.
-  const std::array<const char*, 10> arguments{
-      gdb.c_str(), "-batch", "-nx",  "-p", process.c_str(), "-ex", "thread apply all backtrace 256",
-      "-ex",       "detach", nullptr};
+  const std::array<const char*, 10> arguments{gdb.c_str(),
+                                              "-batch",
+                                              "-nx",
+                                              "-p",
+                                              process.c_str(),
+                                              "-ex",
+                                              "thread apply all -ascending backtrace 256",
+                                              "-ex",
+                                              "detach",
+                                              nullptr};
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -39,7 +47,8 @@ inline bool write_stacks(const std::string& gdb, int descriptor) {
   int status = -1;
   while (refused == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  return status == 0;
+  if (refused != 0) return "could not be run: " + std::generic_category().message(refused);
+  return status == 0 ? "" : "could not attach";
 }
 
 }  // namespace heddle::posix::detail

@@ -98,6 +98,7 @@ struct Kernel {
       fail("a tile of ", size.vectors, 'x', size.scalars, " does not fit ", of.traits.name,
            " with ", operation.name, ", because ", why);
     }
+    if (distance != 0 && operation.outer) fail("outer products take no distance");
     if (distance < 0 || distance > operation.longest_distance(size)) {
       fail("the distance is ", distance, ", but must be from 0 to ",
            operation.longest_distance(size), " for this tile and operation");

@@ -63,8 +63,8 @@ class Fields {
     return find(key) ? text(key) : usual;
   }
 
-  int count(std::string_view key, int usual) const {
-    if (!find(key)) return usual;
+  int count(std::string_view key, int usual, bool zero_is_usual = false) const {
+    if (!find(key) || (zero_is_usual && at(key) == 0)) return usual;
     const double number = at(key).is_number() ? at(key).get<double>() : 0;
     if (number < 1 || number > 1 << 30 || number != static_cast<int>(number)) {
       fail('"', key, "\" must be a positive whole number, without quotes");
@@ -102,9 +102,10 @@ inline Description describe(const Json& root) {
   for (const Json& item : families) {
     const Fields family(item, "a family",
                         {"type", "operation", "tile", "along", "unroll", "distance"});
-    const Kernel usual(*description.isa, {family.text("type"), family.text("operation", ""),
-                                          family.text("tile", ""), family.text("along", "m"),
-                                          family.count("unroll", 0), family.count("distance", 0)});
+    const Kernel usual(
+        *description.isa,
+        {family.text("type"), family.text("operation", ""), family.text("tile", ""),
+         family.text("along", "m"), family.count("unroll", 0), family.count("distance", 0, true)});
     Family& all = description.families.emplace_back(usual.family());
     const auto place = std::ranges::find(all, usual.size, &Kernel::size);
     std::rotate(all.begin(), place, place + 1);

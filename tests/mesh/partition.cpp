@@ -199,11 +199,14 @@ TEST_CASE("ranks that read a file together all hear of its faults") {
   check(re2_file({{1, 12, 1}, {}, sector(6.5)}), "overlap");
 }
 
-TEST_CASE("rank 0 alone reads a small or plane mesh, and one that the others cannot see") {
+TEST_CASE("rank 0 alone reads a small, thin or plane mesh, and one that the others cannot see") {
   const TemporaryFile solid(re2_file({{3, 3, 3}}), ".re2"), other(re2_file({{2, 3, 3}}), ".re2");
+  const TemporaryFile thin(re2_file({{3, 3, 1}, {false, false, true}}), ".re2");
   const TemporaryFile plane(re2_file({.size = {3, 3, 1}, .dimension = 2}), ".re2");
   ThreadCommunicator::run(3, [&](const ThreadCommunicator& comm) {
     CHECK_ERROR(heddle::mesh::read_part(comm, solid.path, never_called), "a rank held the mesh");
+    CHECK(heddle::mesh::read_part(comm, solid.path, never_called, 26).elements() == 9);
+    CHECK_ERROR(heddle::mesh::read_part(comm, thin.path, never_called, 1), "a rank held the mesh");
     CHECK_ERROR(read_together(comm, plane.path), "a rank held the mesh");
     CHECK_ERROR(read_together(comm, "absent.re2"), "'absent.re2': the file does not exist");
   });

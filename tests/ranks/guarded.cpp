@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 #include <heddle/backends/mpi/runtime.hpp>
 
@@ -17,6 +18,10 @@ struct Collective {
 [[gnu::noinline]] void misbehave(const std::string& task) {
   if (task == "throw") throw std::runtime_error("the task failed");
   if (task == "crash") std::raise(SIGSEGV);
+  if (task == "crash-twice") {
+    const std::jthread other(misbehave, "crash");
+    std::raise(SIGSEGV);
+  }
 }
 
 void work(int argc, char** argv, const std::string& task) {

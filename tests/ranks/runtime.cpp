@@ -77,9 +77,9 @@ TEST_CASE("HEDDLE_BACKTRACE_GDB shows every thread") {
   const Outcome absent = launch("-n 1" + guarded + "throw", "HEDDLE_BACKTRACE_GDB='no gdb; true'");
   check_failure(absent, "HEDDLE_BACKTRACE_GDB is 'no gdb; true', which could not be run");
 
-  const Outcome crashed = launch("-n 1" + guarded + "crash", "HEDDLE_BACKTRACE_GDB=gdb");
+  const Outcome crashed = launch("-n 1" + guarded + "crash-twice", "HEDDLE_BACKTRACE_GDB=gdb");
   CHECK((crashed.status != 0 && crashed.status != 124));
-  if (occurrences(crashed.err, "could not be run or could not attach") > 0)
+  if (occurrences(crashed.err, "which could not") > 0)
     SKIP("gdb is missing, or may not attach here");
   CHECK_THAT(crashed.err, ContainsSubstring("(signal 11)") && ContainsSubstring("misbehave"));
   CHECK_THAT(crashed.err, ContainsSubstring("Thread 1 (") && ContainsSubstring("Thread 2 ("));

@@ -135,7 +135,11 @@ void gemm(const Space& space, const A& a, const B& b, const C& c,
   constexpr int k = rows == m ? columns : columns == m ? rows : 0;
   constexpr bool fixed = m > 0 && n > 0 && k > 0;
   using S = blas::detail::ScalarOf<C>;
-  if constexpr (std::same_as<blas::detail::ScalarOf<A>, float> && std::same_as<S, double>) {
+  using In = blas::detail::ScalarOf<A>;
+  constexpr bool mixed = std::same_as<In, float> && std::same_as<S, double>;
+  static_assert(std::same_as<In, blas::detail::ScalarOf<B>> && (std::same_as<In, S> || mixed),
+                "Heddle: gemm needs A and B of C's type, or both of float with a C of double");
+  if constexpr (mixed) {
     blas::detail::mixed_gemm<Build, Space>(space, a, b, c, options);
   } else {
     blas::detail::gemm<fixed * m, fixed * n, fixed * k, Build, Space, S>(space, a, b, c, options);

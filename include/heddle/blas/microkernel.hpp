@@ -87,7 +87,7 @@ class Microkernel {
   static_assert(Unroll >= 1 && Unroll <= 64, "Heddle: the unroll must be from 1 to 64");
   static_assert(
       Distance >= 0 && Distance <= Operation::traits.longest_distance(Shape::size),
-      "Heddle: the distance must be at most a step's multiply-adds, and 0 for outer products");
+      "Heddle: the distance must be from 0 to a step's multiply-adds, and 0 for outer products");
 
   using Packed = detail::PackedTile<Isa, T, Operation, Shape::size.vectors, Shape::size.scalars,
                                     Unroll, Distance>;

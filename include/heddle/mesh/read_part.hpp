@@ -16,7 +16,8 @@ namespace detail {
 /// The file, opened by this rank, if ranks can read it together.
 class SharedFile {
  public:
-  SharedFile(const std::filesystem::path& path, std::int64_t whole_up_to) {
+  SharedFile(const std::filesystem::path& path, std::int64_t whole_up_to)
+      : forced_(whole_up_to == 0) {
     try {
       Input& input = input_.emplace(path);
       const std::string stamp = std::to_string(input.size()) + input.head(4096);
@@ -40,10 +41,15 @@ class SharedFile {
   std::optional<Mesh> read(const Comm& comm) {
     const bool same = broadcast(comm, stamp_) == stamp_ && !stamp_.empty();
     if (comm::all_reduce(comm, same ? 1 : 0, comm::Op::min) == 0 || !reader_) return std::nullopt;
-    return std::visit([&](auto& reader) { return detail::read_part(comm, reader); }, *reader_);
+    // Rank 0 would hold most of a thin periodic mesh anyway, and with more beside it.
+    const auto read = [&](auto& reader) {
+      return detail::read_part(comm, reader, reader.elements() / (forced_ ? 1 : 2));
+    };
+    return std::visit(read, *reader_);
   }
 
  private:
+  bool forced_;
   std::optional<Input> input_;
   std::optional<std::variant<Re2Reader, NmshReader>> reader_;
   std::string stamp_;

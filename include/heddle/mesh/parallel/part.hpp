@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -35,6 +36,10 @@ struct LoosePart {
 
 inline bool is_periodic(const NekEntry& entry) { return entry.kind != NekEntry::Kind::label; }
 
+inline bool has_periodic_face(const Element& element) {
+  return std::ranges::any_of(element.faces, is_periodic);
+}
+
 /// `held` is what send_with_halos gives.
 inline LoosePart connect_part(std::vector<Element> held, int rank, Rounding rounding) {
   if (held.empty()) return {};
@@ -53,7 +58,7 @@ inline LoosePart connect_part(std::vector<Element> held, int rank, Rounding roun
   for (std::int64_t e = 0; e < std::ssize(held); ++e) {
     const Element& element = held[e];
     if (element.owner == rank) {
-      if (std::ranges::any_of(element.faces, is_periodic)) {
+      if (has_periodic_face(element)) {
         SkinElement& skin = part.skin.emplace_back(SkinElement{element, std::ssize(own)});
         skin.element.shape.curvature = nullptr;
         for (int f = 0; f < 6; ++f) skin.open[f] = builder.is_open({e, f});
@@ -132,9 +137,13 @@ void join_periodic(const Comm& comm, LoosePart& part, Rounding rounding) {
 }
 
 /// Collective. What distribute would give this rank of the solid mesh in the reader's file.
+/// Nothing, if more than `most_periodic` of its elements have a periodic face.
 template <comm::Communicator Comm, NekReader Reader>
-Mesh read_part(const Comm& comm, Reader reader) {
+std::optional<Mesh> read_part(const Comm& comm, Reader reader, std::int64_t most_periodic) {
   std::vector<Element> elements = read_to_homes(comm, reader);
+  const auto periodic = static_cast<double>(std::ranges::count_if(elements, has_periodic_face));
+  if (comm::all_reduce(comm, periodic, comm::Op::add) > static_cast<double>(most_periodic))
+    return std::nullopt;
   const Rounding rounding = rounding_of(comm, elements);
   choose_owners(comm, elements, reader.elements());
   elements = send_with_halos(comm, std::move(elements), rounding);
