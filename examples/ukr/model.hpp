@@ -152,8 +152,8 @@ inline std::vector<Kernel> pipelined(std::vector<Ranked> ranked, const std::vect
     }
   };
   take();
-  std::ranges::stable_sort(ranked, std::greater{},
-                           [](const Ranked& r) { return r.kernel.reuse(); });
+  std::ranges::sort(ranked, std::greater{},
+                    [](const Ranked& r) { return std::pair(r.kernel.reuse(), r.estimate.share); });
   take();
   for (Kernel kernel : chosen) {
     for (const int distance : {2, 4, 6, 8, 12}) {

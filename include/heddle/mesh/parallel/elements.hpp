@@ -35,12 +35,14 @@ inline void apply_entries(std::vector<Element>& elements, std::vector<NekEntry> 
   NekElements bare{3, {}};
   for (const Element& element : elements) bare.shapes.push_back(element.shape);
   NekMesh curves(std::move(bare));
-  std::ranges::stable_sort(entries, {}, &NekEntry::section);
   for (NekEntry& entry : entries) {
     if (entry.kind == NekEntry::Kind::curve) {
       curves(std::move(entry));
     } else {
-      elements[curves.position(entry.element)].faces.push_back(std::move(entry));
+      // Entries come by readers, each of which has a stretch of every section.
+      std::vector<NekEntry>& faces = elements[curves.position(entry.element)].faces;
+      const auto place = std::ranges::upper_bound(faces, entry.section, {}, &NekEntry::section);
+      faces.insert(place, std::move(entry));
     }
   }
   auto element = elements.begin();
