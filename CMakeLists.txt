@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Heddle VERSION 0.1.0 DESCRIPTION "Tuned kernels for Kokkos codes" LANGUAGES CXX)
+project(Heddle VERSION 0.2.0 DESCRIPTION "Tuned kernels for Kokkos codes" LANGUAGES CXX)
 
 include(CMakeDependentOption)
 option(HEDDLE_ENABLE_KOKKOS "Without it, only the compiled library's dense part is built" ON)

@@ -2,7 +2,8 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/Heddle)
 
-install(FILES LICENSE CITATION.cff TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE CITATION.cff TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 if(HEDDLE_ENABLE_KOKKOS)
   install(DIRECTORY include/heddle TYPE INCLUDE PATTERN backends EXCLUDE)
   install(DIRECTORY backends DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/heddle
@@ -13,8 +14,9 @@ endif()
 
 configure_package_config_file(cmake/HeddleConfig.cmake.in HeddleConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
+# Before 1.0, a minor version may ask for upgrade steps.
 write_basic_package_version_file(HeddleConfigVersion.cmake
-  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/HeddleConfig.cmake ${PROJECT_BINARY_DIR}/HeddleConfigVersion.cmake
   cmake/Components.cmake DESTINATION ${package_dir})
 

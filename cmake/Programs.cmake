@@ -21,6 +21,7 @@ add_library(heddle_options INTERFACE)
 target_link_libraries(heddle_options INTERFACE heddle::heddle)
 target_compile_options(heddle_options INTERFACE
   ${arch_flags} -frandom-seed=${cpu} -Wall -Wextra $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
+target_compile_definitions(heddle_options INTERFACE $<$<NOT:$<CONFIG:Debug>>:HEDDLE_DETAIL_OPTIMISED_ELSEWHERE>)
 
 # heddle::json, compiled once for all that link heddle_profiles. It needs no Kokkos.
 find_package(nlohmann_json 3 REQUIRED)

@@ -1,6 +1,7 @@
 // The vocabulary that GPU kernels are written in. It is experimental: names may change.
 #pragma once
 
+#include <heddle/core/annotations.hpp>
 #include <heddle/simd/precise.hpp>
 
 HEDDLE_BEGIN_PRECISE

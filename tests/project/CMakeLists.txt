@@ -92,7 +92,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
   target_compile_options(rejected-UNSAFE_MATH PRIVATE -funsafe-math-optimizations)
 endif()
 
-# Mistakes that show when the program runs. It is built as by someone who forgot -march.
+# Mistakes that show when the program runs. It is built as by someone who forgot -O2 and -march.
 add_executable(mistakes mistakes.cpp)
 add_dependencies(interface-tests mistakes)
 target_link_libraries(mistakes PRIVATE heddle::heddle)
@@ -106,6 +106,7 @@ endfunction()
 heddle_add_mistake(early "Kokkos is not running; start main with|constructed before initialize")
 heddle_add_mistake(late "outlives Kokkos; declare it after")
 heddle_add_mistake(flags "add -march=native")
+heddle_add_mistake(debug "without optimisation; add -O2")
 
 find_package(Python3 3.10 QUIET)
 set(name "project: the pack's runner")

@@ -43,6 +43,17 @@ if find fetched as-subdirectory -name '*.o' ! -path '*/solve.dir/*' | grep .; th
   exit 1
 fi
 
+echo "== the archive's manual, and copies of include/"
+ls archive/share/doc/Heddle/{README.md,docs/getting-started.md}
+cp -r heddle/include alone
+cp -rL heddle/include vendored
+for header in alone/heddle/{batched,blas,comm,core,flow,sem,simd,simt,tune}.hpp; do
+  preprocess=("${CXX:-c++}" -std=c++20 -fopenmp -isystem "$kokkos/include" -Wfatal-errors -E -x c++ -o /dev/null)
+  "${preprocess[@]}" -Ivendored - <<<"#include <${header#alone/}>"
+  if "${preprocess[@]}" -Ialone - <<<"#include <${header#alone/}>" 2>lacking.txt; then exit 1; fi
+  grep -m1 'error: .*use cp -rL' lacking.txt
+done
+
 echo "== a plain -I, and two instruction sets in one program"
 compile=("${CXX:-c++}" -std=c++20 -O2 -fopenmp -Imoved/include -isystem "$kokkos/include")
 "${compile[@]}" -c heddle/tests/project/mixed/part.cpp -DPART=baseline -o baseline.o &

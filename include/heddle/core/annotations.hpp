@@ -1,6 +1,10 @@
 // Selection header: where a function may be called from. It needs no Kokkos.
 #pragma once
 
+#if !__has_include(<heddle/backends/x86/avx2.hpp>)
+#error "Heddle: include/heddle/backends is a link to backends/; copy that too, or use cp -rL"
+#endif
+
 // HEDDLE_FUNCTION marks a function that both host and device code may call, and HEDDLE_INLINE a
 // small one.
 // HEDDLE_SIMT marks a part of a GPU kernel. The emulator need not inline it, and compiles faster.

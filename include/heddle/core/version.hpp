@@ -3,7 +3,7 @@
 #include <string_view>
 
 #define HEDDLE_VERSION_MAJOR 0
-#define HEDDLE_VERSION_MINOR 1
+#define HEDDLE_VERSION_MINOR 2
 #define HEDDLE_VERSION_PATCH 0
 /// 10203 for 1.2.3.
 #define HEDDLE_VERSION \
@@ -11,6 +11,6 @@
 
 namespace heddle {
 
-inline constexpr std::string_view version = "0.1.0";
+inline constexpr std::string_view version = "0.2.0";
 
 }  // namespace heddle

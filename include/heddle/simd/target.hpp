@@ -25,10 +25,19 @@
 #define HEDDLE_DETAIL_NATIVE Portable<>
 #endif
 
-#if defined(__x86_64__) && !defined(__AVX2__) && !defined(HEDDLE_DETAIL_AVX512)
+// The compiled library chooses its instruction set itself.
+#if defined(__x86_64__) && !defined(__AVX2__) && !defined(HEDDLE_DETAIL_AVX512) && \
+    !defined(HEDDLE_DETAIL_DISPATCHED)
 #define HEDDLE_DETAIL_CPU_IS_UNDERUSED __builtin_cpu_supports("avx2")
 #else
 #define HEDDLE_DETAIL_CPU_IS_UNDERUSED false
+#endif
+
+// Heddle's own programs optimise only the files that hold kernels.
+#if defined(__OPTIMIZE__) || defined(HEDDLE_DETAIL_OPTIMISED_ELSEWHERE)
+#define HEDDLE_DETAIL_IS_OPTIMISED true
+#else
+#define HEDDLE_DETAIL_IS_OPTIMISED false
 #endif
 
 // HEDDLE_BUILD names an inline namespace, for kernels that have no instruction set among their

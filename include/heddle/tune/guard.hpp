@@ -41,7 +41,12 @@ class Guard {
 
  private:
   static void advise() {
-    if (heddle::detail::on_host<Space> && HEDDLE_DETAIL_CPU_IS_UNDERUSED)
+    if (!heddle::detail::on_host<Space>) return;
+    if (!HEDDLE_DETAIL_IS_OPTIMISED)
+      logging::warn(
+          "the program was compiled without optimisation; add -O2, or in CMake "
+          "-DCMAKE_BUILD_TYPE=Release, for many times the speed");
+    if (HEDDLE_DETAIL_CPU_IS_UNDERUSED)
       logging::warn(
           "this CPU has AVX2, but the program was compiled without it; add -march=native for "
           "several times the speed");

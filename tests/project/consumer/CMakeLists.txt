@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(Consumer LANGUAGES CXX)
 
-find_package(Heddle 0.1 REQUIRED)
+foreach(other 0.1 0.3 1.0)
+  find_package(Heddle ${other} QUIET)
+  if(Heddle_FOUND)
+    message(FATAL_ERROR "Heddle ${Heddle_VERSION} was accepted as version ${other}")
+  endif()
+endforeach()
+find_package(Heddle 0.2 REQUIRED)
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE heddle::heddle)
 
