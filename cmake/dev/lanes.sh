@@ -16,12 +16,9 @@ install_clang_tidy() {
     clang-tools=22.1.0 clang-22=22.1.0 llvm-openmp=22.1.0
 }
 
-write_reference() {
-  need doxygen:doxygen
-  stop_if_lacking
-  rm -rf build/reference
-  mkdir -p build
-  doxygen cmake/reference/Doxyfile
+install_actionlint() {
+  say "installing actionlint from conda-forge"
+  quietly micromamba create -y -p "$1/prefix" --override-channels -c conda-forge actionlint=1.7
 }
 
 lane_lint() {
@@ -36,6 +33,8 @@ lane_lint() {
   stop_if_lacking
   once ruff unpack_ruff
   once clang-tidy install_clang_tidy
+  once actionlint install_actionlint
+  "$deps/actionlint/prefix/bin/actionlint" .github/workflows/*.yml
   local tidy=$deps/clang-tidy/prefix/bin
   shellcheck --external-sources dev .ci/run cmake/dev/*.sh tests/*/*.sh benchmarks/*.sh
   "$deps/ruff/bin/ruff" check --no-cache --line-length 100 --select E,F,I,B,UP,ANN --ignore ANN401 \
@@ -63,8 +62,7 @@ lane_lint() {
 lane_interface() {
   use_toolchain
   use_kokkos
-  need python3:python3
-  write_reference
+  write_manual
   run_tests release interface-tests --label-regex interface
 }
 
@@ -240,7 +238,7 @@ lane_fuzz() {
   use_toolchain
   use_clang
   use_kokkos
-  need libclang-rt-19-dev libboost-dev libmuparser-dev pkgconf
+  need libclang-rt-19-dev libboost-dev libmuparser-dev libassimp-dev pkgconf
   build fuzz fuzzers
   tests/fuzz/run.sh build/fuzz "${FUZZ_SECONDS:-600}"
 }

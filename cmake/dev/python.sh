@@ -3,12 +3,17 @@
 
 python=$deps/python/bin/python
 
-make_python_environment() {
-  say "installing NumPy, nanobind and the Python tools from PyPI"
+# python_environment FOLDER PACKAGE...
+python_environment() {
+  say "installing ${*:2} from PyPI"
   local system=python3
   if on_debian_12; then system=/usr/bin/python3; fi
   quietly "$system" -m venv "$1"
-  quietly "$python" -m pip install numpy==2.4.6 nanobind==3.1.0 scikit-build-core==1.2.1 build==1.6.1 \
+  quietly "$1/bin/python" -m pip install "${@:2}"
+}
+
+make_python_environment() {
+  python_environment "$1" numpy==2.4.6 nanobind==3.1.0 scikit-build-core==1.2.1 build==1.6.1 \
     pytest==9.2.0 hypothesis==6.179.0 mypy==2.5.0 threadpoolctl==3.8.0
 }
 
@@ -33,7 +38,7 @@ lane_python() {
   local set
   export HYPOTHESIS_STORAGE_DIRECTORY=build/python/hypothesis OMP_WAIT_POLICY=passive
   for set in auto avx2 baseline; do
-    HEDDLE_MAX_ISA=$set "$python" -B -m pytest -q -p no:cacheprovider --doctest-glob='*.md' tests/python docs/python.md
+    HEDDLE_MAX_ISA=$set "$python" -B -m pytest -q -p no:cacheprovider --doctest-glob='*.md' tests/python docs/python.md README.md
   done
   (cd build/python && "$python" -m mypy.stubtest --concise heddle.linalg)
 }

@@ -37,15 +37,13 @@ int main(int argc, char** argv) {
     f(p, 0, 0) = f(p, 1, 1) = 1, f(p, 2, 2) = 0.7, f(p, 0, 1) = shear(p);
   Kokkos::deep_copy(gradients, f);
 
-  const Kokkos::Timer timer;
   find_rotations(gradients, rotations);
-  const double seconds = timer.seconds();
 
   // A simple shear by g turns through atan(g / 2).
   const auto r = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), rotations);
   int wrong = 0;
   for (int p = 0; p < points; ++p)
     wrong += !(std::abs(std::atan2(r(p, 0, 1), r(p, 0, 0)) - std::atan(shear(p) / 2)) < 1e-14);
-  std::cout << points << " rotations in " << seconds << " s, of which " << wrong << " are wrong\n";
+  std::cout << points << " rotations, of which " << wrong << " are wrong\n";
   return wrong == 0 ? 0 : 1;
 }

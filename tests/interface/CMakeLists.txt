@@ -12,9 +12,9 @@ add_test(NAME "interface: the library and the programs" COMMAND ${CMAKE_COMMAND}
   $<TARGET_FILE:test-interface>)
 
 if(HEDDLE_BUILD_EXAMPLES)
-  target_sources(test-interface PRIVATE programs.cpp)
+  target_sources(test-interface PRIVATE programs.cpp tutorials.cpp)
   target_link_libraries(test-interface PRIVATE heddle_launch)
-  add_dependencies(interface-tests programs)
+  add_dependencies(interface-tests programs tutorials)
 endif()
 
 # A plan with a route as its policy has the code of that route alone.

@@ -116,7 +116,7 @@ TEST_CASE("the flags of heddle-ukr and heddle-info") {
                 "is not a source tree of BLIS");
 }
 
-TEST_CASE("the README's example and the custom policy run") {
+TEST_CASE("the operators' example and the tutorial of a kernel run") {
   CHECK_THAT(run("heddle-quickstart").out, ContainsSubstring("the fastest in a search"));
   CHECK_THAT(run("heddle-custom-policy").out,
              ContainsSubstring("  POINT_BY_POINT: ") && !ContainsSubstring("dropped"));

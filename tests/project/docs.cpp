@@ -15,14 +15,21 @@ std::string source(const char* name) {
 }
 }  // namespace
 
-TEST_CASE("the README's example is the program heddle-quickstart") {
-  CHECK_THAT(source("README.md"),
-             ContainsSubstring("```cpp\n" + source("examples/quickstart/main.cpp") + "```"));
-}
-
-TEST_CASE("the manual's C is the example's") {
-  CHECK_THAT(source("docs/compiled-library.md"),
-             ContainsSubstring("```c\n" + source("examples/c/main.c") + "```"));
+TEST_CASE("a file that the manual shows whole is the example's") {
+  std::vector<std::filesystem::path> pages{HEDDLE_SOURCE_DIR "/README.md"};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(HEDDLE_SOURCE_DIR "/docs"))
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
+  int shown = 0;
+  for (const auto& page : pages) {
+    const std::string text = contents(page), mark = " title=\"examples/";
+    for (auto at = text.find(mark); at != text.npos; at = text.find(mark, at + 1), ++shown) {
+      const auto name = text.find('"', at) + 1, block = text.find('\n', at) + 1;
+      const std::string file = text.substr(name, block - name - 2);
+      INFO(page << " shows " << file);
+      CHECK(text.substr(block, text.find("```", block) - block) == source(file.c_str()));
+    }
+  }
+  CHECK(shown >= 10);
 }
 
 TEST_CASE("the manual's table of settings is the code's") {

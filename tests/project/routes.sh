@@ -18,6 +18,8 @@ project heddle/examples/bands installed "-DHeddle_ROOT=$work/moved"
 for n in 1 3 17 70; do installed/bands "$n"; done
 project heddle/examples/deformation from-archive "-DHeddle_ROOT=$work/archive"
 from-archive/deformation
+project heddle/examples/custom_policy own-kernel "-DHeddle_ROOT=$work/moved"
+own-kernel/custom_policy | grep POINT_BY_POINT
 
 echo "== a missing component"
 if configure heddle/tests/project/consumer lacking "-DHeddle_ROOT=$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON 2>lacking.txt; then exit 1; fi
