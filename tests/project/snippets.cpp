@@ -41,7 +41,7 @@ extern Mesh mesh;
 extern Geometry geometry;
 extern heddle::comm::GatherScatter<Space> gs;
 
-#include "getting-started-1.inc"
+#include "building-1.inc"
 
 inline void eigen_1(const Vector& work) {
 #include "eigen-1.inc"
