@@ -116,52 +116,15 @@ sem::MakeCoarseSolver large_coarse_solver([[maybe_unused]] const Comm& comm) {
   return {};
 }
 
-/// A mask may name only some copies of a point, as one that is set face by face does. Its other
-/// copies then take the value of those.
-template <comm::Communicator Comm>
-class PrescribedValues {
- public:
-  PrescribedValues(const comm::GatherScatter<Space, Comm>& gs, const double* mask) : gs_(gs) {
-    std::vector<double> copies(gs.points());
-    for (Index p = 0; mask && p < gs.points(); ++p) {
-      if (mask[p] != 0) continue;
-      named.push_back(p);
-      copies[p] = 1;
-    }
-    gs(flat("mask", copies.data(), gs.points()), {.components = 1});
-    for (Index p = 0; p < gs.points(); ++p) {
-      if (copies[p] > 0 && (!mask || mask[p] != 0)) implied_.emplace_back(p, copies[p]);
-    }
-    any_implied_ = comm::all_reduce(gs.communicator(), implied_.empty() ? 0 : 1, comm::Op::max) > 0;
-  }
-
-  std::vector<std::int64_t> named;
-
-  /// Collective.
-  void spread(double* x) const {
-    if (!any_implied_) return;
-    std::vector<double> sums(gs_.points());
-    for (const Index p : named) sums[p] = x[p];
-    gs_(flat("x", sums.data(), gs_.points()), {.components = 1});
-    for (const auto& [p, copies] : implied_) x[p] = sums[p] / copies;
-  }
-
- private:
-  comm::GatherScatter<Space, Comm> gs_;
-  std::vector<std::pair<Index, double>> implied_;
-  bool any_implied_;
-};
-
 template <comm::Communicator Comm>
 class Multigrid final : public heddle_multigrid {
   using Functions = sem::FunctionSpace<Space, double, Comm>;
 
  public:
   Multigrid(const sem::Geometry<Space, double>& geometry, const Functions& functions,
-            PrescribedValues<Comm> prescribed, heddle_coefficient h1, heddle_coefficient h2)
+            heddle_coefficient h1, heddle_coefficient h2)
       : heddle_multigrid(functions.points()),
         comm_(functions.communicator()),
-        prescribed_(std::move(prescribed)),
         h_{copy(h1, fields_[0]), copy(h2, fields_[1])},
         helmholtz_(comm::together(comm_, [&] { return Helmholtz(Space(), geometry); })),
         multigrid_(functions, h_, {.large_coarse_solver = large_coarse_solver(comm_)}),
@@ -174,7 +137,6 @@ class Multigrid final : public heddle_multigrid {
     sem::CgOptions options{.tolerance = tolerance};
     if (max_iterations != 0) options.max_iterations = max_iterations;
     together([&] { cg_.check(flat("b", b, points), flat("x", x, points), options); });
-    prescribed_.spread(x);
     const auto a = [&](const auto& u, const auto& out) { helmholtz_(u, out, h_); };
     const sem::CgResult found =
         cg_(a, multigrid_, flat("b", b, points), flat("x", x, points), options);
@@ -191,7 +153,6 @@ class Multigrid final : public heddle_multigrid {
   }
 
   Comm comm_;
-  PrescribedValues<Comm> prescribed_;
   std::array<std::vector<double>, 2> fields_;
   sem::Coefficients<Space, double> h_;
   Helmholtz helmholtz_;
@@ -224,9 +185,12 @@ class GatherScatter final : public heddle_gs {
                                               heddle_coefficient h2) override {
     const auto& geometry = static_cast<const Geometry&>(given).geometry;
     const sem::FunctionSpace<Space, double, Comm> free(geometry, gs_);
-    PrescribedValues<Comm> prescribed(gs_, mask);
-    const auto functions = free.with(sem::Mask<Space>(Space(), gs_, prescribed.named));
-    return std::make_unique<Multigrid<Comm>>(geometry, functions, std::move(prescribed), h1, h2);
+    std::vector<std::int64_t> prescribed;
+    for (Index p = 0; mask && p < points; ++p) {
+      if (mask[p] == 0) prescribed.push_back(p);
+    }
+    const auto functions = free.with(sem::Mask<Space>(Space(), gs_, prescribed));
+    return std::make_unique<Multigrid<Comm>>(geometry, functions, h1, h2);
   }
 
  private:

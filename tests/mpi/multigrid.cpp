@@ -45,6 +45,13 @@ TEST_CASE("multigrid's iterations stay flat") {
   }
 }
 
+TEST_CASE("prescribed values reach the ranks that only touch their faces") {
+  const examples::Communicator comm(MPI_COMM_WORLD);
+  const auto mesh = heddle::mesh::distribute(comm, [] { return cube(Kind::stored); });
+  check_values_on_faces(mesh, Faces(mesh.boundary()).first(comm.rank() == 0 ? 1 : 0),
+                        Kokkos::DefaultExecutionSpace(), comm);
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int status = 0;

@@ -205,6 +205,30 @@ TEMPLATE_TEST_CASE("stiff rows do not hide the others from the default tolerance
   solve(sem::Multigrid(problem.functions, {.h2 = h2}, {.search = false}));
 }
 
+TEST_CASE("prescribed values reach the elements that only touch their faces") {
+  const Mesh mesh = cube(Kind::stored);
+  check_values_on_faces(mesh, Faces(side(mesh, "x-")).first(GENERATE(1, 3)), Space{});
+}
+
+TEST_CASE("a prescribed vector turns as it reaches the other side of a periodic rotation") {
+  const Mesh mesh = heddle::mesh::read(test_mesh("periodic-torus-sector.msh"));
+  const Geometry geometry(Space{}, mesh, 3);
+  const auto pair = mesh.periodic().front();
+  const std::array<heddle::mesh::BoundaryFace, 1> face{{{pair.element, pair.face, 0, ""}}};
+  const auto v = Functions(mesh, geometry).vectors().with_dirichlet(face);
+  const auto [x, y, z] = coordinates(geometry);
+  const auto exact = geometry.make_vector(), u = geometry.make_vector(),
+             expected = geometry.make_vector(), work = geometry.make_vector();
+  for (std::int64_t p = 0, n = geometry.points(); p < n; ++p)
+    exact.data()[p] = -y.data()[p], exact.data()[n + p] = x.data()[p];
+  for (const auto p : sem::detail::points_on(face, 3, geometry.points(), 3))
+    u.data()[p] = exact.data()[p];
+  v.mask().copy(exact, expected);
+  CHECK(difference(u, expected) > 0.1);
+  sem::detail::spread_prescribed(v, u.data(), work.data());
+  CHECK(difference(u, expected) < 1e-8);
+}
+
 TEST_CASE("a tiny mass term is no null space, and a first guess may be discontinuous") {
   const Mesh mesh = cube(Kind::stored);
   const Poisson free(mesh, 5, {}), held(mesh, 5, mesh.boundary());

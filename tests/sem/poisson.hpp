@@ -53,3 +53,27 @@ struct Poisson {
   sem::ConjugateGradient<S, T, Comm> cg{functions};
   sem::Field<S, T> x = geometry.make_field();
 };
+
+/// Prescribes a constant on these faces alone, written only on their own nodes, so that the other
+/// copies of those hold what the last solve left. The solution is that constant.
+template <class S, class Comm = heddle::comm::SingleProcess>
+void check_values_on_faces(const heddle::mesh::Mesh& mesh, Faces faces, const S& space,
+                           const Comm& comm = {}) {
+  constexpr int lx = 3;
+  const Poisson<double, S, Comm> poisson(mesh, lx, faces, comm, space);
+  const auto zero = poisson.geometry.make_field();
+  sem::Projection projection(poisson.functions.with_dirichlet({}));
+  const sem::ConjugateGradient cg(poisson.functions.with_dirichlet({}));
+  for (const double value : {3.0, -5.0, 0.0, 1.0}) {
+    const auto guess = on_host(poisson.x);
+    for (const auto p : sem::detail::points_on(faces, lx, poisson.geometry.points(), 1))
+      guess.data()[p] = value;
+    Kokkos::deep_copy(poisson.x, guess);
+    CHECK((value == 3 ? poisson.cg(poisson.a, poisson.jacobi(), zero, poisson.x)
+                      : projection(cg, poisson.a, poisson.jacobi(), zero, poisson.x))
+              .converged());
+    const auto found = on_host(poisson.x);
+    CHECK(std::all_of(found.data(), found.data() + found.size(),
+                      [&](double u) { return std::abs(u - value) < 1e-10; }));
+  }
+}

@@ -10,6 +10,7 @@
 
 #include <heddle/core/one_call.hpp>
 #include <heddle/sem/detail/cg_iteration.hpp>
+#include <heddle/sem/detail/prescribed.hpp>
 
 namespace heddle::sem {
 
@@ -81,7 +82,8 @@ class ConjugateGradient {
   /// a(u, out) applies the elements' matrices, and neither assembles nor masks.
   /// precondition(r, z) gets an assembled residual, and must give a continuous z.
   /// b is the elements' weak right-hand side, such as B f, not assembled.
-  /// x holds a first guess, whose masked points keep their values.
+  /// x holds a first guess, whose masked points keep their values. Copies of those that the mask
+  /// did not list take the values of the copies that it did.
   template <detail::VectorMap<Space, T> Operator, detail::VectorMap<Space, T> Preconditioner>
   CgResult operator()(Operator&& a, Preconditioner&& precondition, const ViewRef<Space, const T>& b,
                       const ViewRef<Space, T>& x, const CgOptions& options = {}) const {
@@ -142,7 +144,12 @@ class ConjugateGradient {
     };
 
     T* const p = cg_.p.data();
-    const auto [free, prescribed] = cg_.sum(detail::SplitGuess<T>{problem.x, cg_.role.data(), p});
+    const detail::SplitGuess<T> split{problem.x, cg_.role.data(), p};
+    const auto [free, prescribed] = cg_.sum(split);
+    if (prescribed != 0 && functions().mask().implies_copies()) {
+      detail::spread_prescribed(functions(), problem.x, cg_.w.data());
+      cg_.sum(split);
+    }
     Size size = residual_of(problem, prescribed != 0 ? p : nullptr);
     result.reference = size.norm;
     const double rounding = 16 * ulp * size.removed;  // all that is left of a constant source

@@ -78,7 +78,10 @@ class FunctionSpace {
                                    component ? 1 : components());
       for (std::int64_t& p : all) p += component ? static_cast<int>(*component) * points() : 0;
       const auto before = detail::download(space(), mask_.points());
-      all.insert(all.end(), before.data(), before.data() + before.size());
+      const auto sources = detail::download(space(), mask_.sources());
+      for (std::size_t n = 0; n < before.size(); ++n) {
+        if (sources(n) == 0) all.push_back(before(n));
+      }
       return all;
     });
     return with(Mask<Space>(space(), gs(), list, components()));

@@ -65,14 +65,18 @@ class Mask {
        std::span<const std::int64_t> points, int components = 1)
       : space_(space), size_(gs.points() * components), components_(components) {
     const Comm& ranks = gs.communicator();
-    const auto marks = comm::together(ranks, [&] {
+    std::vector<float> listed;
+    const auto counts = comm::together(ranks, [&] {
       detail::check_same_queue(space, gs.space(), "gs");
-      return mark(points);
+      listed = mark(points);
+      return detail::upload<float>(space, "heddle::sem marks", listed);
     });
     detail::agree_on_components(ranks, components, "the mask");
-    detail::assemble(gs, marks.data(), components, comm::Op::max);
-    points_ = comm::together(ranks, [&] { return marked_points(marks); });
-    empty_ = comm::all_reduce(ranks, static_cast<double>(points_.size()), comm::Op::max) == 0;
+    detail::assemble(gs, counts.data(), components);
+    const bool implies = comm::together(ranks, [&] { return collect(listed, counts); });
+    const double most = comm::all_reduce(ranks, implies ? 2.0 : points_.size() > 0, comm::Op::max);
+    empty_ = most == 0;
+    implies_copies_ = most == 2;
   }
 
   /// All components, on the given faces: `mesh.boundary()`, or some of them.
@@ -83,8 +87,8 @@ class Mask {
              comm::together(gs.communicator(),
                             [&] { return detail::points_on(faces, lx, gs.points(), components); }),
              components) {
-    const Marks copies = detail::upload<signed char>(space, "heddle::sem marks",
-                                                     std::vector<signed char>(gs.points(), 1));
+    const auto copies = detail::upload<signed char>(space, "heddle::sem marks",
+                                                    std::vector<signed char>(gs.points(), 1));
     detail::assemble(gs, copies.data());
     const auto counted = detail::download(space, copies);
     comm::together(gs.communicator(), [&] { check_lx({counted.data(), counted.size()}, lx); });
@@ -100,6 +104,11 @@ class Mask {
 
   /// The masked local points, in ascending order.
   detail::Array<Space, const std::int64_t> points() const { return points_; }
+
+  /// Whether any rank masks a point only because another copy of it was listed.
+  bool implies_copies() const { return implies_copies_; }
+  /// For each of `points()`: 0 if it was listed, and else the number of its copies that were.
+  detail::Array<Space, const float> sources() const { return sources_; }
 
   /// Sets the masked points of a contiguous u to zero, in place.
   template <AnyView View>
@@ -117,26 +126,30 @@ class Mask {
   }
 
  private:
-  using Marks = detail::Array<Space, signed char>;
-
-  Marks mark(std::span<const std::int64_t> points) const {
+  std::vector<float> mark(std::span<const std::int64_t> points) const {
     if (components_ < 1) detail::fail("components must be at least 1, but is ", components_);
-    std::vector<signed char> flags(size_);
+    std::vector<float> flags(size_);
     for (const std::int64_t p : points) {
       if (p < 0 || p >= size_)
         detail::fail("points must be from 0 to ", size_ - 1, ", but hold ", p);
       flags[p] = 1;
     }
-    return detail::upload<signed char>(space_, "heddle::sem marks", flags);
+    return flags;
   }
 
-  detail::Array<Space, std::int64_t> marked_points(const Marks& marks) const {
-    const auto marked = detail::download(space_, marks);
-    std::vector<std::int64_t> all;
+  /// Keeps the points that have a listed copy. Returns whether some were not listed themselves.
+  bool collect(std::span<const float> listed, const detail::Array<Space, float>& counts) {
+    const auto count = detail::download(space_, counts);
+    std::vector<std::int64_t> points;
+    std::vector<float> sources;
     for (std::int64_t p = 0; p < size_; ++p) {
-      if (marked(p)) all.push_back(p);
+      if (count(p) == 0) continue;
+      points.push_back(p);
+      sources.push_back(listed[p] != 0 ? 0 : count(p));
     }
-    return detail::upload<std::int64_t>(space_, "heddle::sem mask", all);
+    points_ = detail::upload<std::int64_t>(space_, "heddle::sem mask", points);
+    sources_ = detail::upload<float>(space_, "heddle::sem mask", sources);
+    return std::ranges::count(sources, 0.0F) < std::ssize(sources);
   }
 
   /// Only points on an element's surface have copies, which tells its size. An element of lx = 2 is
@@ -173,7 +186,8 @@ class Mask {
   std::int64_t size_;
   int components_;
   detail::Array<Space, std::int64_t> points_;
-  bool empty_ = true;
+  detail::Array<Space, float> sources_;
+  bool empty_ = true, implies_copies_ = false;
 };
 
 }  // namespace heddle::sem

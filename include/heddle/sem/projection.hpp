@@ -52,6 +52,7 @@ class Projection {
     x.check_dense("x", n);
     const Vector next(basis_.data() + count_ * stride_, n);
     if (count_ > 0) {
+      detail::spread_prescribed(functions_, x.data, work_.data());
       a(Vector(x.data, n), work_);
       pass_(detail::Combine<T>{work_.data(), -1, b.data, 1});
       find_products(count_, &scalars_.data()->guess);

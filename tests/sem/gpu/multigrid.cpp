@@ -41,6 +41,11 @@ TEST_CASE("a GPU's solve stops where the host's does, though it looks less often
   CHECK(difference(device.x, host.x) < 1e-12);
 }
 
+TEST_CASE("on a GPU, prescribed values reach the elements that only touch their faces") {
+  const auto mesh = cube(Kind::stored, {1, 2, 2});
+  check_values_on_faces(mesh, Faces(side(mesh, "x-")).first(1), another_instance());
+}
+
 template <class S>
 std::vector<double> rest_of_a_step(const heddle::mesh::Mesh& mesh) {
   const Poisson<double, S> problem(mesh, 4, mesh.boundary());
