@@ -20,6 +20,7 @@ int main(int argc, char** argv) try {
   const sem::Geometry<Space, double> geometry(Space{}, mesh, lx);
   std::vector walls(mesh.boundary().begin(), mesh.boundary().end());
   std::erase_if(walls, [](const auto& face) { return face.name == "symmetry"; });
+  if (walls.empty()) throw std::invalid_argument("a duct needs a wall");
   const auto functions = sem::FunctionSpace(mesh, geometry).with_dirichlet(walls);
 
   // 2. The right-hand side, B f. The solution starts at zero, and keeps that value on the walls.
@@ -33,8 +34,10 @@ int main(int argc, char** argv) try {
   const sem::CgResult result = sem::ConjugateGradient(functions)(laplacian, multigrid, b, u);
   if (!result.converged()) throw std::runtime_error("the solve has not converged");
 
-  std::cout << std::setprecision(5) << "elements       " << mesh.elements() << "\nmean velocity  "
-            << functions.mean(u) << "\npeak velocity  " << functions.max_norm(u) << '\n';
+  std::cout << std::setprecision(5);
+  std::cout << "walls          " << walls.size() << " of " << mesh.boundary().size() << " faces\n";
+  std::cout << "mean velocity  " << functions.mean(u) << '\n';
+  std::cout << "peak velocity  " << functions.max_norm(u) << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,3 +1,6 @@
+#include <catch2/catch_template_test_macros.hpp>
+#include <cmath>
+
 #include <heddle/simd.hpp>
 
 #include "interface/support.hpp"
@@ -41,6 +44,14 @@ TEST_CASE("packs") {
   simd::set_lane(x, 0, 3.0);
   x.store_first(numbers, 1);
   CHECK((numbers[0] == 3 && numbers[1] == 21));
+}
+
+TEMPLATE_TEST_CASE("the tutorial's arithmetic is the same on packs and numbers", "", Pack, double) {
+  using namespace heddle::simd;
+  using V = TestType;
+  const V x = select(V(-2) > V(0), V(1), sqrt(abs(V(-16))) * 2.0 + max(V(-1), V(0)));
+  const V y = from_lanes<V>([&](int n) { return std::log2(lane(x, n)); });
+  CHECK((all(min(x, y) == V(3)) && !any(y > V(3))));
 }
 
 }  // namespace interface::of_simd
