@@ -1,10 +1,15 @@
 // The dense routines of heddle.h. Each lists its arrays, and makes the task that C++ would.
 #include <heddle.h>
 
+#include <heddle/core/annotations.hpp>
+
+// These call members of std::complex, which here only the host does.
+HEDDLE_BEGIN_CALLBACKS
 #include <heddle/backends/c/call.hpp>
 #include <heddle/batched/detail/linear_problems.hpp>
 #include <heddle/batched/detail/problems.hpp>
 #include <heddle/blas/detail/views.hpp>
+HEDDLE_END_CALLBACKS
 
 using namespace heddle;
 using namespace heddle::c;
