@@ -11,13 +11,15 @@ namespace {
 std::atomic<long> allocations = 0;
 }
 
-// The library's allocations come here too.
+// The library's allocations come here too. nvcc would also replace the device's operators.
+#ifndef __CUDA_ARCH__
 void* operator new[](std::size_t size) {
   ++allocations;
   return operator new(size);
 }
 void operator delete[](void* memory) noexcept { operator delete(memory); }
 void operator delete[](void* memory, std::size_t) noexcept { operator delete(memory); }
+#endif
 
 namespace from_c {
 namespace {
