@@ -47,11 +47,11 @@ TEST_CASE("packs") {
 }
 
 TEMPLATE_TEST_CASE("the tutorial's arithmetic is the same on packs and numbers", "", Pack, double) {
-  using namespace heddle::simd;
   using V = TestType;
-  const V x = select(V(-2) > V(0), V(1), sqrt(abs(V(-16))) * 2.0 + max(V(-1), V(0)));
-  const V y = from_lanes<V>([&](int n) { return std::log2(lane(x, n)); });
-  CHECK((all(min(x, y) == V(3)) && !any(y > V(3))));
+  const V x = simd::select(V(-2) > V(0), V(1),
+                           simd::sqrt(simd::abs(V(-16))) * 2.0 + simd::max(V(-1), V(0)));
+  const V y = simd::from_lanes<V>([&](int n) { return std::log2(simd::lane(x, n)); });
+  CHECK((simd::all(simd::min(x, y) == V(3)) && !simd::any(y > V(3))));
 }
 
 }  // namespace interface::of_simd
