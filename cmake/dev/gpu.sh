@@ -96,7 +96,7 @@ check_no_test_is_left_out() {
   die "the build for $1 leaves out these tests: $absent"
 }
 
-objects_of() { ninja -C "build/$1" -t targets all | sed -n 's/\.o: .*/.o/p'; }
+objects_of() { ninja -C "build/$1" -t targets all | sed -n '/CMakeFiles/s/\.o: .*/.o/p'; }
 
 # check_gpu cuda|hip SOURCES ORDER...: compiles the objects whose paths match SOURCES, and reads the
 # kernels of the given orders.
